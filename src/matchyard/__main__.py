@@ -1,0 +1,3 @@
+from matchyard.cli import main
+
+main(prog_name="matchyard")

@@ -1,0 +1,1 @@
+"""Runs contests: entries, their processes, the schedule and the results."""

@@ -1,0 +1,1 @@
+"""What grid games share: winning lines, symmetries and their pictures."""

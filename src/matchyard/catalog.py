@@ -1,0 +1,131 @@
+"""Finds games: built in, installed under the entry point group `matchyard.games`, or in a Python file."""
+
+import os
+import re
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from matchyard import games
+from matchyard.core.battle import Battleground
+from matchyard.core.definition import Definition, Setup
+from matchyard.core.errors import Mistake, unknown
+from matchyard.core.game import Game
+from matchyard.core.options import options, split_options, with_options
+from matchyard.core.source import Source
+from matchyard.search.adaptive import adaptive_bots
+from matchyard.search.menace import learner_bots
+from matchyard.search.presets import generic_bots
+
+_BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
+_LEVELS = ("random", "easy", "medium", "hard")
+_FILE = re.compile(r"(?P<path>.*\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def game_names() -> list[str]:
+    """The games that can be named without a path."""
+    return sorted({*_built_in(), *_installed()})
+
+
+def battleground_names() -> list[str]:
+    return list(_BATTLEGROUNDS)
+
+
+def find_game(text: str, *, folder: Path | None = Path(), entries: int = 0, casual: bool = False) -> Setup:
+    """The game for `name[:option=value,...]` or `file.py[:option=value,...]`.
+
+    A path counts from `folder`; with None, paths are refused, as they must be in text from a browser or
+    from stored results. A game with the option `players` seats fewer if there are fewer `entries`.
+    `casual` starts from the options that suit a person.
+    """
+    source = None
+    if (file := _FILE.fullmatch(text.strip())) and folder is not None:
+        source = _read(folder / file["path"])
+        definition = _definition(_run(source), source.path)
+        given = split_options(f"{definition.name}:{file['options'] or ''}")[1]
+    else:
+        name, given = split_options(text)
+        definition = _named(name.lower())
+    if casual:
+        given = split_options(f":{definition.casual}")[1] | given
+    game = with_options(definition.name, definition.rules(), given)
+    if 2 <= entries < game.seats and "players" not in given:
+        for option in options(game):
+            if option.name == "players" and entries >= (option.lowest or 2):
+                game = with_options(definition.name, game, {"players": str(entries)})
+    return set_up(definition, game, source)
+
+
+def find_battleground(text: str) -> Battleground | None:
+    """The battleground for `name[:option=value,...]`, or None if the name is not one's."""
+    if text.partition(":")[0].strip().lower() not in _BATTLEGROUNDS:
+        return None
+    name, given = split_options(text)
+    module, attribute = _BATTLEGROUNDS[name.lower()]
+    battleground: Battleground = getattr(import_module(module), attribute)()
+    return with_options(name, battleground, given)
+
+
+def set_up(definition: Definition[Any], game: Game[Any], source: Source | None = None) -> Setup:
+    """Gives a game all its bots, the levels first."""
+    bots = generic_bots(game) | learner_bots(definition.name, game)
+    if definition.bots:
+        bots |= definition.bots(game)
+    bots = adaptive_bots(bots) | bots
+    return Setup(definition, game, {name: bots[name] for name in _LEVELS if name in bots} | bots, source)
+
+
+def _built_in() -> list[str]:
+    folder = Path(games.__file__).parent
+    return [name for name in os.listdir(folder) if (folder / name / "__init__.py").exists()]
+
+
+def _installed() -> dict[str, Any]:
+    from importlib.metadata import entry_points  # slow to import, and built-in games never need it
+
+    return {point.name.lower(): point for point in entry_points(group="matchyard.games")}
+
+
+def _named(name: str) -> Definition[Any]:
+    if name in _built_in():
+        return _definition(import_module(f"matchyard.games.{name}"), name)
+    if name in _BATTLEGROUNDS:
+        raise Mistake(f"{name} has no moves, so this command does not take it. Try `run`, `match` or `mars`.")
+    if point := _installed().get(name):
+        return _definition(point.load(), name)
+    raise Mistake(unknown("game", name, [*game_names(), *_BATTLEGROUNDS]))
+
+
+def _read(path: Path) -> Source:
+    try:
+        return Source(str(path), path.read_bytes())
+    except OSError as error:
+        raise Mistake(f"{path}: cannot read the game: {error.strerror}.") from None
+
+
+def _run(source: Source) -> ModuleType:
+    try:
+        return source.module()
+    except Exception as error:
+        raise Mistake(source.blame(error)) from error
+
+
+def _definition(found: object, where: str) -> Definition[Any]:
+    """Takes a definition, a game's class, or a module that has a `definition` or just one such class."""
+    if isinstance(found, ModuleType):
+        own = [each for each in vars(found).values() if _is_game(each) and each.__module__ == found.__name__]
+        found = getattr(found, "definition", own[0] if len(own) == 1 else None)
+    if isinstance(found, type) and issubclass(found, Game):
+        found = Definition(name=found.__name__.lower(), rules=found, title=found.__name__)
+    if not isinstance(found, Definition):
+        raise Mistake(f"{where}: it needs exactly one subclass of Game, or `definition = Definition(...)`.")
+    try:
+        found.rules()
+    except TypeError as error:
+        raise Mistake(f"{where}: every option of the game needs a default. {error}.") from None
+    return found
+
+
+def _is_game(candidate: object) -> bool:
+    return isinstance(candidate, type) and issubclass(candidate, Game)

@@ -1,0 +1,89 @@
+"""The `matchyard` command. Each subcommand is the `command` of the module of its name, loaded on use."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from matchyard.core.errors import Mistake, unknown
+from matchyard.core.text import printable
+
+# The summaries stand here so that `--help` imports none of the commands.
+COMMANDS = {
+    "Contests": {
+        "run": "Play what is missing of a contest, and print the standings.",
+        "match": "Play bots against each other without a contest folder.",
+        "report": "Publish a contest as a static site, Markdown or CSV.",
+        "export": "Write out each entry's lasting data.txt.",
+    },
+    "Writing bots and games": {
+        "new": "Write a starter bot, game or contest.",
+        "check": "Check a bot, a game or a contest.",
+        "compare": "Play until it is clear whether a new bot is stronger.",
+        "review": "List a contest's games, or explain one.",
+        "bot": "Run a built-in bot for someone else's referee.",
+    },
+    "Playing and studying": {
+        "serve": "Play, analyse and watch in the browser.",
+        "play": "Play in the terminal.",
+        "games": "List the games, with their options and bots.",
+        "analyse": "Score every legal move.",
+        "solve": "Give the exact value of positions.",
+        "perft": "Count move sequences.",
+        "train": "Train the bead learner.",
+    },
+    "Core War": {
+        "mars": "Run warriors, as pmars does.",
+        "score": "Score a warrior against a folder of benchmark warriors.",
+    },
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for section in COMMANDS.values() for name in section]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            if ctx.resilient_parsing:  # shell completion
+                return None
+            ctx.fail(unknown("command", cmd_name, self.list_commands(ctx)))
+        command: click.Command = import_module(f"matchyard.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(7), summary) for name, summary in section.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Mistake as mistake:
+            click.echo(printable(str(mistake)), err=True)
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            ctx.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails too
+            ctx.exit(141)
+        except OSError as error:
+            click.echo(f"{error.filename}: {error.strerror}." if error.filename else str(error), err=True)
+            ctx.exit(1)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="matchyard")
+def main() -> None:
+    """An arena for game bots.
+
+    A GAME is name[:option=value,...] or the path of a Python file. A BOT is a built-in in the same form,
+    or the path of a bot's folder.
+
+    \b
+    Example:
+      matchyard match ultimate hard mcts:simulations=2000 --games 10
+    """

@@ -1,0 +1,1 @@
+"""Games, bots, outcomes and records. Nothing here reads or writes a file."""

@@ -1,0 +1,67 @@
+"""Everything that matchyard knows about a game."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct, field
+
+from matchyard.core.board import Board
+from matchyard.core.bot import Builtin, Preset
+from matchyard.core.encoding import Encoding
+from matchyard.core.errors import Mistake, unknown
+from matchyard.core.game import Game
+from matchyard.core.options import join_options, split_options, with_options
+from matchyard.core.scene import Scene
+from matchyard.core.source import Source
+
+G = TypeVar("G", bound=Game[Any])
+
+
+class Definition(Struct, Generic[G], frozen=True, kw_only=True):
+    """A game's rules and what goes with them. The docstring of `rules` tells players how to play."""
+
+    name: str
+    rules: type[G]
+    title: str = ""
+    seat_names: tuple[str, ...] = ()
+    board: Callable[[G, Any], Board] | None = None
+    """Given the game and a state."""
+    scene: Callable[[G, Any], Scene] | None = None
+    """Given the game and a state. Without it the browser draws `board`."""
+    bots: Callable[[G], Mapping[str, Preset]] | None = None
+    """The game's own bots. They join the generic ones, and replace any of the same name."""
+    encodings: Mapping[str, Encoding[Any]] = field(default_factory=dict)
+    """By protocol. Every game speaks jsonl without one."""
+    casual: str = ""
+    """Options that suit a game against a person, as in `throws=20`."""
+    ticks: int | None = None
+    """Steps a second, for a game that a person plays in real time."""
+
+
+class Setup(Struct, frozen=True):
+    """A game with its options set, and all the bots that can play it."""
+
+    definition: Definition[Any]
+    game: Game[Any]
+    bots: Mapping[str, Preset]
+    source: Source | None = None
+
+    @property
+    def text(self) -> str:
+        """The game's name, with the options that are not at their defaults."""
+        return join_options(self.definition.name, self.game, self.definition.rules())
+
+    @property
+    def title(self) -> str:
+        return self.definition.title or self.definition.name.capitalize()
+
+    def seat_name(self, seat: int) -> str:
+        names = self.definition.seat_names
+        return names[seat] if seat < len(names) else f"Player {seat + 1}"
+
+    def bot(self, text: str) -> Builtin[Any]:
+        """A fresh built-in, from text such as `hard` or `alphabeta:depth=6`."""
+        name, given = split_options(text)
+        if name.lower() not in self.bots:
+            raise Mistake(f"{self.definition.name}: {unknown('bot', name, self.bots)}")
+        return with_options(name, self.bots[name.lower()].bot, given)

@@ -1,0 +1,21 @@
+"""Errors that are the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Mistake(Exception):
+    """Bad input. The message says where, what, and what to do; the command line prints it as it is."""
+
+
+class IllegalMove(Mistake):
+    """A move that the rules do not allow in this position."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """A sentence for a name that is not among the known ones, with the nearest of them."""
+    names = list(known)
+    if not names:
+        return f'unknown {kind} "{name}": there are none.'
+    hint = "".join(f' Did you mean "{near}"?' for near in get_close_matches(name.lower(), names, n=1))
+    return f'unknown {kind} "{name}".{hint} Choose from: {", ".join(names)}.'

@@ -1,0 +1,124 @@
+"""The rules of a game: four methods over immutable states."""
+
+import re
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar, overload
+
+from msgspec import Struct
+
+from matchyard.core.outcome import FaultKind, Outcome
+
+S = TypeVar("S")
+
+Move = str
+"""A move in the game's own notation, without spaces. A simultaneous step is moves joined by a space."""
+
+
+class Choice(Struct, frozen=True):
+    """One seat picks one of `moves`."""
+
+    seat: int
+    moves: Sequence[Move]
+
+
+class Together(Struct, frozen=True):
+    """Several seats pick at once, none seeing another's move."""
+
+    choices: tuple[Choice, ...]
+
+
+class Chance(Struct, frozen=True):
+    """The referee picks one of `moves`, each as likely as the next. Repeat a move to weight it."""
+
+    moves: Sequence[Move]
+
+
+Turn = Choice | Together | Chance
+
+
+class Area(Sequence[Move]):
+    """The moves `x,y` at the whole points of a rectangle, for games with too many moves to list."""
+
+    _POINT = re.compile(r"(0|-?[1-9][0-9]{0,8}),(0|-?[1-9][0-9]{0,8})")
+
+    def __init__(self, xs: range, ys: range) -> None:
+        self.xs, self.ys = xs, ys
+
+    def bounds(self) -> dict[str, tuple[int, int]]:
+        """The lowest and highest value of each coordinate, both allowed."""
+        return {"x": (self.xs[0], self.xs[-1]), "y": (self.ys[0], self.ys[-1])}
+
+    def __len__(self) -> int:
+        return len(self.xs) * len(self.ys)
+
+    @overload
+    def __getitem__(self, index: int) -> Move: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Move]: ...
+    def __getitem__(self, index: int | slice) -> Move | list[Move]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        row, column = divmod(index, len(self.xs))
+        return f"{self.xs[column]},{self.ys[row]}"
+
+    def __contains__(self, move: object) -> bool:
+        point = self._POINT.fullmatch(str(move))
+        return point is not None and int(point[1]) in self.xs and int(point[2]) in self.ys
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Area) and (self.xs, self.ys) == (other.xs, other.ys)
+
+    def __hash__(self) -> int:
+        return hash((self.xs, self.ys))
+
+    def __str__(self) -> str:
+        return f"x,y from {self[0]} to {self[-1]}"
+
+
+class Game(Struct, Generic[S], frozen=True):
+    """A game's rules. Its fields are its options, and each needs a default.
+
+    States are public, immutable and hashable. Seats count from 0 and need not alternate.
+    """
+
+    version: ClassVar[int] = 1
+    """Raise it when the rules change, so that stored results are played again."""
+
+    @property
+    def seats(self) -> int:
+        """The option `players` where the game has one, or else 2."""
+        return getattr(self, "players", 2)
+
+    def start(self) -> S:
+        """The position before any move."""
+        raise NotImplementedError
+
+    def turn(self, state: S, /) -> Turn:
+        """Who moves next, and how they may. Called only while `outcome` is None."""
+        raise NotImplementedError
+
+    def play(self, state: S, move: Move, /) -> S:
+        """The position after a step. The referee has checked that it is legal."""
+        raise NotImplementedError
+
+    def outcome(self, state: S, /) -> Outcome | None:
+        """The result, or None while the game goes on."""
+        raise NotImplementedError
+
+    def show(self, state: S, /) -> object:
+        """What an external bot gets as `state`: anything that msgspec can write as JSON."""
+        return state
+
+    def missed(self, state: S, seat: int, faults: Sequence[FaultKind], /) -> Move | Outcome:
+        """What a missed move costs: the end of the game, or a move that `play` takes in its place.
+
+        `faults` are this seat's in this game so far, the present one last.
+        """
+        return Outcome.loss(seat, f"forfeit ({faults[-1]})", self.seats)
+
+
+def choices(turn: Turn) -> tuple[Choice, ...]:
+    """The decisions in a turn: one, several, or none where chance moves."""
+    if isinstance(turn, Choice):
+        return (turn,)
+    return turn.choices if isinstance(turn, Together) else ()

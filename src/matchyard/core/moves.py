@@ -1,0 +1,106 @@
+"""Moves as people type them, and the positions that they lead to."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from matchyard.core.errors import IllegalMove
+from matchyard.core.game import Area, Chance, Game, Move, S, Together, choices
+
+
+def list_moves(legal: Sequence[Move]) -> str:
+    """Legal moves, for a message."""
+    return str(legal) if isinstance(legal, Area) else " ".join(dict.fromkeys(legal))
+
+
+def find_move(text: str, legal: Sequence[Move]) -> Move | None:
+    """The legal move that `text` names, in any case of letters."""
+    if text in legal:
+        return text
+    if isinstance(legal, Area):
+        return None
+    found = {move for move in legal if move.casefold() == text.casefold()}
+    return found.pop() if len(found) == 1 else None
+
+
+def read_moves(game: Game[S], text: str) -> list[Move]:
+    """The steps of a move list, checked against the rules.
+
+    Spaces or commas separate moves, and a game whose moves are single characters needs neither.
+    The move that stands for a missed one, such as a classic `pass`, is accepted too.
+    """
+    state = game.start()
+    words = deque(_words(game, text.removeprefix("\ufeff")))
+    steps: list[Move] = []
+    place = 0
+    while words:
+        if game.outcome(state):
+            raise IllegalMove(f'move {place + 1}, "{words[0]}", comes after the end of the game.')
+        step = []
+        for legal, stand_ins in _allowed(game, state):
+            if not words:
+                raise IllegalMove(f"the list ends in mid-step: move {place + 1} is missing.")
+            place += 1
+            word = words.popleft()
+            move = find_move(word, legal) or find_move(word, stand_ins)
+            if move is None:
+                raise IllegalMove(f'move {place}, "{word}", is not legal. Legal moves: {list_moves(legal)}.')
+            step.append(move)
+        steps.append(" ".join(step))
+        state = game.play(state, steps[-1])
+    return steps
+
+
+def _words(game: Game[S], text: str) -> list[str]:
+    opening = [legal for legal, _ in _allowed(game, game.start())]
+    if any(isinstance(legal, Area) or any("," in move for move in legal) for legal in opening):
+        return text.split()
+    words = text.replace(",", " ").split()
+    if isinstance(game.turn(game.start()), Chance) or any(len(move) > 1 for move in opening[0]):
+        return words
+    return [part for word in words for part in (word if word.isdigit() else [word])]
+
+
+def _allowed(game: Game[S], state: S) -> list[tuple[Sequence[Move], list[Move]]]:
+    """For each move of the next step: the legal ones, and the one that stands for a missed move."""
+    turn = game.turn(state)
+    if isinstance(turn, Chance):
+        return [(turn.moves, [])]
+    costs = [(choice, game.missed(state, choice.seat, ["illegal"])) for choice in choices(turn)]
+    return [(choice.moves, [cost] if isinstance(cost, str) else []) for choice, cost in costs]
+
+
+def positions(game: Game[S], steps: Iterable[Move]) -> Iterator[S]:
+    """The start, and the position after each step. The steps are trusted."""
+    state = game.start()
+    yield state
+    for step in steps:
+        state = game.play(state, step)
+        yield state
+
+
+def position(game: Game[S], steps: Iterable[Move]) -> S:
+    """The position after all the steps, which are trusted."""
+    return deque(positions(game, steps), maxlen=1)[0]
+
+
+def next_steps(game: Game[S], state: S) -> Sequence[Move]:
+    """Every step that can follow a position."""
+    if game.outcome(state):
+        return ()
+    turn = game.turn(state)
+    if not isinstance(turn, Together):
+        return list(dict.fromkeys(turn.moves)) if isinstance(turn, Chance) else turn.moves
+    steps = list(turn.choices[0].moves)
+    for choice in turn.choices[1:]:
+        steps = [f"{step} {move}" for step in steps for move in choice.moves]
+    return steps
+
+
+def perft(game: Game[S], state: S, depth: int) -> int:
+    """The number of sequences of exactly `depth` steps. A finished game is not extended."""
+    if depth == 0:
+        return 1
+    steps = next_steps(game, state)
+    if depth == 1:
+        return len(steps)
+    return sum(perft(game, game.play(state, step), depth - 1) for step in steps)

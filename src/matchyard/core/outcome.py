@@ -1,0 +1,47 @@
+"""How a game ends, and how a bot fails."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from msgspec import Struct
+
+FaultKind = Literal["illegal", "timeout", "crash", "memory", "files", "processes", "output"]
+
+
+class Outcome(Struct, frozen=True):
+    """Each seat's place (1 is first, and ties share a place), each seat's points, and why."""
+
+    places: tuple[int, ...]
+    points: tuple[float, ...]
+    reason: str
+
+    @classmethod
+    def by_points(cls, points: Sequence[float], reason: str) -> Self:
+        """More points take the better place."""
+        return cls(tuple(1 + sum(other > own for other in points) for own in points), tuple(points), reason)
+
+    @classmethod
+    def win(cls, seat: int, reason: str, seats: int = 2) -> Self:
+        """One point for `seat`, and none for the others."""
+        return cls.by_points([int(each == seat) for each in range(seats)], reason)
+
+    @classmethod
+    def loss(cls, seat: int, reason: str, seats: int = 2) -> Self:
+        """No point for `seat`, and one for each of the others."""
+        return cls.by_points([int(each != seat) for each in range(seats)], reason)
+
+    @classmethod
+    def draw(cls, reason: str, seats: int = 2) -> Self:
+        """Half a point for everyone."""
+        return cls((1,) * seats, (0.5,) * seats, reason)
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that is first alone, if there is one."""
+        return self.places.index(1) if self.places.count(1) == 1 else None
+
+    def share(self, seat: int) -> float:
+        """The part of its rivals that `seat` beat, a tie counting half: 1, 0.5 or 0 between two."""
+        own = self.places[seat]
+        beaten = sum(place > own for place in self.places) + (self.places.count(own) - 1) / 2
+        return beaten / (len(self.places) - 1)

@@ -1,0 +1,48 @@
+"""What is kept of a game."""
+
+from msgspec import Struct, field
+
+from matchyard.core.game import Move
+from matchyard.core.outcome import FaultKind, Outcome
+
+
+class Fault(Struct, frozen=True, omit_defaults=True):
+    """A missed move, with the evidence."""
+
+    kind: FaultKind
+    seat: int
+    step: int
+    """How many steps had been played."""
+    detail: str
+    request: str = ""
+    reply: str = ""
+    stderr: str = ""
+    seconds: float = 0.0
+
+
+class Note(Struct, frozen=True, array_like=True):
+    """What a bot said, or wrote on stderr, while it chose its move in a step."""
+
+    step: int
+    seat: int
+    text: str
+
+
+class Rounds(Struct, frozen=True, array_like=True):
+    """How many rounds of a battle ended with these places."""
+
+    places: tuple[int, ...]
+    count: int
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    outcome: Outcome
+    moves: list[Move] = field(default_factory=list)
+    opening: int = 0
+    """How many of the first steps were given, not chosen."""
+    times: list[list[float]] = field(default_factory=list)
+    """For each seat, the CPU seconds of each move that it was asked for, in order."""
+    faults: list[Fault] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    rounds: list[Rounds] = field(default_factory=list)
+    """Empty for a game, which counts as one round."""

@@ -1,0 +1,41 @@
+"""Turns a Python file's code into a module, here or on the machine of a worker."""
+
+import sys
+from hashlib import sha256
+from types import ModuleType
+
+from msgspec import Struct
+
+
+class Source(Struct, frozen=True):
+    """The Python file that a game came from."""
+
+    path: str
+    code: bytes
+
+    @property
+    def digest(self) -> str:
+        """The same whichever line endings the file was saved with."""
+        return sha256(b"\n".join(self.code.splitlines())).hexdigest()
+
+    def module(self) -> ModuleType:
+        """Runs the code once. The module's name comes from the code, so its classes pickle anywhere."""
+        name = f"matchyard_game_{self.digest[:16]}"
+        if name not in sys.modules:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = self.path
+            try:
+                exec(compile(self.code, self.path, "exec"), module.__dict__)
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]
+
+    def blame(self, error: BaseException) -> str:
+        """An error's message, behind the line of this file that it came from."""
+        from traceback import extract_tb  # slow to import
+
+        if isinstance(error, SyntaxError):
+            return f"{self.path}:{error.lineno}: {error.msg}"
+        lines = [f":{at.lineno}" for at in extract_tb(error.__traceback__) if at.filename == self.path]
+        return f"{self.path}{''.join(lines[-1:])}: {type(error).__name__}: {error}"

@@ -1,0 +1,7 @@
+from matchyard.core.definition import Definition
+from matchyard.games.tictactoe.rules import TicTacToe
+from matchyard.games.tictactoe.view import board
+
+definition = Definition(
+    name="tictactoe", title="Tic-tac-toe", rules=TicTacToe, seat_names=("X", "O"), board=board
+)

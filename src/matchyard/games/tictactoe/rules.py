@@ -1,0 +1,31 @@
+from msgspec import Struct
+
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line, place
+from matchyard.core.game import Choice, Game, Move
+from matchyard.core.outcome import Outcome
+
+LINES = lines((3, 3), 3)
+
+
+class Grid(Struct, frozen=True):
+    cells: str
+    seat: int
+
+
+class TicTacToe(Game[Grid], frozen=True):
+    """Take turns to mark a cell. Three in a row, column or diagonal wins."""
+
+    def start(self) -> Grid:
+        return Grid(EMPTY * 9, seat=0)
+
+    def turn(self, grid: Grid) -> Choice:
+        return Choice(grid.seat, [str(cell) for cell in empty_cells(grid.cells)])
+
+    def play(self, grid: Grid, move: Move) -> Grid:
+        return Grid(place(grid.cells, int(move), MARKS[grid.seat]), 1 - grid.seat)
+
+    def outcome(self, grid: Grid) -> Outcome | None:
+        if full_line(grid.cells, LINES):
+            return Outcome.win(1 - grid.seat, "three in a row")
+        return None if EMPTY in grid.cells else Outcome.draw("the grid is full")

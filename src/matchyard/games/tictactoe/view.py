@@ -1,0 +1,7 @@
+from matchyard.boards.marks import full_line, marks_board
+from matchyard.core.board import Board
+from matchyard.games.tictactoe.rules import LINES, Grid, TicTacToe
+
+
+def board(game: TicTacToe, grid: Grid) -> Board:
+    return marks_board(grid.cells, 3, full_line(grid.cells, LINES))

@@ -1,0 +1,1 @@
+"""The compiled inner loops, built from native/. The Python rules are their authority."""

@@ -1,0 +1,1 @@
+"""Bots that suit any game: search, learning and the adaptive level."""

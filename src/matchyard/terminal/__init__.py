@@ -1,0 +1,1 @@
+"""Boards, tables and play in a terminal."""

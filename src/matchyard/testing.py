@@ -1,0 +1,126 @@
+"""The conformance kit: what every game must get right, ours and other people's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import Random
+from typing import Any
+
+import msgspec
+
+from matchyard.arena.referee import Referee
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Area, Chance, Choice, Move, Together, choices
+from matchyard.core.moves import list_moves, position, positions, read_moves
+from matchyard.core.outcome import Outcome
+
+MAX_STEPS = 100_000
+POSITIONS_CHECKED = 100  # of each game: a longer one is sampled evenly
+
+
+class BrokenGame(Mistake):
+    """A game that does not keep the contract of `Game`."""
+
+
+def check_game(setup: Setup, games: int = 20) -> None:
+    """Plays seeded random games, and raises BrokenGame at the first thing that is wrong."""
+    for seed in range(games):
+        steps: list[Move] = []
+        with _blaming(setup, steps):
+            states = _random_game(setup, seed, steps)
+            replayed = list(positions(setup.game, steps))
+            _require(replayed == states, "the same moves gave other states. Leave all randomness to Chance")
+            _require(read_moves(setup.game, " ".join(steps)) == steps, "its moves do not read back as played")
+        for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
+            with _blaming(setup, steps[:number]):
+                _check_position(setup, states[number])
+
+
+def playthrough(setup: Setup, seed: int = 0) -> str:
+    """A seeded random game as text, to keep as a golden file: it changes when the rules do."""
+    game, rng = setup.game, Random(seed)
+    referee = Referee(game, seed)
+    while referee.outcome is None:
+        choice = referee.waiting[0]
+        referee.move(choice.seat, choice.moves[int(rng.random() * len(choice.moves))])
+    steps = referee.steps
+    lines = [f"{setup.text}, rules version {game.version}, {len(steps)} steps"]
+    for number in range(0, len(steps), 1 + len(steps) // 20):
+        state = position(game, steps[:number])
+        lines.append(f"{number}: {msgspec.json.encode(game.show(state)).decode()}")
+        lines += [f"  seat {each.seat}: {list_moves(each.moves)}" for each in choices(game.turn(state))]
+        lines.append(f"  played {steps[number]}")
+    lines.append(f"end: {msgspec.json.encode(game.show(referee.state)).decode()}")
+    return "\n".join([*lines, msgspec.json.encode(referee.outcome).decode(), ""])
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise BrokenGame(problem)
+
+
+@contextmanager
+def _blaming(setup: Setup, steps: list[Move]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, Mistake):
+            problem = f"{setup.source.path if setup.source else setup.text}: {error}"
+        else:
+            problem = setup.source.blame(error) if setup.source else f"{setup.text}: {error!r}"
+        shown = " ".join(steps if len(steps) <= 100 else [*steps[:100], "..."])
+        where = f'after the moves "{shown}"' if steps else "at the start"
+        raise BrokenGame(f"{problem.rstrip('.')} ({where}).") from error
+
+
+def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
+    """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
+    game, rng = setup.game, Random(seed)
+    states = [game.start()]
+    while game.outcome(states[-1]) is None:
+        _require(len(steps) < MAX_STEPS, f"random play has not ended it in {MAX_STEPS:,} steps")
+        try:
+            before = hash(states[-1])
+        except TypeError as error:
+            raise BrokenGame(f"states must be hashable: use tuples and frozen structs ({error})") from None
+        turn = game.turn(states[-1])
+        _require(isinstance(turn, Choice | Together | Chance), "turn must give Choice, Together or Chance")
+        parts = [turn] if isinstance(turn, Chance) else choices(turn)
+        _require(parts and all(part.moves for part in parts), "no move is legal, but outcome is None")
+        picked = [rng.choice(part.moves) for part in parts]
+        _require(all(isinstance(move, str) for move in picked), "moves must be strings")
+        steps.append(" ".join(picked))
+        states.append(game.play(states[-1], steps[-1]))
+        _require(hash(states[-2]) == before, "play changed the state that it was given")
+    return states
+
+
+def _check_position(setup: Setup, state: Any) -> None:
+    game = setup.game
+    msgspec.json.encode(game.show(state))
+    for view in (setup.definition.board, setup.definition.scene):
+        if view:
+            msgspec.json.encode(view(game, state))
+    if outcome := game.outcome(state):
+        _check_outcome(outcome, game.seats)
+        return
+    asked = choices(game.turn(state))
+    _require(len({choice.seat for choice in asked}) == len(asked), "a seat is asked twice in one step")
+    for choice in asked:
+        _require(choice.seat in range(game.seats), f"seat {choice.seat} is not from 0 to {game.seats - 1}")
+        if not isinstance(choice.moves, Area):
+            _require(len(set(choice.moves)) == len(choice.moves), "a legal move is listed twice")
+            _require(all(move.split() == [move] for move in choice.moves), "a move is empty or has a space")
+        cost = game.missed(state, choice.seat, ["illegal"])
+        if isinstance(cost, Outcome):
+            _check_outcome(cost, game.seats)
+        elif len(asked) == 1:
+            game.outcome(game.play(state, cost))
+
+
+def _check_outcome(outcome: Outcome, seats: int) -> None:
+    _require(isinstance(outcome, Outcome), "outcome must give an Outcome or None")
+    _require(len(outcome.places) == len(outcome.points) == seats, f"an outcome needs all {seats} seats")
+    _require(min(outcome.places) == 1, "places count from 1")
+    _require(all(abs(points) < float("inf") for points in outcome.points), "points must be finite")
+    _require(outcome.reason, "an outcome needs a reason")
