@@ -1,12 +1,19 @@
 """A grid kept as a string, with a character for each cell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
 
 from matchyard.boards.lines import Line
 from matchyard.core.board import Board, Cell
 
 EMPTY = "-"
 MARKS = "XO"
+
+
+class Grid(Struct, frozen=True):
+    cells: str
+    seat: int
 
 
 def place(cells: str, cell: int, mark: str) -> str:
@@ -35,4 +42,22 @@ def marks_board(cells: str, columns: int, lit: Iterable[int] = ()) -> Board:
         else Cell(mark, MARKS.index(mark), name=str(cell), lit=cell in lit)
         for cell, mark in enumerate(cells)
     ]
-    return Board([drawn[start : start + columns] for start in range(0, len(cells), columns)])
+    return Board(_rows(drawn, columns))
+
+
+def shared_board(
+    cells: str, columns: int, letters: Sequence[str], lit: Iterable[int], caption: str = ""
+) -> Board:
+    """The board of a game in which marks are nobody's, and a move is one of `letters` and a cell's number."""
+    lit = set(lit)
+    drawn = [
+        Cell(moves=tuple(f"{letter}{cell}" for letter in letters), name=str(cell))
+        if mark == EMPTY
+        else Cell(mark, name=str(cell), lit=cell in lit)
+        for cell, mark in enumerate(cells)
+    ]
+    return Board(_rows(drawn, columns), caption)
+
+
+def _rows(cells: list[Cell], columns: int) -> list[list[Cell]]:
+    return [cells[start : start + columns] for start in range(0, len(cells), columns)]

@@ -1,0 +1,7 @@
+from matchyard.core.definition import Definition
+from matchyard.games.misere.rules import Misere
+from matchyard.games.misere.view import board
+
+definition = Definition(
+    name="misere", title="Misère tic-tac-toe", rules=Misere, seat_names=("X", "O"), board=board
+)

@@ -1,0 +1,24 @@
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
+from matchyard.core.game import Choice, Game, Move
+from matchyard.core.outcome import Outcome
+
+LINES = lines((3, 3), 3)
+
+
+class Misere(Game[Grid], frozen=True):
+    """Take turns to mark a cell. Whoever gets three in a row, column or diagonal loses."""
+
+    def start(self) -> Grid:
+        return Grid(EMPTY * 9, seat=0)
+
+    def turn(self, grid: Grid) -> Choice:
+        return Choice(grid.seat, [str(cell) for cell in empty_cells(grid.cells)])
+
+    def play(self, grid: Grid, move: Move) -> Grid:
+        return Grid(place(grid.cells, int(move), MARKS[grid.seat]), 1 - grid.seat)
+
+    def outcome(self, grid: Grid) -> Outcome | None:
+        if full_line(grid.cells, LINES):
+            return Outcome.win(grid.seat, "the other side made three in a row")
+        return None if EMPTY in grid.cells else Outcome.draw("the grid is full")

@@ -1,0 +1,7 @@
+from matchyard.core.definition import Definition
+from matchyard.games.quantum.rules import Quantum
+from matchyard.games.quantum.view import board
+
+definition = Definition(
+    name="quantum", title="Quantum tic-tac-toe", rules=Quantum, seat_names=("X", "O"), board=board
+)

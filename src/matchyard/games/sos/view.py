@@ -1,0 +1,10 @@
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import shared_board
+from matchyard.core.board import Board
+from matchyard.games.sos.rules import LETTERS, Sheet, Sos, spelt
+
+
+def board(game: Sos, sheet: Sheet) -> Board:
+    lit = [cell for line in spelt(sheet.cells, lines((game.size, game.size), 3)) for cell in line]
+    caption = "Player 1 has {}, Player 2 has {}.".format(*sheet.points)
+    return shared_board(sheet.cells, game.size, LETTERS, lit, caption)

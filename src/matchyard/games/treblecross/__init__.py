@@ -1,0 +1,5 @@
+from matchyard.core.definition import Definition
+from matchyard.games.treblecross.rules import Treblecross
+from matchyard.games.treblecross.view import board
+
+definition = Definition(name="treblecross", rules=Treblecross, board=board)

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from matchyard.boards.marks import EMPTY, Grid, empty_cells, place
+from matchyard.core.game import Choice, Game, Move
+from matchyard.core.outcome import Outcome
+
+
+class Treblecross(Game[Grid], frozen=True):
+    """Take turns to put an X in a cell of one long row. Whoever makes three side by side wins."""
+
+    length: Annotated[int, Meta(ge=3, le=100)] = 15
+
+    def start(self) -> Grid:
+        return Grid(EMPTY * self.length, seat=0)
+
+    def turn(self, row: Grid) -> Choice:
+        return Choice(row.seat, [str(cell) for cell in empty_cells(row.cells)])
+
+    def play(self, row: Grid, move: Move) -> Grid:
+        return Grid(place(row.cells, int(move), "X"), 1 - row.seat)
+
+    def outcome(self, row: Grid) -> Outcome | None:
+        return Outcome.win(1 - row.seat, "three side by side") if "XXX" in row.cells else None

@@ -1,0 +1,5 @@
+from matchyard.core.definition import Definition
+from matchyard.games.wild.rules import Wild
+from matchyard.games.wild.view import board
+
+definition = Definition(name="wild", title="Wild tic-tac-toe", rules=Wild, board=board)

@@ -1,0 +1,30 @@
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
+from matchyard.core.game import Choice, Game, Move
+from matchyard.core.outcome import Outcome
+
+LINES = lines((3, 3), 3)
+
+
+class Wild(Game[Grid], frozen=True):
+    """Take turns to put either mark in a cell, as in X4 or O0. Whoever completes a line of three like
+    marks wins, or with the option `misere`, loses.
+    """
+
+    misere: bool = False
+
+    def start(self) -> Grid:
+        return Grid(EMPTY * 9, seat=0)
+
+    def turn(self, grid: Grid) -> Choice:
+        return Choice(grid.seat, [f"{mark}{cell}" for cell in empty_cells(grid.cells) for mark in MARKS])
+
+    def play(self, grid: Grid, move: Move) -> Grid:
+        return Grid(place(grid.cells, int(move[1]), move[0]), 1 - grid.seat)
+
+    def outcome(self, grid: Grid) -> Outcome | None:
+        if not full_line(grid.cells, LINES):
+            return None if EMPTY in grid.cells else Outcome.draw("the grid is full")
+        if self.misere:
+            return Outcome.win(grid.seat, "the other side made three in a row")
+        return Outcome.win(1 - grid.seat, "three in a row")

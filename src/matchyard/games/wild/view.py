@@ -1,0 +1,7 @@
+from matchyard.boards.marks import MARKS, Grid, full_line, shared_board
+from matchyard.core.board import Board
+from matchyard.games.wild.rules import LINES, Wild
+
+
+def board(game: Wild, grid: Grid) -> Board:
+    return shared_board(grid.cells, 3, MARKS, full_line(grid.cells, LINES))
