@@ -1,7 +1,13 @@
 from matchyard.core.definition import Definition
 from matchyard.games.tictactoe.rules import TicTacToe
 from matchyard.games.tictactoe.view import board
+from matchyard.search.levels import small_game_levels
 
 definition = Definition(
-    name="tictactoe", title="Tic-tac-toe", rules=TicTacToe, seat_names=("X", "O"), board=board
+    name="tictactoe",
+    title="Tic-tac-toe",
+    rules=TicTacToe,
+    seat_names=("X", "O"),
+    board=board,
+    bots=lambda game: small_game_levels(),
 )

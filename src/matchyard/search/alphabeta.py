@@ -1,0 +1,143 @@
+"""The alpha-beta bot, for turn-based games between two. It deepens its search, and says what it proved."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
+from matchyard.core.game import Game, Move, S
+from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
+from matchyard.search.minimax import Minimax, Tree
+from matchyard.search.values import beyond_doubt, describe, move_score, plies_to_end
+
+MAX_DEPTH = 300  # a ply takes two of Python's 1,000 frames
+
+Values = dict[Move, tuple[float, bool]]
+"""Each move's value, and whether no deeper search could change it."""
+
+
+class AlphaBeta(Analyst[S]):
+    """With `depth` alone it looks exactly that far. With `seconds` or `nodes` it deepens until they run out.
+
+    A game's subclass overrides `estimate`.
+    """
+
+    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None = None
+    seconds: Seconds | None = None
+    nodes: Count | None = None
+    longest: bool = False
+    """Put off the end of the game, whoever would win."""
+    table: Megabytes = 128
+    """The most that the transposition table may take. With 0 there is none."""
+    pruning: bool = True
+
+    usual_depth: ClassVar[int | None] = None
+    usual_nodes: ClassVar[int | None] = 30_000
+    """The limits where the options set none."""
+
+    def estimate(self, game: Game[S], state: S, seat: int) -> float:
+        """A guess at an unfinished position's worth to `seat`, between -1 and 1."""
+        return 0
+
+    def plant(self, game: Game[S], seat: int) -> Tree[S]:
+        """A new search for one seat. It is kept, with its table, for as long as the bot is."""
+        return Minimax(
+            game, seat, self.estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest
+        )
+
+    def analyse(self, ask: Ask[S]) -> Analysis:
+        return self.search(ask, every_move=True)[0]
+
+    def choose(self, ask: Ask[S]) -> Move:
+        found, depth = self.search(ask, every_move=False)
+        worth = "putting off the end" if self.longest else describe(found.moves[0])
+        ask.say(f"{found.best}: {worth}, at depth {depth} ({found.nodes:,} positions).")
+        return found.best
+
+    def search(self, ask: Ask[S], *, every_move: bool) -> tuple[Analysis, int]:
+        """The analysis, and the depth that it reached. To score only the best move takes far less work."""
+        if ask.seat not in self._trees:
+            self._trees[ask.seat] = self.plant(ask.game, ask.seat)
+        tree = self._trees[ask.seat]
+        tree.cutoffs = tree.table_hits = 0
+        limited = self.depth or self.seconds or self.nodes
+        deepest, nodes = (self.depth, self.nodes) if limited else (self.usual_depth, self.usual_nodes)
+        budget = Budget(nodes, self.seconds)
+        moves = ask.rng.sample(ask.legal, len(ask.legal))  # the first of equal moves is played
+
+        if deepest and not nodes and not self.seconds:
+            depths = iter([deepest])
+        else:
+            depths = _deepening(deepest or MAX_DEPTH, budget)
+        values: Values = dict.fromkeys(moves, (0, False))
+        reached = 0
+        with suppress(Spent):
+            for depth in depths:
+                # One ply is searched whatever the budget, so that a win in one is never missed.
+                allowance = budget if depth > 1 else Budget()
+                values = _search_moves(tree, ask.state, values, depth, allowance, every_move)
+                reached = depth
+                budget.nodes += 0 if depth > 1 else allowance.nodes
+                if _finished(values, depth, every_move):
+                    break
+
+        best = next(iter(values))
+        if not every_move:
+            values = {best: (values[best][0], _finished(values, reached, every_move))}
+        scores = self._scores(ask.legal, values)
+        return Analysis(best, scores, budget.nodes, budget.seconds, tree.cutoffs, tree.table_hits), reached
+
+    def _scores(self, legal: Sequence[Move], values: Values) -> tuple[MoveScore, ...]:
+        found = [(move, *values[move]) for move in legal if move in values]
+        if self.longest:  # these values say how soon the game ends, and nothing of who wins
+            return tuple(MoveScore(move, value and -1 / plies_to_end(value)) for move, value, _ in found)
+        return tuple(move_score(*each) for each in found)
+
+    @cached_property
+    def _trees(self) -> dict[int, Tree[S]]:
+        return {}
+
+
+class Perfect(AlphaBeta[S]):
+    """Searches to the end of the game, however long that takes."""
+
+    usual_nodes: ClassVar[int | None] = None
+
+
+def _deepening(deepest: int, budget: Budget) -> Iterator[int]:
+    """A ply more each time; but where a pass costs little more than the last, ever longer strides."""
+    depth, stride, last_cost = 1, 1, 0
+    while depth < deepest:
+        before = budget.nodes
+        yield depth
+        cost = budget.nodes - before
+        stride = stride * 2 if cost < 1.5 * last_cost else 1
+        depth, last_cost = depth + stride, cost
+    yield deepest
+
+
+def _search_moves(
+    tree: Tree[S], state: S, before: Values, depth: int, budget: Budget, every_move: bool
+) -> Values:
+    """One pass over the moves, which it returns with the best first."""
+    values: Values = {}
+    alpha = -math.inf
+    for move, (value, exact) in before.items():
+        if not (every_move and exact):
+            value, sure = tree.move_value(state, move, depth, alpha, budget)
+            exact = sure or beyond_doubt(value, depth)
+        values[move] = value, exact
+        if not every_move:
+            alpha = max(alpha, value)
+    best = max(values, key=lambda move: values[move][0])
+    return {best: values[best]} | values
+
+
+def _finished(values: Values, depth: int, every_move: bool) -> bool:
+    """Whether a deeper search has nothing to add."""
+    best, _ = next(iter(values.values()))
+    return all(exact for _, exact in values.values()) or (not every_move and beyond_doubt(best, depth))

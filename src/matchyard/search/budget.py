@@ -1,0 +1,40 @@
+"""How much a search may spend."""
+
+import math
+from time import thread_time
+from typing import Annotated
+
+from msgspec import Meta
+
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Count = Annotated[int, Meta(ge=1, le=10**12)]
+Megabytes = Annotated[int, Meta(ge=0, le=65_536)]
+
+
+class Spent(Exception):
+    """Unwinds a search whose budget has run out."""
+
+
+class Budget:
+    """Counts nodes and this thread's CPU time. Only a limit in nodes gives the same search every time."""
+
+    def __init__(self, nodes: int | None = None, seconds: float | None = None) -> None:
+        self.nodes = 0
+        self._most_nodes = math.inf if nodes is None else nodes
+        self._most_seconds = math.inf if seconds is None else seconds
+        self._began = thread_time()
+        self._next_look = 0
+
+    @property
+    def seconds(self) -> float:
+        return thread_time() - self._began
+
+    def spend(self, nodes: int = 1) -> None:
+        """Raises Spent once either limit is passed."""
+        self.nodes += nodes
+        if self.nodes > self._most_nodes:
+            raise Spent
+        if self.nodes >= self._next_look:
+            self._next_look = self.nodes + 32  # reading the clock costs a system call
+            if self.seconds > self._most_seconds:
+                raise Spent

@@ -1,0 +1,90 @@
+"""The pieces that levels are made of."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from msgspec import Meta, structs
+
+from matchyard.core.bot import Analysis, Analyst, Ask, Builtin, Preset
+from matchyard.core.game import Choice, Move, S
+from matchyard.search.alphabeta import MAX_DEPTH, AlphaBeta, Perfect
+from matchyard.search.budget import Count, Seconds
+from matchyard.search.mcts import Mcts
+from matchyard.search.values import describe
+
+
+class RandomBot(Builtin[Any]):
+    def choose(self, ask: Ask[Any]) -> Move:
+        move = ask.rng.choice(ask.legal)
+        ask.say(f"{move}: picked at random.")
+        return move
+
+
+class Careless(Builtin[S]):
+    """Plays a share of its moves at random, and leaves the others to a better bot."""
+
+    bot: Builtin[S]
+    lapses: Annotated[float, Meta(ge=0, le=1)] = 0.7
+
+    def choose(self, ask: Ask[S]) -> Move:
+        return (RandomBot() if ask.rng.random() < self.lapses else self._better).choose(ask)
+
+    @cached_property
+    def _better(self) -> Builtin[S]:
+        return self.bot.fresh()
+
+
+class Planner(Analyst[S]):
+    """For a game with no estimate: alpha-beta proves what it can, and MCTS weighs the moves left open.
+
+    Each of the two gets `nodes` positions, and half of `seconds`.
+    """
+
+    nodes: Count | None = 10_000
+    seconds: Seconds | None = None
+    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None = None
+
+    def analyse(self, ask: Ask[S]) -> Analysis:
+        half = self.seconds and self.seconds / 2
+        sampler = Mcts[S](steps=self.nodes, seconds=half)
+        if ask.game.seats != 2 or not isinstance(ask.game.turn(ask.state), Choice):
+            return sampler.analyse(ask)
+        proofs = self._prover.analyse(ask)
+        scores = {each.move: each for each in proofs.moves}
+        undecided = [move for move, each in scores.items() if each.result is None]
+        if not undecided or scores[proofs.best].result == "win":
+            return proofs
+        sampled = sampler.analyse(structs.replace(ask, legal=undecided))
+        scores |= {each.move: each for each in sampled.moves}
+        draws = [move for move, each in scores.items() if each.result == "draw"]
+        return structs.replace(
+            proofs,
+            best=ask.rng.choice(draws) if draws and scores[sampled.best].score < 0 else sampled.best,
+            moves=tuple(scores.values()),
+            nodes=proofs.nodes + sampled.nodes,
+            seconds=proofs.seconds + sampled.seconds,
+        )
+
+    def choose(self, ask: Ask[S]) -> Move:
+        if len(ask.legal) == 1:
+            ask.say(f"{ask.legal[0]}: the only move.")
+            return ask.legal[0]
+        found = self.analyse(ask)
+        best = next(each for each in found.moves if each.move == found.best)
+        ask.say(f"{best.move}: {describe(best)}, {'proven' if best.result else 'judged by random games'}.")
+        return best.move
+
+    @cached_property
+    def _prover(self) -> AlphaBeta[S]:
+        return AlphaBeta(self.depth, self.seconds and self.seconds / 2, self.nodes)
+
+
+def small_game_levels() -> dict[str, Preset]:
+    """The levels of a game like tic-tac-toe, which can be searched to the end in a moment."""
+    wary = AlphaBeta[Any](depth=2)
+    return {
+        "easy": Preset(Careless(wary), "Plays at random most of the time."),
+        "medium": Preset(wary, "Wins when it can and stops you winning next move, but sees no forks."),
+        "hard": Preset(Perfect(), "Searches to the end of the game, so it makes no mistakes."),
+        "perfect": Preset(Perfect(), "Proves the result of every move."),
+    }
