@@ -1,0 +1,13 @@
+from matchyard.core.definition import Definition
+from matchyard.games.ultimate.encodings import Argv, CodinGame
+from matchyard.games.ultimate.rules import Ultimate
+from matchyard.games.ultimate.view import board
+
+definition = Definition(
+    name="ultimate",
+    title="Ultimate tic-tac-toe",
+    rules=Ultimate,
+    seat_names=("X", "O"),
+    board=board,
+    encodings={"argv": Argv(), "codingame": CodinGame()},
+)

@@ -1,0 +1,146 @@
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line, place
+from matchyard.core.game import Choice, Game, Move
+from matchyard.core.outcome import FaultKind, Outcome
+
+LINES = lines((3, 3), 3)
+MOVES = tuple(tuple(f"{board}{tile}" for tile in range(9)) for board in range(9))
+DRAWN = "#"
+
+# The classic contest's rules.
+PASS = "pass"
+WIN_POINTS = 100
+MAX_TURNS = 250
+STALL_PENALTY = 10
+MAX_CRASHES = 3
+
+
+class Position(Struct, frozen=True):
+    boards: tuple[str, ...]
+    """Nine boards of nine tiles."""
+    master: str
+    """For each board its winner's mark, DRAWN if it is full with no line, or EMPTY while it is open."""
+    seat: int
+    last: Move | None = None
+    """None at the start and after a pass."""
+    turns: int = 0
+    passes: tuple[int, int] = (0, 0)
+
+    @property
+    def target(self) -> int | None:
+        """The board that must be played in, or None if any open one will do."""
+        if self.last is None:
+            return None
+        tile = int(self.last[1])
+        return tile if self.master[tile] == EMPTY else None
+
+    @property
+    def owners(self) -> str:
+        """The master board as plain tic-tac-toe, in which a drawn board is nobody's."""
+        return self.master.replace(DRAWN, EMPTY)
+
+
+@cache
+def status(tiles: str) -> str:
+    """What the master board shows for a board."""
+    if line := full_line(tiles, LINES):
+        return tiles[line[0]]
+    return EMPTY if EMPTY in tiles else DRAWN
+
+
+_empty_tiles = cache(empty_cells)
+
+
+class Ultimate(Game[Position], frozen=True):
+    """Nine tic-tac-toe boards make one master board, and three boards in a line win.
+
+    A move is a board and then a tile, as in 38, and sends the opponent to the board of that tile.
+    A board that is won or full is closed: sent to one, you move in any open board.
+    With no line the game is drawn, but under rules=codingame more boards win. Under rules=classic
+    the winner scores 100 plus the empty tiles, and a missed move costs a point and the turn.
+    """
+
+    rules: Literal["standard", "classic", "codingame"] = "standard"
+
+    def start(self) -> Position:
+        return Position((EMPTY * 9,) * 9, EMPTY * 9, seat=0)
+
+    def turn(self, position: Position) -> Choice:
+        target = position.target
+        boards = empty_cells(position.master) if target is None else (target,)
+        moves = [MOVES[board][tile] for board in boards for tile in _empty_tiles(position.boards[board])]
+        return Choice(position.seat, moves)
+
+    def play(self, position: Position, move: Move) -> Position:
+        seat, master, turns = position.seat, position.master, position.turns + 1
+        if move == PASS:
+            return Position(position.boards, master, 1 - seat, None, turns, _with_pass(position, seat))
+        board, tile = divmod(int(move), 10)
+        boards = list(position.boards)
+        boards[board] = place(boards[board], tile, MARKS[seat])
+        master = place(master, board, status(boards[board]))
+        return Position(tuple(boards), master, 1 - seat, move, turns, position.passes)
+
+    def outcome(self, position: Position) -> Outcome | None:
+        if (mark := status(position.owners)) in MARKS:
+            return self._win(position, MARKS.index(mark), "three boards in a line", position.passes)
+        if EMPTY not in position.master:
+            return self._without_a_line(position)
+        if position.turns >= MAX_TURNS:
+            return _classic_draw(position, -STALL_PENALTY, f"no result after {MAX_TURNS} turns")
+        return None
+
+    def show(self, position: Position) -> object:
+        return {
+            "mark": MARKS[position.seat],
+            "boards": position.boards,
+            "master": position.master,
+            "target": position.target,
+        }
+
+    def missed(self, position: Position, seat: int, faults: Sequence[FaultKind]) -> Move | Outcome:
+        if self.rules != "classic":
+            return super().missed(position, seat, faults)
+        if len(faults) - faults.count("illegal") < MAX_CRASHES:
+            return PASS
+        return self._win(position, 1 - seat, f"forfeit ({faults[-1]})", _with_pass(position, seat))
+
+    def _win(self, position: Position, winner: int, reason: str, passes: tuple[int, int]) -> Outcome:
+        if self.rules != "classic":
+            return Outcome.win(winner, reason)
+        points = [-lost for lost in passes]
+        points[winner] += WIN_POINTS + "".join(position.boards).count(EMPTY)
+        return Outcome((1 + winner, 2 - winner), tuple(points), reason)
+
+    def _without_a_line(self, position: Position) -> Outcome:
+        if self.rules == "classic":
+            return _classic_draw(position, 0, "no line of boards")
+        x, o = map(position.master.count, MARKS)
+        if self.rules == "codingame" and x != o:
+            return Outcome.win(int(o > x), f"more boards, {max(x, o)} to {min(x, o)}")
+        return Outcome.draw("no line of boards")
+
+
+def _with_pass(position: Position, seat: int) -> tuple[int, int]:
+    return position.passes[0] + (seat == 0), position.passes[1] + (seat == 1)
+
+
+def _classic_draw(position: Position, points: int, reason: str) -> Outcome:
+    return Outcome((1, 1), tuple(points - lost for lost in position.passes), reason)
+
+
+def move_at(row: int, column: int) -> Move:
+    """The move at a place on the 9 by 9 grid."""
+    return MOVES[row // 3 * 3 + column // 3][row % 3 * 3 + column % 3]
+
+
+def row_and_column(move: Move) -> tuple[int, int]:
+    """A move's place on the 9 by 9 grid."""
+    board, tile = divmod(int(move), 10)
+    return board // 3 * 3 + tile // 3, board % 3 * 3 + tile % 3
