@@ -1,0 +1,118 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from matchyard.core.bot import Ask, Builtin, Preset
+from matchyard.core.game import Move, choices
+from matchyard.games.ludo.geometry import GOAL, HOME, RING, SAFE, YARD, square
+from matchyard.games.ludo.rules import DIE, MOVES, Ludo, Race, Tokens, advanced
+
+
+def threats(game: Ludo, tokens: Tokens, seat: int, progress: int) -> int:
+    """How many rival tokens could capture one of `seat`'s at this progress with their next roll."""
+    at = square(game.corner(seat), progress)
+    if at is None or at in SAFE:
+        return 0
+    count = 0
+    for rival, theirs in enumerate(tokens):
+        far = (at - 13 * game.corner(rival)) % RING
+        if rival != seat and far < HOME:
+            for behind in theirs:
+                if behind != YARD and 0 < far - behind <= 6:
+                    count += not (game.blockades and game.blocked(tokens, rival, behind, far - behind))
+    return count
+
+
+class RulesOfThumb(Builtin[Race]):
+    """Five priorities, in order. On the share `careless` of its turns it moves any token instead."""
+
+    careless: Annotated[float, Meta(ge=0, le=1)] = 0.0
+
+    def choose(self, ask: Ask[Race]) -> Move:
+        assert isinstance(ask.game, Ludo)
+        if ask.rng.random() < self.careless:
+            return ask.rng.choice(ask.legal)
+        merits = {move: _merit(ask.game, ask.state, move) for move in ask.legal}
+        best = max(merits.values())
+        if len(ask.legal) > 1:
+            ask.say(best[-1])
+        return ask.rng.choice([move for move in ask.legal if merits[move] == best])
+
+
+def _merit(game: Ludo, race: Race, move: Move) -> tuple[int, int, str]:
+    """The priority that a move serves, what settles a tie in it, and the reason in words."""
+    before = race.tokens[race.seat][MOVES.index(move)]
+    after = advanced(before, race.die)
+    if after == GOAL:
+        return 5, 0, "I can finish a token."
+    if taken := game.captures(race.tokens, race.seat, after):
+        farthest = max(far for _, far in taken)
+        return 4, farthest, f"I can capture a token that has walked {farthest} squares."
+    safe = not threats(game, game.play(race, move).tokens, race.seat, after)
+    if safe and threats(game, race.tokens, race.seat, before):
+        return 3, before, "That token was under threat, so I move it to safety."
+    if before == YARD:
+        return 2, 0, "A six releases a new token."
+    if safe:
+        return 1, before, "I advance the leading token that stays out of danger."
+    return 0, before, "Every move steps into danger, so I advance the leading token."
+
+
+class Lookahead(Builtin[Race]):
+    """Expectimax: averages over the next `rolls` rolls, with every seat picking what suits it best."""
+
+    rolls: Annotated[int, Meta(ge=0, le=3)] = 1
+
+    def choose(self, ask: Ask[Race]) -> Move:
+        game = ask.game
+        assert isinstance(game, Ludo)
+        if len(ask.legal) == 1:
+            return ask.legal[0]
+        leads = {move: _expect(game, game.play(ask.state, move), self.rolls)[ask.seat] for move in ask.legal}
+        ranked = sorted(leads, key=leads.__getitem__, reverse=True)
+        ask.say(f"My expected lead in squares: {', '.join(f'{move} {leads[move]:+.1f}' for move in ranked)}.")
+        return ask.rng.choice([move for move in ranked if leads[move] > leads[ranked[0]] - 1e-9])
+
+
+def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
+    """Each seat's expected lead, from a position in which the die is about to be rolled."""
+    if not rolls or game.outcome(race):
+        return _leads(game, race)
+    results = []
+    for die in DIE.moves:
+        rolled = game.play(race, die)
+        asked = choices(game.turn(rolled))
+        nexts = (
+            {each.tokens: each for each in [game.play(rolled, m) for m in asked[0].moves]} if asked else {}
+        )
+        options = [_expect(game, each, rolls - 1) for each in nexts.values() or [rolled]]
+        results.append(max(options, key=lambda leads: leads[race.seat]))
+    return [sum(column) / len(results) for column in zip(*results, strict=True)]
+
+
+def _worth(progress: int) -> float:
+    """What a token is worth, in squares."""
+    if progress == YARD:
+        return 0.0
+    if progress >= HOME:
+        return 87 + 0.3 * (progress - HOME) + 3 * (progress == GOAL)
+    return 14 + progress + 0.004 * progress * progress + 2 * (progress in SAFE)
+
+
+def _leads(game: Ludo, race: Race) -> list[float]:
+    """How far each seat is ahead of the average of the others, allowing for captures that threaten."""
+    worths = []
+    for seat, own in enumerate(race.tokens):
+        keep = 0.92 if seat == race.seat else 0.84
+        worths.append(sum(_worth(at) * keep ** threats(game, race.tokens, seat, at) for at in own))
+    return [worth - (sum(worths) - worth) / (game.players - 1) for worth in worths]
+
+
+def bots(game: Ludo) -> dict[str, Preset]:
+    return {
+        "easy": Preset(RulesOfThumb(careless=0.6), "Knows the rules of thumb, but mostly moves any token."),
+        "medium": Preset(
+            RulesOfThumb(), "Finishes, captures, escapes, releases or advances, in that order of priority."
+        ),
+        "hard": Preset(Lookahead(), "Looks ahead over the next roll, and weighs every token's risk."),
+    }

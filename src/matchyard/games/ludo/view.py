@@ -1,0 +1,59 @@
+from collections import defaultdict
+
+from matchyard.core.board import Board, Cell
+from matchyard.games.ludo.geometry import (
+    GOAL,
+    HOME_PLACES,
+    RING_PLACES,
+    SAFE,
+    SIZE,
+    YARD_PLACES,
+    Place,
+    place,
+)
+from matchyard.games.ludo.rules import MOVES, Ludo, Race
+
+COLOURS = ("Red", "Blue", "Green", "Yellow")
+
+
+def board(game: Ludo, race: Race) -> Board:
+    """A token shows as its colour's letter and its number. The caption spells out any pile."""
+    cells = _empty(game)
+    standing: dict[Place, list[tuple[int, int]]] = defaultdict(list)
+    for seat, tokens in enumerate(race.tokens):
+        for token, progress in enumerate(tokens):
+            if progress != GOAL and seat not in race.retired:
+                standing[place(game.corner(seat), token, progress)].append((seat, token))
+        if GOAL in tokens:
+            cells[HOME_PLACES[game.corner(seat)][-1]] = Cell(f"={tokens.count(GOAL)}", seat)
+    stacks = []
+    for at, pile in standing.items():
+        own = [(seat, token) for seat, token in pile if seat == race.seat]
+        seat, token = (own or pile)[0]
+        mark = _label(seat, token)
+        if len(pile) > 1:
+            stacks.append(f"{mark}+ is {' '.join(_label(*each) for each in pile)}.")
+        cells[at] = Cell(mark + "+" * (len(pile) > 1), seat, tuple(MOVES[token] for _, token in own))
+    rows = [[cells.get((row, column)) for column in range(SIZE)] for row in range(SIZE)]
+    return Board(rows, " ".join([_roll(race), *stacks]).strip())
+
+
+def _label(seat: int, token: int) -> str:
+    return f"{COLOURS[seat][0]}{token}"
+
+
+def _empty(game: Ludo) -> dict[Place, Cell]:
+    cells = {at: Cell("*" if square in SAFE else ".") for square, at in enumerate(RING_PLACES)}
+    for seat in range(game.players):
+        corner = game.corner(seat)
+        cells |= {at: Cell(".", seat) for at in YARD_PLACES[corner] + HOME_PLACES[corner]}
+        cells[HOME_PLACES[corner][-1]] = Cell("=", seat)
+        cells[place(corner, 0, 0)] = Cell(">v<^"[corner], seat)
+    return cells
+
+
+def _roll(race: Race) -> str:
+    if race.rolled is None:
+        return ""
+    seat, die = race.rolled
+    return f"{COLOURS[seat]} rolled a {die}."

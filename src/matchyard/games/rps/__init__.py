@@ -1,0 +1,15 @@
+from matchyard.core.definition import Definition
+from matchyard.games.rps.bots import bots
+from matchyard.games.rps.kaggle import Kaggle
+from matchyard.games.rps.rules import RockPaperScissors
+from matchyard.games.rps.view import board
+
+definition = Definition(
+    name="rps",
+    title="Rock paper scissors",
+    rules=RockPaperScissors,
+    board=board,
+    bots=bots,
+    encodings={"kaggle": Kaggle()},
+    casual="throws=20",
+)

@@ -1,0 +1,55 @@
+from collections import Counter, defaultdict
+from typing import Annotated
+
+from msgspec import Meta
+
+from matchyard.core.bot import Ask, Builtin, Preset
+from matchyard.core.game import Move
+from matchyard.games.rps.rules import HANDS, RockPaperScissors, Tally
+from matchyard.search.levels import RandomBot
+
+
+class Reader(Builtin[Tally]):
+    """A bot that studies each past throw once."""
+
+    def __post_init__(self) -> None:
+        self._studied = 0
+        self._theirs: list[Move] = []
+
+    def catch_up(self, ask: Ask[Tally]) -> list[tuple[Move, Move]]:
+        """The throws since the last call, each as its own hand and the opponent's."""
+        throws = [step.split() for step in ask.history[self._studied :]]
+        self._studied = len(ask.history)
+        return [(hands[ask.seat], hands[1 - ask.seat]) for hands in throws]
+
+
+class Habits(Reader):
+    """Beats the hand that most often followed the opponent's last `memory` hands."""
+
+    memory: Annotated[int, Meta(ge=0, le=10)] = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._lately: tuple[Move, ...] = ()
+        self._followed: dict[tuple[Move, ...], Counter[Move]] = defaultdict(Counter)
+
+    def choose(self, ask: Ask[Tally]) -> Move:
+        for _, theirs in self.catch_up(ask):
+            self._followed[self._lately][theirs] += 1
+            self._lately = (*self._lately, theirs)[-self.memory :] if self.memory else ()
+        counts = self._followed[self._lately]
+        if not counts:
+            return ask.rng.choice(HANDS)
+        most = max(counts.values())
+        expected = ask.rng.choice([hand for hand in HANDS if counts[hand] == most])
+        opening = f"After {', '.join(self._lately)} you" if self._lately else "You"
+        ask.say(f"{opening} threw {expected} {most} time{'s' * (most > 1)} in {counts.total()}.")
+        return HANDS[(HANDS.index(expected) + 1) % 3]
+
+
+def bots(game: RockPaperScissors) -> dict[str, Preset]:
+    return {
+        "easy": Preset(RandomBot(), "Throws at random, so it can neither read you nor be read."),
+        "medium": Preset(Habits(memory=0), "Beats your most frequent hand."),
+        "hard": Preset(Habits(), "Remembers what you threw after each pair of your throws, and beats that."),
+    }

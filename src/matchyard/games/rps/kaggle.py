@@ -1,0 +1,28 @@
+"""Rock paper scissors as Kaggle's agents see it."""
+
+import msgspec
+
+from matchyard.core.bot import Ask
+from matchyard.core.encoding import Encoding
+from matchyard.core.game import Move
+from matchyard.games.rps.rules import HANDS, RockPaperScissors, Tally
+
+_SIGNS = {str(sign): hand for sign, hand in enumerate(HANDS)}
+
+
+class Kaggle(Encoding[Tally]):
+    def request(self, ask: Ask[Tally]) -> list[str]:
+        assert isinstance(ask.game, RockPaperScissors)
+        tally, rival = ask.state, 1 - ask.seat
+        observation = {
+            "step": tally.thrown,
+            "reward": tally.score[ask.seat] - tally.score[rival],
+            "remainingOverageTime": 0,
+        }
+        if tally.last:
+            observation["lastOpponentAction"] = HANDS.index(tally.last[rival])
+        configuration = {"signs": len(HANDS), "episodeSteps": ask.game.throws, "actTimeout": ask.limit}
+        return [msgspec.json.encode({"observation": observation, "configuration": configuration}).decode()]
+
+    def move(self, reply: str) -> Move | None:
+        return _SIGNS.get(reply.strip())
