@@ -1,7 +1,13 @@
 from matchyard.core.definition import Definition
 from matchyard.games.misere.rules import Misere
 from matchyard.games.misere.view import board
+from matchyard.search.levels import small_game_levels
 
 definition = Definition(
-    name="misere", title="Misère tic-tac-toe", rules=Misere, seat_names=("X", "O"), board=board
+    name="misere",
+    title="Misère tic-tac-toe",
+    rules=Misere,
+    seat_names=("X", "O"),
+    board=board,
+    bots=lambda game: small_game_levels(),
 )

@@ -1,0 +1,198 @@
+"""The bead learner, after Donald Michie's MENACE: a box for each position, and beads for each move.
+
+Rewards alone never make it unbeatable, because self-play stops visiting the lines that punish it. So every
+other game explores, and what a game shows for certain is passed back along that game's moves.
+"""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import Annotated, Generic, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Choice, Game, Move, S
+from matchyard.core.outcome import Outcome
+
+FIRST_BEADS = 4
+WIN_REWARD, DRAW_REWARD, LOSS_REWARD = 3, 1, -1  # Michie's
+CAPACITY = 1_000_000
+"""Moves in all the boxes together. Past it, a new position is played at random and not kept."""
+MAX_PLIES = 10_000
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Fate = Literal[-1, 0, 1]
+"""What games have shown of a move, for the side that plays it: it loses, nothing yet, or it wins."""
+
+_ID_DIGITS = str.maketrans("-XO", "123")
+
+
+class Box(Struct, array_like=True, gc=False):
+    """One position's moves, and for each its beads, how often it has been tried, and its fate."""
+
+    moves: tuple[Move, ...]
+    beads: list[Count]
+    tries: list[Count]
+    fates: list[Fate]
+
+    def __post_init__(self) -> None:
+        if not len(self.moves) == len(self.beads) == len(self.tries) == len(self.fates):
+            raise ValueError("a box needs one number of each kind for each move")
+
+    @classmethod
+    def new(cls, moves: Sequence[Move]) -> "Box":
+        return cls(tuple(moves), [FIRST_BEADS] * len(moves), [0] * len(moves), [0] * len(moves))
+
+    @property
+    def touched(self) -> bool:
+        """Whether it holds anything that a new box would not."""
+        return any(self.tries) or set(self.beads) != {FIRST_BEADS}
+
+    def odds(self) -> list[int]:
+        """The beads, or if there are none, one for each move that is not known to be worse than another."""
+        return self.beads if any(self.beads) else [int(fate == max(self.fates)) for fate in self.fates]
+
+    def draw(self, rng: Random) -> int:
+        """The place of a move, picked in proportion to the odds."""
+        odds = self.odds()
+        bead = int(rng.random() * sum(odds))
+        place = 0
+        while (bead := bead - odds[place]) >= 0:
+            place += 1
+        return place
+
+    def explore(self, rng: Random) -> int:
+        """The place of the least-tried move whose fate is open. A box with a sure win just takes it."""
+        if max(self.fates):
+            return self.draw(rng)
+        open_moves = [place for place, fate in enumerate(self.fates) if not fate]
+        return min(open_moves, key=self.tries.__getitem__)
+
+    def learn(self, place: int, reward: int, fate: int) -> None:
+        """A move keeps its last bead until it is known to lose, or another is known to win."""
+        self.tries[place] += 1
+        if fate < 0:
+            self.beads[place], self.fates[place] = 0, -1
+        elif fate > 0 and self.fates[place] < 1:
+            self.beads = [beads * (known > 0) for beads, known in zip(self.beads, self.fates, strict=True)]
+            self.beads[place], self.fates[place] = FIRST_BEADS, 1
+        elif self.beads[place] + reward > 0 and self.fates[place] == max(self.fates) >= 0:
+            self.beads[place] += reward
+
+
+class Node(Struct, Generic[S], eq=False):
+    """A position with its box, and where each move leads once it has been looked up."""
+
+    state: S
+    id: str
+    seat: int
+    box: Box
+    after: list["Node[S] | Outcome | None"]
+    kept: bool
+
+
+Trail = list[tuple[Node[S], int]]
+"""A game: each position, and the place in its box of the move played."""
+
+
+def position_id(game: Game[S], state: S) -> str:
+    """Nine digits for a 3x3 grid of X and O (1 empty, 2 x, 3 o), and otherwise the position as JSON."""
+    shown = msgspec.to_builtins(game.show(state), order="deterministic", str_keys=True)
+    if isinstance(shown, dict) and shown.keys() == {"cells", "seat"}:
+        cells = shown["cells"]
+        is_grid = isinstance(cells, str) and len(cells) == 9 and not cells.strip("-XO")
+        if is_grid and shown["seat"] == (9 - cells.count("-")) % 2:  # or the digits would hide the seat
+            return str(cells.translate(_ID_DIGITS))
+    return msgspec.json.encode(shown).decode()
+
+
+class Learner(Generic[S]):
+    """The boxes of one game, by position ID. `where` names their file in messages."""
+
+    def __init__(self, game: Game[S], boxes: dict[str, Box], games: int = 0, where: str = "brain") -> None:
+        self.game = game
+        self.boxes = boxes
+        self.games = games
+        """How many it has learnt from."""
+        self.room = CAPACITY - sum(len(box.moves) for box in boxes.values())
+        self._where = where
+        self._nodes: dict[S, Node[S]] = {}
+
+    @property
+    def exploring(self) -> bool:
+        """Whether the next game against itself explores, as every other one does."""
+        return self.games % 2 == 1
+
+    def node(self, state: S) -> Node[S]:
+        """The node of a position in which the game goes on."""
+        if found := self._nodes.get(state):
+            return found
+        turn = self.game.turn(state)
+        if not isinstance(turn, Choice) or self.game.seats != 2:
+            raise Mistake("the bead learner needs a game in which two players take turns, with no dice.")
+        key = position_id(self.game, state)
+        box = self.boxes.get(key) or Box.new(turn.moves)
+        if box.moves != tuple(turn.moves):
+            raise Mistake(
+                f"{self._where}: box {key} holds other moves than the rules give. Use another brain."
+            )
+        if key not in self.boxes and self.room > 0:
+            self.boxes[key] = box
+            self.room -= len(box.moves)
+        node = Node(state, key, turn.seat, box, [None] * len(box.moves), kept=key in self.boxes)
+        if node.kept:
+            self._nodes[state] = node
+        return node
+
+    def follow(self, node: Node[S], place: int) -> Node[S] | Outcome:
+        """What a move leads to."""
+        if (after := node.after[place]) is None:
+            state = self.game.play(node.state, node.box.moves[place])
+            after = self.game.outcome(state) or self.node(state)
+            if isinstance(after, Outcome) or after.kept:
+                node.after[place] = after
+        return after
+
+    def beads(self, state: S) -> dict[Move, int]:
+        """Each legal move's beads."""
+        box = self.node(state).box
+        return dict(zip(box.moves, box.beads, strict=True))
+
+    def self_play(self, rng: Random) -> tuple[Trail[S], Outcome]:
+        """One game against itself, not yet learnt from."""
+        pick = Box.explore if self.exploring else Box.draw
+        trail: Trail[S] = []
+        at: Node[S] | Outcome = self.node(self.game.start())
+        for _ in range(MAX_PLIES):
+            if not isinstance(at, Node):
+                return trail, at
+            place = pick(at.box, rng)
+            trail.append((at, place))
+            at = at.after[place] or self.follow(at, place)
+        raise Mistake(f"a game has not ended after {MAX_PLIES:,} moves, which is too long to learn.")
+
+    def learn(self, trail: Trail[S], outcome: Outcome) -> None:
+        """Rewards both sides' moves, last first. A box that is lost, or holds a win, tells the one before."""
+        winner = outcome.winner
+        certain = winner  # the seat that wins by force from here on, if that is known
+        for node, place in reversed(trail):
+            seat, box = node.seat, node.box
+            reward = DRAW_REWARD if winner is None else WIN_REWARD if winner == seat else LOSS_REWARD
+            box.learn(place, reward, 0 if certain is None else 1 if certain == seat else -1)
+            best = max(box.fates)
+            certain = None if not best else seat if best > 0 else 1 - seat
+        self.games += 1
+
+    def learn_game(self, moves: Iterable[Move]) -> None:
+        """Learns from all the moves of a finished game, whoever played them."""
+        trail: Trail[S] = []
+        at: Node[S] | Outcome = self.node(self.game.start())
+        for move in moves:
+            if not isinstance(at, Node) or move not in at.box.moves:
+                raise ValueError(f"{move!r} is not legal")
+            trail.append((at, at.box.moves.index(move)))
+            at = self.follow(*trail[-1])
+        if isinstance(at, Node):
+            raise ValueError("the game is not over")
+        self.learn(trail, at)

@@ -1,0 +1,83 @@
+"""The bead learner as a bot. Every command imports this, so the learner itself is imported on use."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from matchyard.core.bot import Ask, Builtin, Preset
+from matchyard.core.game import Game, Move, S
+from matchyard.search.presets import survey
+
+if TYPE_CHECKING:
+    from matchyard.search.brains import Brain
+
+
+class Shelf(Struct, frozen=True):
+    """Which brain to take. It is a struct so that no part of it is an option: no text can name a file."""
+
+    name: str
+    game: Game[Any]
+    path: Path | None = None
+    """None for the user's own."""
+
+    def open(self) -> "Brain[Any]":
+        from matchyard.search.brains import Brain
+
+        return Brain(self.name, self.game, self.path)
+
+    def digest(self) -> str:
+        from matchyard.search.brains import brain_path
+        from matchyard.search.userdata import read_if_there
+
+        return sha256(read_if_there(self.path or brain_path(self.name, self.game)) or b"").hexdigest()
+
+
+class Menace(Builtin[S]):
+    """Draws its moves from a saved brain. Playing never changes the brain; `learn` does."""
+
+    shelf: Shelf
+
+    def fingerprint(self) -> str:
+        """Changes with the brain's content."""
+        return self.shelf.digest()
+
+    def choose(self, ask: Ask[S]) -> Move:
+        box = self.brain.learner.node(ask.state).box
+        ask.say(self.describe(ask.state))
+        return box.moves[box.draw(ask.rng)]
+
+    def describe(self, state: S) -> str:
+        """A position's ID and weights."""
+        from matchyard.search.brains import describe_box
+
+        node = self.brain.learner.node(state)
+        return describe_box(node.id, node.box)
+
+    def learn(self, moves: Sequence[Move]) -> None:
+        """Learns from a finished game, on top of whatever has been saved since it began."""
+        brain = self.shelf.open()
+        brain.learner.learn_game(moves)
+        brain.save()
+
+    @cached_property
+    def brain(self) -> "Brain[S]":
+        """For reading only, as other games share it."""
+        return _shared(self.shelf, self.shelf.digest())
+
+
+@lru_cache(maxsize=2)
+def _shared(shelf: Shelf, digest: str) -> "Brain[Any]":
+    return shelf.open()
+
+
+def learner_bots(name: str, game: Game[Any]) -> dict[str, Preset]:
+    if not survey(game).duel:
+        return {}
+    about = (
+        "Draws beads from a box for each position. It knows only what `train` and its games have taught it."
+    )
+    return {"menace": Preset(Menace(Shelf(name, game)), about)}

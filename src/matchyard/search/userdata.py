@@ -1,0 +1,49 @@
+"""The files that bots keep between games."""
+
+import os
+from pathlib import Path
+from secrets import token_hex
+from shutil import copymode
+from urllib.parse import quote
+
+from platformdirs import user_data_path
+
+from matchyard.core.errors import Mistake
+
+
+def user_file(kind: str, name: str) -> Path:
+    """A JSON file in the user's data folder. No name can lead outside it."""
+    return user_data_path("matchyard", appauthor=False) / kind / f"{quote(name, safe='=,')}.json"
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Mistake(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever stops this, the file holds either all its old content or all the new."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        path.write_bytes(content)
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{token_hex(8)}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = draft.open("xb")
+        try:
+            with file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Mistake(f"{path}: cannot write it: {error.strerror}.") from None

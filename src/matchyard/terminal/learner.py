@@ -1,0 +1,69 @@
+"""The bead learner's games and its learning curve, as text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from matchyard.core.definition import Setup
+from matchyard.core.outcome import Outcome
+from matchyard.core.text import printable
+from matchyard.search.beads import Trail
+from matchyard.search.brains import describe_box
+from matchyard.search.training import Point, Tally
+from matchyard.terminal.board import draw_board
+
+BAR_WIDTH = 20
+
+
+def game_log(
+    setup: Setup, number: int, trail: Trail[Any], outcome: Outcome, exploring: bool
+) -> Iterator[RenderableType]:
+    """Each turn's ID and weights, and the board after it."""
+    yield Text(f"Game {number}{', exploring' * exploring}", "bold")
+    for turn, (node, place) in enumerate(trail, 1):
+        move = node.box.moves[place]
+        who = setup.seat_name(node.seat)
+        yield Text(printable(f"Turn {turn}, {who} to play, {describe_box(node.id, node.box)}, plays {move}"))
+        if setup.definition.board:
+            yield draw_board(setup.definition.board(setup.game, setup.game.play(node.state, move)))
+    yield Text(
+        "A draw\n" if outcome.winner is None else printable(f"{setup.seat_name(outcome.winner)} won\n")
+    )
+
+
+def curve(points: Sequence[Point]) -> Table:
+    """How the games played by the beads ended, and the worst loss where it is known, as training went on."""
+    measured = points[-1].worst_loss is not None
+    table = Table(box=None, pad_edge=False)
+    for title in ("games", "x wins", "o wins", "draws", *(("worst x", "worst o") if measured else ())):
+        table.add_column(title, justify="right")
+    table.add_column("mean worst loss" if measured else "draws")
+    for point in points:
+        recent, worst = point.recent, point.worst_loss
+        played = recent.x + recent.o + recent.draws
+        shares = [f"{count / played:.0%}" if played else "" for count in (recent.x, recent.o, recent.draws)]
+        losses = [_chance(worst.x), _chance(worst.o)] if worst else []
+        height = (worst.x + worst.o) / 2 if worst else recent.draws / (played or 1)
+        table.add_row(f"{point.games:,}", *shares, *losses, Text("█" * round(height * BAR_WIDTH), "cyan"))
+    return table
+
+
+def summary(tally: Tally, last: Point) -> str:
+    lines = [f"x won {tally.x:,}, o won {tally.o:,}, and {tally.draws:,} were drawn."]
+    if (worst := last.worst_loss) is None:
+        lines.append("The game is too big to work out the chance of losing to the best reply.")
+    elif worst.x == worst.o == 0:
+        lines.append("It is unbeatable: no line of play wins against it, as x or as o.")
+    else:
+        lines.append(
+            f"Against the best reply it loses {_chance(worst.x)} of games as x and {_chance(worst.o)} as o."
+        )
+    return "\n".join(lines)
+
+
+def _chance(chance: float) -> str:
+    """Only a true zero is shown as 0."""
+    return "0" if chance == 0 else "<0.1%" if chance < 0.001 else f"{chance:.1%}"
