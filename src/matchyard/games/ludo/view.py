@@ -43,12 +43,12 @@ def _label(seat: int, token: int) -> str:
 
 
 def _empty(game: Ludo) -> dict[Place, Cell]:
-    cells = {at: Cell("*" if square in SAFE else ".") for square, at in enumerate(RING_PLACES)}
+    cells = {at: Cell(name="*" if square in SAFE else "") for square, at in enumerate(RING_PLACES)}
     for seat in range(game.players):
         corner = game.corner(seat)
-        cells |= {at: Cell(".", seat) for at in YARD_PLACES[corner] + HOME_PLACES[corner]}
-        cells[HOME_PLACES[corner][-1]] = Cell("=", seat)
-        cells[place(corner, 0, 0)] = Cell(">v<^"[corner], seat)
+        cells |= {at: Cell(seat=seat) for at in YARD_PLACES[corner] + HOME_PLACES[corner]}
+        cells[HOME_PLACES[corner][-1]] = Cell(name="=", seat=seat)
+        cells[place(corner, 0, 0)] = Cell(name=">v<^"[corner], seat=seat)
     return cells
 
 

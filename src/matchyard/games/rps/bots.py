@@ -1,5 +1,5 @@
 from collections import Counter, defaultdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
@@ -8,13 +8,15 @@ from matchyard.core.game import Move
 from matchyard.games.rps.rules import HANDS, RockPaperScissors, Tally
 from matchyard.search.levels import RandomBot
 
+if TYPE_CHECKING:
+    from matchyard.games.rps.ensemble import Ensemble
+
 
 class Reader(Builtin[Tally]):
     """A bot that studies each past throw once."""
 
     def __post_init__(self) -> None:
         self._studied = 0
-        self._theirs: list[Move] = []
 
     def catch_up(self, ask: Ask[Tally]) -> list[tuple[Move, Move]]:
         """The throws since the last call, each as its own hand and the opponent's."""
@@ -47,9 +49,30 @@ class Habits(Reader):
         return HANDS[(HANDS.index(expected) + 1) % 3]
 
 
+class Expert(Reader):
+    """Trusts whichever of many predictors has been winning, and throws at random when none has."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._ensemble: Ensemble | None = None
+
+    def choose(self, ask: Ask[Tally]) -> Move:
+        from matchyard.games.rps.ensemble import Ensemble  # NumPy is slow to import
+
+        self._ensemble = self._ensemble or Ensemble()
+        for mine, theirs in self.catch_up(ask):
+            self._ensemble.add(HANDS.index(mine), HANDS.index(theirs))
+        hand, reason = self._ensemble.pick(ask.rng)
+        ask.say(reason)
+        return HANDS[hand]
+
+
 def bots(game: RockPaperScissors) -> dict[str, Preset]:
     return {
         "easy": Preset(RandomBot(), "Throws at random, so it can neither read you nor be read."),
         "medium": Preset(Habits(memory=0), "Beats your most frequent hand."),
         "hard": Preset(Habits(), "Remembers what you threw after each pair of your throws, and beats that."),
+        "expert": Preset(
+            Expert(), "Tries many habits at once, second-guesses you, and hides if you read it."
+        ),
     }
