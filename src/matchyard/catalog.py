@@ -32,6 +32,11 @@ def battleground_names() -> list[str]:
     return list(_BATTLEGROUNDS)
 
 
+def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Setup | Battleground:
+    """Whatever a contest can be held in."""
+    return find_battleground(text) or find_game(text, folder=folder, entries=entries)
+
+
 def find_game(text: str, *, folder: Path | None = Path(), entries: int = 0, casual: bool = False) -> Setup:
     """The game for `name[:option=value,...]` or `file.py[:option=value,...]`.
 

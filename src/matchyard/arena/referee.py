@@ -24,6 +24,7 @@ class Referee(Generic[S]):
     def __init__(self, game: Game[S], seed: int, steps: Iterable[Move] = ()) -> None:
         self.game = game
         self.steps = list(steps)
+        self.given = len(self.steps)
         self.state = position(game, self.steps)
         self.outcome: Outcome | None = None
         self.waiting: tuple[Choice, ...] = ()

@@ -37,6 +37,10 @@ class Battleground(Struct, frozen=True):
         """Checks an entry before any battle. Raises Mistake with `path` and the line."""
         raise NotImplementedError
 
+    def is_entry(self, source: bytes, rounds: int) -> bool:
+        """False for an admitted file that is part of the game itself, and so does not compete."""
+        return True
+
     def fight(self, sources: Sequence[bytes], rounds: int, seed: int) -> Record:
         """One battle between admitted entries, in this order.
 

@@ -1,6 +1,7 @@
 """Errors that are the user's to fix."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from difflib import get_close_matches
 
 
@@ -19,3 +20,30 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
         return f'unknown {kind} "{name}": there are none.'
     hint = "".join(f' Did you mean "{near}"?' for near in get_close_matches(name.lower(), names, n=1))
     return f'unknown {kind} "{name}".{hint} Choose from: {", ".join(names)}.'
+
+
+@contextmanager
+def gathering() -> Iterator[Callable[[], AbstractContextManager[None]]]:
+    """Yields `attempt`. A Mistake inside `with attempt():` waits, and all are raised as one at the end."""
+    problems: list[str] = []
+
+    @contextmanager
+    def attempt() -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            problems.append(str(mistake))
+
+    with attempt():
+        yield attempt
+    if problems:
+        raise Mistake("\n".join(dict.fromkeys(problems)))
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Puts a place, such as a file and line, before any Mistake from the block."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise Mistake(f"{where}: {mistake}") from mistake

@@ -22,13 +22,13 @@ def find_move(text: str, legal: Sequence[Move]) -> Move | None:
     return found.pop() if len(found) == 1 else None
 
 
-def read_moves(game: Game[S], text: str) -> list[Move]:
-    """The steps of a move list, checked against the rules.
+def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
+    """The steps of a move list from the start, or from `after`, checked against the rules.
 
     Spaces or commas separate moves, and a game whose moves are single characters needs neither.
     The move that stands for a missed one, such as a classic `pass`, is accepted too.
     """
-    state = game.start()
+    state = game.start() if after is None else after
     words = deque(_words(game, text.removeprefix("\ufeff")))
     steps: list[Move] = []
     place = 0

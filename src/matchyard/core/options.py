@@ -24,13 +24,16 @@ class Option(Struct, frozen=True, omit_defaults=True):
     lowest: float | None = None
     highest: float | None = None
 
+    def written(self) -> str:
+        return _write(self.value)
+
     def allowed(self) -> str:
         """What a user may write, in words."""
         if self.choices:
             return " or ".join(map(_write, self.choices))
         lowest = "" if self.lowest is None else f" from {self.lowest:,}"
         highest = "" if self.highest is None else f" up to {self.highest:,}"
-        return f"a {self.kind}{lowest}{highest}"
+        return "text in quotes" if self.kind == "text" else f"a {self.kind}{lowest}{highest}"
 
 
 def options(subject: Struct) -> list[Option]:
@@ -109,14 +112,14 @@ def _read(text: str, option: Option, annotation: object) -> object:
     return value
 
 
-def join_options(name: str, subject: T, defaults: T) -> str:
-    """The shortest text that gives `subject` again: its name, and the options that differ from `defaults`."""
-    changed = [
+def join_options(name: str, subject: T, defaults: T | None = None) -> str:
+    """The text that gives `subject` again: its name, and its options but for those that `defaults` shares."""
+    shown = [
         f"{field}={_write(getattr(subject, field))}"
         for field in subject.__struct_fields__
-        if getattr(subject, field) != getattr(defaults, field)
+        if defaults is None or getattr(subject, field) != getattr(defaults, field)
     ]
-    return f"{name}:{','.join(changed)}" if changed else name
+    return f"{name}:{','.join(shown)}" if shown else name
 
 
 def _write(value: Value) -> str:

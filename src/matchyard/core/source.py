@@ -31,11 +31,15 @@ class Source(Struct, frozen=True):
                 raise
         return sys.modules[name]
 
+    def lines(self, error: BaseException) -> list[int]:
+        """The lines of this file that an error came through."""
+        from traceback import walk_tb  # slow to import
+
+        return [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == self.path]
+
     def blame(self, error: BaseException) -> str:
         """An error's message, behind the line of this file that it came from."""
-        from traceback import extract_tb  # slow to import
-
         if isinstance(error, SyntaxError):
             return f"{self.path}:{error.lineno}: {error.msg}"
-        lines = [f":{at.lineno}" for at in extract_tb(error.__traceback__) if at.filename == self.path]
-        return f"{self.path}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
+        line = "".join(f":{line}" for line in self.lines(error)[-1:])
+        return f"{self.path}{line}: {type(error).__name__}: {error}"

@@ -1,0 +1,102 @@
+"""A pool on a Dask scheduler. Entries travel with the contest, and each worker builds and confines them."""
+
+import ipaddress
+import pickle
+from collections.abc import Mapping
+from concurrent.futures import CancelledError, Future
+from functools import lru_cache
+from hashlib import sha256
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from matchyard.arena.contest import Contest
+from matchyard.arena.schedule import Fixture
+from matchyard.arena.store import Finished
+from matchyard.arena.table import play_fixture
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.source import Source
+
+Parcel = tuple[str, Source | None, bytes]  # matchyard's version, the game's file, and the pickled contest
+
+
+def check_address(address: str) -> None:
+    """Whoever can reach a scheduler can run code on its workers, and they on us."""
+    try:
+        parts = urlsplit(address if "://" in address else f"tcp://{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise Mistake(f'"{address}" is not a scheduler\'s address. Write it as tls://HOST:PORT.')
+    if parts.scheme != "tls" and not _is_loopback(host):
+        raise Mistake(f"{address}: a scheduler on another machine needs TLS. Use tls://{parts.netloc}.")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class ClusterPool:
+    def __init__(self, contest: Contest, address: str) -> None:
+        try:
+            import cloudpickle
+            import distributed
+        except ImportError:
+            raise Mistake(
+                '--scheduler needs the extra "cluster". In the checkout: pip install ".[cluster]"'
+            ) from None
+        self.lost: tuple[type[BaseException], ...] = (
+            distributed.KilledWorker,
+            ConnectionError,
+            CancelledError,
+        )
+        self._address = address
+        try:
+            security = distributed.Security(require_encryption=address.startswith("tls://"))
+            self._client: Any = distributed.Client(
+                address, security=security, timeout=10, set_as_default=False
+            )
+        except (OSError, TypeError, RuntimeError) as error:
+            raise Mistake(f"{address}: cannot reach the scheduler: {error}") from None
+        source = contest.game.source if isinstance(contest.game, Setup) else None
+        packed = cloudpickle.dumps(contest)
+        # A task, not scattered data, so that the scheduler can send it again when a worker dies.
+        key = f"contest-{sha256(packed).hexdigest()}"
+        self._parcel = self._client.submit(_parcel, version("matchyard"), source, packed, key=key)
+        self._executor = self._client.get_executor(pure=False)
+
+    def width(self) -> int:
+        return max(1, int(self._client.scheduler_info().get("total_threads", 1)))
+
+    def submit(self, fixture: Fixture, memories: Mapping[str, bytes | None]) -> Future[Finished]:
+        if self._client.status != "running" or self._parcel.cancelled():
+            raise Mistake(f"{self._address}: the scheduler is gone. The finished games are stored.")
+        future: Future[Finished] = self._executor.submit(_play, self._parcel, fixture, dict(memories))
+        return future
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _parcel(runner_version: str, source: Source | None, packed: bytes) -> Parcel:
+    return runner_version, source, packed
+
+
+@lru_cache(maxsize=2)
+def _unpack(parcel: Parcel) -> Contest:
+    runner_version, source, packed = parcel
+    if runner_version != version("matchyard"):
+        raise Mistake(f"a worker has matchyard {version('matchyard')}, and the runner {runner_version}.")
+    if source:
+        source.module()
+    contest: Contest = pickle.loads(packed)
+    return contest
+
+
+def _play(parcel: Parcel, fixture: Fixture, memories: Mapping[str, bytes | None]) -> Finished:
+    return play_fixture(_unpack(parcel), fixture, memories)

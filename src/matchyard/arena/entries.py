@@ -1,0 +1,86 @@
+"""The three kinds of entry. Each has a digest, which changes whenever its play might."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from matchyard.arena.snapshot import Snapshot
+from matchyard.core.battle import Byline
+from matchyard.core.bot import Bot, Builtin, Remembering
+
+Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+class Command(Struct, frozen=True):
+    words: tuple[str, ...]
+    origin: str
+    """The file and line that it came from."""
+
+
+class Program(Struct, frozen=True):
+    """A bot in any language, which runs in its own processes."""
+
+    name: str
+    files: Snapshot
+    run: Command
+    build: Command | None = None
+    protocol: Protocol = "jsonl"
+    memory: str | None = None
+    """The path among its files that lasts from game to game."""
+
+    @property
+    def remembers(self) -> bool:
+        return self.memory is not None
+
+    def digest(self) -> str:
+        build = self.build and self.build.words
+        return digest_of(self.name, self.run.words, build, self.protocol, self.memory, self.files.digest())
+
+
+class Resident(Struct, frozen=True):
+    """A trusted bot that plays inside the runner's workers: a built-in, or a class from Python."""
+
+    name: str
+    bot: Builtin[Any] | Callable[[], Bot[Any]]
+
+    @property
+    def remembers(self) -> bool:
+        return isinstance(self.bot, Remembering)
+
+    def fresh(self) -> Bot[Any]:
+        return self.bot.fresh() if isinstance(self.bot, Builtin) else self.bot()
+
+    def digest(self) -> str:
+        kind = type(self.bot) if isinstance(self.bot, Builtin) else self.bot
+        code = ""
+        if not getattr(kind, "__module__", "").startswith("matchyard."):  # ours have a version instead
+            with suppress(OSError, TypeError):
+                code = inspect.getsource(kind)
+        content = getattr(self.bot, "fingerprint", str)() if isinstance(self.bot, Builtin) else ""
+        return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
+
+
+class Submission(Struct, frozen=True):
+    """A file for a battleground, such as a warrior."""
+
+    name: str
+    source: bytes
+    byline: Byline
+
+    @property
+    def remembers(self) -> bool:
+        return False
+
+    def digest(self) -> str:
+        return digest_of(self.name, self.source)
+
+
+Entry = Program | Resident | Submission

@@ -1,0 +1,1 @@
+"""Other people's programs: starting them confined, timing them, and ending them."""

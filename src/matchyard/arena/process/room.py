@@ -1,0 +1,157 @@
+"""A room: a private copy of an entry's files, and the keeper that runs programs in it."""
+
+import atexit
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from matchyard.arena.process import confinement, keeper, system
+from matchyard.arena.process.bounds import MB, Bounds, wipe
+from matchyard.arena.process.clock import Meter
+from matchyard.arena.process.tree import Tree
+from matchyard.arena.snapshot import Snapshot
+from matchyard.core.errors import Mistake
+
+SPARE_DISK = 64 * MB
+SPARE_FILES = 2_000
+
+
+class Access(Struct, frozen=True):
+    """What the host lets entries reach."""
+
+    confined: bool = True
+    read: tuple[str, ...] = ()
+    """Paths that they may read, besides the system's."""
+    hidden: tuple[str, ...] = ()
+    """Paths that they may not, even inside those: the contest's own folders."""
+
+    def require(self) -> None:
+        if self.confined and (obstacle := confinement.obstacle()):
+            raise Mistake(
+                f"Entries cannot be confined here: {obstacle}. If you trust them all, add --unconfined. "
+                "Built-in bots and Core War need no confinement."
+            )
+
+    def can_read(self, path: str) -> bool:
+        return not self.confined or system.can_read(path, system.readable(self.read, self.hidden))
+
+    @lru_cache(maxsize=256)  # noqa: B019 (a process has one or two of these)
+    def locate(self, program: str) -> str | None:
+        """The path of a program that a command names without one."""
+        return shutil.which(program, path=system.search_path(self.read if self.confined else None))
+
+
+class Room:
+    """Get one from `furnished`, and `vacate` it afterwards. Rooms are reused: a keeper is slow to start."""
+
+    def __init__(self) -> None:
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-P", "-m", keeper.__name__],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                start_new_session=True,  # beyond Ctrl-C, and a kill of the runner's group
+            )
+        _rooms.add(self)
+        ready = keeper.receive(self.channel)[0]
+        assert isinstance(ready, keeper.Ready)
+        self.folder = Path(os.fsdecode(ready.folder), "entry")
+        self.tree = Tree(self._keeper.pid)
+        self.running = False
+        self._temporary = self.folder.with_name("tmp")
+        self._reaped = 0.0
+
+    @staticmethod
+    def furnished(files: Snapshot, access: Access, ram_mb: int, *, building: bool = False) -> "Room":
+        access.require()
+        try:
+            room = _vacant.pop()
+        except IndexError:
+            room = Room()
+        try:
+            room._furnish(files, access, ram_mb, building)
+        except BaseException:
+            room.close()
+            raise
+        return room
+
+    def _furnish(self, files: Snapshot, access: Access, ram_mb: int, building: bool) -> None:
+        self._access = access
+        self._temporary.mkdir()
+        files.write(self.folder)
+        spare = 10 if building else 1
+        bounds = Bounds(ram_mb * MB, files.size + spare * SPARE_DISK, files.count + spare * SPARE_FILES)
+        walls = None
+        if access.confined:
+            syscalls = confinement.syscall_filter(confinement.landlock_abi(), building=building)
+            walls = confinement.Walls(system.readable(access.read, access.hidden), syscalls)
+        variables = system.environment(str(self._temporary), ram_mb, access.read if access.confined else None)
+        encoded = {os.fsencode(name): os.fsencode(value) for name, value in variables.items()}
+        keeper.send(self.channel, keeper.Furnish(encoded, bounds, walls))
+
+    def start(self, command: Sequence[str], streams: list[int]) -> Meter:
+        program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
+        self.tree.members.clear()
+        self.running = True
+        keeper.send(
+            self.channel, keeper.Start([os.fsencode(word) for word in (program, *command[1:])]), streams
+        )
+        return Meter(self.tree, self._reaped)
+
+    def wait(self) -> keeper.Ended:
+        """Returns once the program and its descendants are gone: at once, if `channel` is readable."""
+        ended = keeper.receive(self.channel)[0]
+        assert isinstance(ended, keeper.Ended)
+        self.running, self._reaped = False, ended.reaped
+        self.tree.members.clear()
+        return ended
+
+    def stop(self) -> keeper.Ended:
+        keeper.send(self.channel, keeper.Stop())
+        return self.wait()
+
+    def vacate(self) -> None:
+        if self.running or self._keeper.poll() is not None:  # something went wrong, so start afresh
+            self.close()
+            return
+        wipe(str(self.folder))
+        wipe(str(self._temporary))
+        _vacant.append(self)
+
+    def close(self) -> None:
+        _rooms.discard(self)
+        self.channel.close()
+        self._keeper.wait()
+        with suppress(AttributeError):  # the keeper never got ready
+            self.tree.close()
+            wipe(str(self.folder.parent))  # in case it was killed
+
+
+_rooms: set[Room] = set()
+_vacant: list[Room] = []
+
+
+@atexit.register
+def close_vacant_rooms() -> None:
+    while _vacant:
+        _vacant.pop().close()
+
+
+def _forget_rooms() -> None:
+    """A forked child must not hold its parent's keepers open."""
+    for room in _rooms:
+        room.channel.close()
+    _rooms.clear()
+    _vacant.clear()
+
+
+os.register_at_fork(after_in_child=_forget_rooms)

@@ -1,0 +1,139 @@
+"""What of this machine a bot gets: the system's files, the host's interpreters, and a bare environment."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from glob import glob
+from pathlib import Path
+
+import matchyard
+
+_SYSTEM = """
+    /usr /bin /sbin /lib* /nix/store /gnu/store /dev/zero /dev/random /dev/urandom
+    /proc/cpuinfo /proc/meminfo /proc/stat /proc/cgroups /proc/sys/vm /sys/devices/system/cpu
+    /sys/kernel/mm/transparent_hugepage
+    /etc/alternatives /etc/ld.so.* /etc/ld-musl* /etc/passwd /etc/group /etc/nsswitch.conf /etc/localtime
+    /etc/timezone /etc/locale.alias /etc/os-release /etc/ssl/openssl.cnf /etc/crypto-policies
+    /etc/java* /etc/python* /etc/perl /etc/php* /etc/mono /etc/R
+"""
+_INTERPRETERS = (
+    "python3 python pypy3 node deno bun java perl ruby php lua bash sh cc c++ clang rustc ghc make"
+)
+# A version manager puts a shim on PATH, which is slow and reads the host's settings. These commands make
+# the program behind it print its own folder, and then any other installation that it draws on.
+_PYTHON = "import os, site, sys; print(os.path.dirname(sys.executable), sys.base_prefix, sep='\\n')"
+_WHEREABOUTS = {
+    "python3": ["-c", _PYTHON],
+    "python": ["-c", _PYTHON],
+    "node": ["-p", "path.dirname(process.execPath)"],
+    "perl": ["-e", "print $^X =~ s{/[^/]*$}{}r"],
+    "ruby": ["-e", "puts RbConfig::CONFIG['bindir']"],
+    "rustc": ["--print", "sysroot"],
+}
+# The parts of an installation that programs need. The rest of a prefix such as ~/.local is private.
+_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "share/perl*", "share/lua")
+
+
+@cache
+def _interpreters(host_path: str) -> tuple[list[str], set[Path]]:
+    """The PATH for bots, and the prefixes of the interpreters on the host's."""
+    folders = [folder for folder in host_path.split(os.pathsep) if os.path.isabs(folder)]
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    for name in _INTERPRETERS.split():
+        found = shutil.which(name, path=os.pathsep.join(folders))
+        if found is None or (
+            os.path.realpath(found).startswith("/usr/") and found.startswith(("/usr/", "/bin/"))
+        ):
+            continue
+        if name not in _WHEREABOUTS:
+            prefixes.add(Path(found).resolve().parent.parent)
+        elif answer := _ask([found, *_WHEREABOUTS[name]]):
+            real = answer[0] / "bin" if (answer[0] / "bin").is_dir() else answer[0]
+            prefixes.update([real.parent, *answer[1:]])
+            if str(real) not in folders[: folders.index(os.path.dirname(found)) + 1]:
+                folders.insert(folders.index(os.path.dirname(found)), str(real))
+    return [*folders, os.path.dirname(sys.executable)], prefixes
+
+
+def _ask(command: list[str]) -> list[Path]:
+    with suppress(OSError, subprocess.SubprocessError):
+        # From the root, so that nothing in a contest's folder can steer the answer.
+        answer = subprocess.check_output(
+            command, cwd="/", stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=20
+        )
+        return [Path(line) for line in os.fsdecode(answer).splitlines() if os.path.isabs(line)]
+    return []
+
+
+def _host_path() -> str:
+    return os.environ.get("PATH", os.defpath).replace(f"/{os.pathsep}", os.pathsep).rstrip("/")
+
+
+@cache
+def readable(granted: tuple[str, ...], hidden: tuple[str, ...]) -> list[str]:
+    """The paths that a bot may read: the usual ones and those `granted`, but nothing in `hidden`."""
+    prefixes = _interpreters(_host_path())[1]
+    usual = [Path(path) for pattern in _SYSTEM.split() for path in glob(pattern)]
+    usual += [path for prefix in prefixes for part in _PARTS for path in prefix.glob(part)]
+    usual += [Path(matchyard.__file__).parent.parent, *Path(site.getuserbase()).glob("lib/python*")]
+    secrets = [Path(path).resolve() for path in (*hidden, tempfile.gettempdir())]
+    paths = {*_around(usual, [*secrets, Path.home().resolve()]), *_around(map(Path, granted), secrets)}
+    return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
+
+
+def _around(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+    for path in map(Path.resolve, paths):
+        if not any(secret.is_relative_to(path) for secret in secrets):
+            yield path
+        elif path not in secrets:
+            with suppress(OSError):
+                yield from _around([each for each in path.iterdir() if not each.is_symlink()], secrets)
+
+
+def can_read(path: str, allowed: list[str]) -> bool:
+    return any(Path(path).resolve().is_relative_to(each) for each in allowed)
+
+
+@cache
+def search_path(granted: tuple[str, ...] | None) -> str:
+    """PATH for a bot. With `granted` it is confined, and gets only the folders that it can read."""
+    folders = _interpreters(_host_path())[0]
+    if granted is not None:
+        links = {
+            folder
+            for folder in folders
+            if any(_leads_out(folder, name, granted) for name in _INTERPRETERS.split())
+        }
+        folders = [folder for folder in folders if can_read(folder, readable(granted, ())) or folder in links]
+    return os.pathsep.join(dict.fromkeys(folders))
+
+
+def _leads_out(folder: str, name: str, granted: tuple[str, ...]) -> bool:
+    """Whether a folder that a bot cannot read has a link to an interpreter that it can."""
+    path = os.path.join(folder, name)
+    return os.path.islink(path) and can_read(path, readable(granted, ()))
+
+
+def environment(temporary: str, ram_mb: int, granted: tuple[str, ...] | None) -> dict[str, str]:
+    """A bot's variables. Only an unconfined one, for which `granted` is None, also gets the host's."""
+    return {
+        "LANG": "C.UTF-8",
+        "HOME": temporary,
+        "PYTHONUSERBASE": site.getuserbase(),
+        # Idle threads in these pools spin, and the bot would be charged for it.
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        # Java would size its heap by the whole machine, and ignores TMPDIR.
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={ram_mb}m -XX:MaxRAMPercentage=60 -XX:-UsePerfData "
+        f'-XX:-UseContainerSupport -Djava.io.tmpdir="{temporary}"',
+        **(os.environ if granted is None else {}),
+        "TMPDIR": temporary,
+        "PATH": search_path(granted),
+    }

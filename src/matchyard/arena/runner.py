@@ -1,0 +1,126 @@
+"""Plays what is missing of a contest."""
+
+import secrets
+from collections import Counter
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future
+from contextlib import closing
+from itertools import islice
+from queue import Empty, SimpleQueue
+
+from matchyard.arena.contest import Contest
+from matchyard.arena.pool import LocalPool, Pool, cores
+from matchyard.arena.process.room import close_vacant_rooms
+from matchyard.arena.schedule import Fixture
+from matchyard.arena.store import Finished, Store
+from matchyard.arena.workshop import prepare
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+
+ATTEMPTS = 10  # when one local worker dies, the games of all the others are lost with it
+LOOK_AHEAD = 64  # fixtures, beyond those under way, among which to find one whose entries are free
+
+
+def play_missing(
+    contest: Contest, store: Store, *, jobs: int | None = None, scheduler: str | None = None
+) -> Generator[Finished, None, None]:
+    """Builds and checks the entries now, and returns an iterator that plays and stores the missing games.
+
+    Close the iterator to stop early.
+    """
+    if scheduler is not None:
+        from matchyard.arena.cluster import check_address
+
+        check_address(scheduler)
+    earlier = store.stored_plan()
+    seed = contest.seed if contest.seed is not None else earlier.seed if earlier else secrets.randbits(63)
+    plan = contest.plan(seed)
+    due = {
+        entrant.name
+        for key, group in plan.pairings.items()
+        if store.lacks(key, plan.games)
+        for entrant in group
+    }
+    if isinstance(contest.game, Setup):
+        prepare(
+            [program for program in contest.programs if program.name in due], contest.game, contest.access
+        )
+        close_vacant_rooms()
+    store.begin(plan)
+    return _play(contest, store, jobs or cores(), scheduler)
+
+
+def _play(
+    contest: Contest, store: Store, jobs: int, scheduler: str | None
+) -> Generator[Finished, None, None]:
+    plan = store.plan
+    missing = plan.total - store.count()
+    if not missing:
+        return
+    pool: Pool
+    if scheduler is None:
+        pool = LocalPool(contest, min(jobs, missing))
+    else:
+        from matchyard.arena.cluster import ClusterPool
+
+        pool = ClusterPool(contest, scheduler)
+    with closing(pool):
+        fixtures = (plan.fixture(*slot) for slot in plan.slots() if not store.find(*slot))
+        yield from _Dispatcher(pool, store, fixtures).run()
+
+
+class _Dispatcher:
+    """Keeps the pool busy. An entry with a memory plays one game at a time, in schedule order."""
+
+    def __init__(self, pool: Pool, store: Store, fixtures: Iterator[Fixture]) -> None:
+        self._pool, self._store, self._fixtures = pool, store, fixtures
+        self._remembering = {entrant.name: entrant for entrant in store.plan.entrants if entrant.remembers}
+        self._waiting: list[Fixture] = []
+        self._playing: dict[Future[Finished], Fixture] = {}
+        self._done: SimpleQueue[Future[Finished]] = SimpleQueue()
+        self._losses: Counter[Fixture] = Counter()
+
+    def run(self) -> Iterator[Finished]:
+        while self._fill():
+            try:
+                future = self._done.get(timeout=1)
+            except Empty:  # a cluster may have grown
+                continue
+            fixture = self._playing.pop(future)
+            try:
+                finished = future.result()
+            except self._pool.lost as error:
+                self._losses[fixture] += 1
+                if self._losses[fixture] >= ATTEMPTS:
+                    raise Mistake(
+                        f"Workers died {ATTEMPTS} times in {' against '.join(fixture.names)}: {error}"
+                    ) from None
+                self._submit(fixture)
+                continue
+            self._store.add(finished)
+            yield finished
+
+    def _fill(self) -> bool:
+        """Starts what can start, with some to spare so that no worker waits. False when all is played."""
+        room = 3 * self._pool.width() - len(self._playing)
+        wanted = room + (LOOK_AHEAD if self._remembering else 0) - len(self._waiting)
+        self._waiting += islice(self._fixtures, max(wanted, 0))
+        engaged = {name for fixture in self._playing.values() for name in fixture.names}
+        held = []
+        for fixture in self._waiting:
+            if room > 0 and not any(name in engaged and name in self._remembering for name in fixture.names):
+                self._submit(fixture)
+                room -= 1
+            else:
+                held.append(fixture)
+            engaged.update(fixture.names)
+        self._waiting = held
+        return bool(self._playing)
+
+    def _submit(self, fixture: Fixture) -> None:
+        entrants = [self._remembering[name] for name in fixture.names if name in self._remembering]
+        future = self._pool.submit(
+            fixture, {entrant.name: self._store.memory(entrant) for entrant in entrants}
+        )
+        self._playing[future] = fixture
+        future.add_done_callback(self._done.put)

@@ -1,0 +1,92 @@
+"""An entry's files, held in memory. A link stays a link, and is never followed."""
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from matchyard.core.errors import Mistake
+
+MAX_BYTES = 256 * 2**20
+MAX_FILES = 20_000
+MAX_DEPTH = 50
+_IGNORED = {"__pycache__", ".git", ".DS_Store"}
+
+
+class Snapshot(Struct, frozen=True):
+    items: dict[str, bytes | str | None]
+    """By relative path, parents first: a file's content, a link's target, or None for a folder."""
+
+    @classmethod
+    def read(cls, root: Path, names: Iterable[str] | None = None) -> "Snapshot":
+        """All of `root`, or only the files and folders that `names` has, which are the host's to link."""
+        items: dict[str, bytes | str | None] = {}
+        size = 0
+        chosen = set(names or ())
+        pending = sorted(chosen or os.listdir(root), reverse=True)
+        while pending:
+            name = pending.pop()
+            path = root / name
+            if path.name in _IGNORED:
+                continue
+            if path.is_symlink() and not (name in chosen and path.is_dir()):
+                items[name] = os.readlink(path)
+            elif path.is_dir():
+                items[name] = None
+                pending += [f"{name}/{child}" for child in sorted(os.listdir(path), reverse=True)]
+            elif path.is_file() and (size := size + path.stat().st_size) <= MAX_BYTES:
+                items[name] = path.read_bytes()
+            if size > MAX_BYTES or len(items) > MAX_FILES or name.count("/") > MAX_DEPTH:
+                raise Mistake(
+                    f"{path}: an entry may have {MAX_BYTES >> 20} MB in {MAX_FILES:,} files, "
+                    f"{MAX_DEPTH} folders deep, and this goes past that."
+                )
+        return cls(items)
+
+    def write(self, root: Path) -> None:
+        """Every file gets the run bit, which archives and confined compilers lose."""
+        root.mkdir()
+        for name, item in self.items.items():
+            path = f"{root}/{name}"
+            if item is None:
+                os.mkdir(path)
+            elif isinstance(item, str):
+                os.symlink(item, path)
+            else:
+                with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700), "wb") as file:
+                    file.write(item)
+
+    def file(self, name: str) -> bytes | None:
+        item = self.items.get(os.path.normpath(name))
+        return item if isinstance(item, bytes) else None
+
+    def has(self, name: str) -> bool:
+        """Whether a path exists, or may through a link."""
+        path = Path(os.path.normpath(name))
+        linked = any(isinstance(self.items.get(str(parent)), str) for parent in path.parents)
+        return str(path) in self.items or str(path) == "." or linked
+
+    def replacing(self, name: str, content: bytes | None) -> "Snapshot":
+        """The same with one file set, or with None left out, whatever stood under its name."""
+        items = {key: item for key, item in self.items.items() if not f"{key}/".startswith(f"{name}/")}
+        if content is not None and items.get(os.path.dirname(name)) is None:
+            items[name] = content
+        return Snapshot(items)
+
+    @property
+    def size(self) -> int:
+        return sum(len(item or "") for item in self.items.values())
+
+    @property
+    def count(self) -> int:
+        return len(self.items)
+
+    def digest(self) -> str:
+        whole = sha256()
+        for name, item in self.items.items():
+            content = ascii(item) if isinstance(item, str) else item
+            whole.update(msgspec.msgpack.encode((os.fsencode(name), content)))
+        return whole.hexdigest()

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from matchyard.arena.folder import MEMORY_FILE
+from matchyard.arena.store import Results
+from matchyard.core.errors import Mistake
+from matchyard.core.text import printable
+
+
+@click.command("export")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="A new or empty folder.")
+def command(folder: Path, output: Path) -> None:
+    """Write what each entry of the contest in DIR remembers after its latest game, as NAME/data.txt.
+
+    \b
+    Example:
+      matchyard export examples/meta-tic-tac-toe -o memories
+    """
+    with Results.read(folder) as results:
+        memories = {
+            each.name: kept for each in results.plan.entrants if (kept := results.memory(each)) is not None
+        }
+    if not memories:
+        raise Mistake(
+            f'{folder}: no entry has a lasting {MEMORY_FILE}. It needs a classic contest, or memory = "keep".'
+        )
+    if output.exists() and any(output.iterdir()):
+        raise Mistake(f"{output}: it is not empty. Name a new folder, so that nothing is overwritten.")
+    for name, memory in memories.items():
+        path = output / name.replace("/", "_").replace("..", "__") / MEMORY_FILE
+        path.parent.mkdir(parents=True)
+        path.write_bytes(memory)
+        click.echo(printable(str(path)))
