@@ -1,7 +1,7 @@
 """The alpha-beta bot, for turn-based games between two. It deepens its search, and says what it proved."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -12,7 +12,7 @@ from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Game, Move, S
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
 from matchyard.search.minimax import Minimax, Tree
-from matchyard.search.values import beyond_doubt, describe, move_score, plies_to_end
+from matchyard.search.values import Verdict, beyond_doubt, describe, move_score, plies_to_end
 
 MAX_DEPTH = 300  # a ply takes two of Python's 1,000 frames
 
@@ -50,30 +50,38 @@ class AlphaBeta(Analyst[S]):
         )
 
     def analyse(self, ask: Ask[S]) -> Analysis:
-        return self.search(ask, every_move=True)[0]
+        return self._search(ask, *self._limits(), every_move=True)[0]
 
     def choose(self, ask: Ask[S]) -> Move:
-        found, depth = self.search(ask, every_move=False)
+        found, depth = self._search(ask, *self._limits(), every_move=False)
         worth = "putting off the end" if self.longest else describe(found.moves[0])
         ask.say(f"{found.best}: {worth}, at depth {depth} ({found.nodes:,} positions).")
         return found.best
 
-    def search(self, ask: Ask[S], *, every_move: bool) -> tuple[Analysis, int]:
+    def prove(self, ask: Ask[S], budget: Budget) -> Verdict:
+        """The position's value, from as deep a search as it needs and `budget` allows."""
+        found, _ = self._search(ask, _deepening(MAX_DEPTH, budget), budget, every_move=False)
+        return Verdict.of(found.moves[0])
+
+    def _limits(self) -> tuple[Iterable[int], Budget]:
+        """The depth of each pass, and what they may cost together."""
+        chosen = self.depth or self.seconds or self.nodes
+        depth, nodes = (self.depth, self.nodes) if chosen else (self.usual_depth, self.usual_nodes)
+        budget = Budget(nodes, self.seconds)
+        if depth and not nodes and not self.seconds:
+            return [depth], budget
+        return _deepening(depth or MAX_DEPTH, budget), budget
+
+    def _search(
+        self, ask: Ask[S], depths: Iterable[int], budget: Budget, *, every_move: bool
+    ) -> tuple[Analysis, int]:
         """The analysis, and the depth that it reached. To score only the best move takes far less work."""
         if ask.seat not in self._trees:
             self._trees[ask.seat] = self.plant(ask.game, ask.seat)
         tree = self._trees[ask.seat]
         tree.cutoffs = tree.table_hits = 0
-        limited = self.depth or self.seconds or self.nodes
-        deepest, nodes = (self.depth, self.nodes) if limited else (self.usual_depth, self.usual_nodes)
-        budget = Budget(nodes, self.seconds)
-        moves = ask.rng.sample(ask.legal, len(ask.legal))  # the first of equal moves is played
-
-        if deepest and not nodes and not self.seconds:
-            depths = iter([deepest])
-        else:
-            depths = _deepening(deepest or MAX_DEPTH, budget)
-        values: Values = dict.fromkeys(moves, (0, False))
+        shuffled = ask.rng.sample(ask.legal, len(ask.legal))  # the first of equal moves is played
+        values: Values = dict.fromkeys(shuffled, (0, False))
         reached = 0
         with suppress(Spent):
             for depth in depths:
@@ -128,7 +136,7 @@ def _search_moves(
     alpha = -math.inf
     for move, (value, exact) in before.items():
         if not (every_move and exact):
-            value, sure = tree.move_value(state, move, depth, alpha, budget)
+            value, sure = tree.search_move(state, move, depth, alpha, budget)
             exact = sure or beyond_doubt(value, depth)
         values[move] = value, exact
         if not every_move:

@@ -1,6 +1,7 @@
 """How much a search may spend."""
 
 import math
+from collections.abc import Callable
 from time import thread_time
 from typing import Annotated
 
@@ -18,8 +19,15 @@ class Spent(Exception):
 class Budget:
     """Counts nodes and this thread's CPU time. Only a limit in nodes gives the same search every time."""
 
-    def __init__(self, nodes: int | None = None, seconds: float | None = None) -> None:
+    def __init__(
+        self,
+        nodes: int | None = None,
+        seconds: float | None = None,
+        watch: Callable[["Budget"], None] | None = None,
+    ) -> None:
+        """`watch` is called many times a second, to show progress."""
         self.nodes = 0
+        self._watch = watch
         self._most_nodes = math.inf if nodes is None else nodes
         self._most_seconds = math.inf if seconds is None else seconds
         self._began = thread_time()
@@ -38,3 +46,5 @@ class Budget:
             self._next_look = self.nodes + 32  # reading the clock costs a system call
             if self.seconds > self._most_seconds:
                 raise Spent
+            if self._watch:
+                self._watch(self)

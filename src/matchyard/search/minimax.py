@@ -20,7 +20,7 @@ class Tree(Protocol[State]):
     cutoffs: int
     table_hits: int
 
-    def move_value(
+    def search_move(
         self, state: State, move: Move, depth: int, alpha: float, budget: Budget
     ) -> tuple[float, bool]:
         """The move's value, looking `depth` plies ahead with this one, and whether it rests on no estimate.
@@ -62,7 +62,7 @@ class Minimax(Generic[S]):
         self._table: dict[S, Entry] = {}
         self._refutations: defaultdict[Move, int] = defaultdict(int)
 
-    def move_value(
+    def search_move(
         self, state: S, move: Move, depth: int, alpha: float, budget: Budget
     ) -> tuple[float, bool]:
         self._budget = budget

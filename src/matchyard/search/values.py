@@ -6,6 +6,9 @@ A win by more points outranks any win by fewer; among equal wins, the quicker is
 """
 
 import math
+from typing import Literal, Self
+
+from msgspec import Struct
 
 from matchyard.core.bot import MoveScore
 from matchyard.core.game import Move
@@ -58,11 +61,25 @@ def move_score(move: Move, value: float, exact: bool) -> MoveScore:
     if abs(value) > 1:
         plies = plies_to_end(value) if exact else None
         return MoveScore(move, math.copysign(1, value), "win" if value > 0 else "loss", plies)
-    return MoveScore(move, value + 0.0, "draw" if exact else None)  # the sum turns -0.0 into 0.0
+    return MoveScore(move, value or 0.0, "draw" if exact else None)  # never -0.0
 
 
 def describe(score: MoveScore) -> str:
     """Such as `win in 7`, `draw` or `+0.25`."""
     if score.result is None:
-        return f"{score.score:+.2f}"
+        return f"{score.score:+z.2f}"
     return f"{score.result} in {score.plies}" if score.plies else score.result
+
+
+class Verdict(Struct, frozen=True):
+    """A position's proven value for the side to move, as in a MoveScore."""
+
+    result: Literal["win", "draw", "loss"] | None
+    plies: int | None = None
+
+    @classmethod
+    def of(cls, best: MoveScore) -> Self:
+        return cls(best.result, best.plies)
+
+    def __str__(self) -> str:
+        return f"{self.result or 'unknown'}{'' if self.plies is None else f' {self.plies}'}"

@@ -1,16 +1,9 @@
-from msgspec import Struct
-
 from matchyard.boards.lines import lines
-from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line, place
+from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
 
 LINES = lines((3, 3), 3)
-
-
-class Grid(Struct, frozen=True):
-    cells: str
-    seat: int
 
 
 class TicTacToe(Game[Grid], frozen=True):

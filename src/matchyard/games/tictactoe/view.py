@@ -1,6 +1,6 @@
-from matchyard.boards.marks import full_line, marks_board
+from matchyard.boards.marks import Grid, full_line, marks_board
 from matchyard.core.board import Board
-from matchyard.games.tictactoe.rules import LINES, Grid, TicTacToe
+from matchyard.games.tictactoe.rules import LINES, TicTacToe
 
 
 def board(game: TicTacToe, grid: Grid) -> Board:

@@ -1,0 +1,43 @@
+import click
+
+from matchyard.catalog import find_game
+from matchyard.cli.output import json_option, print_json
+from matchyard.core.bot import Analyst
+from matchyard.core.errors import Mistake
+from matchyard.core.moves import position, read_moves
+from matchyard.search.judge import best_analyst, question
+
+SECONDS = 2
+
+
+@click.command("analyse")
+@click.argument("game")
+@click.option("--moves", default="", help='The moves that lead to the position, as in "4 0".')
+@click.option(
+    "--bot", help=f"The built-in that scores them. By default the best there is, for {SECONDS} seconds."
+)
+@click.option("--seed", type=int, default=0, help="For the bot's random choices.")
+@json_option
+def command(game: str, moves: str, bot: str | None, seed: int, as_json: bool) -> None:
+    """Score every legal move, for the side to move. Proven results are set apart from estimates.
+
+    \b
+    Example:
+      matchyard analyse cube --moves "0 13" --bot alphabeta:depth=8
+    """
+    setup = find_game(game)
+    steps = read_moves(setup.game, moves)
+    ask = question(setup.game, position(setup.game, steps), steps, seed)
+    analyst = setup.bot(bot) if bot else best_analyst(setup, SECONDS)
+    if not isinstance(analyst, Analyst):
+        able = [name for name, preset in setup.bots.items() if isinstance(preset.bot, Analyst)]
+        raise Mistake(f"{bot} does not score moves. Leave out --bot, or choose from: {', '.join(able)}.")
+    analysis = analyst.analyse(ask)
+    if as_json:
+        print_json(analysis)
+        return
+
+    from matchyard.terminal.analysis import draw_analysis  # rich is slow to import
+    from matchyard.terminal.console import console
+
+    console().print(draw_analysis(setup, ask, analysis))

@@ -1,0 +1,49 @@
+"""The best analysis that a game's bots can give in a bounded time: for hints, reviews and heatmaps."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from msgspec import structs
+
+from matchyard.core.bot import Analysis, Analyst, Ask
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Area, Chance, Choice, Game, Move, S
+from matchyard.search.alphabeta import AlphaBeta
+from matchyard.search.levels import Planner
+
+
+def judge(setup: Setup, state: Any, history: Sequence[Move], seconds: float) -> Analysis:
+    """Scores every move, in about `seconds` of CPU time. A game with a `perfect` bot is judged exactly,
+    which may take a second or two whatever `seconds` is.
+
+    Raises Mistake unless one seat has a list of moves to choose from.
+    """
+    return best_analyst(setup, seconds).analyse(question(setup.game, state, history))
+
+
+def best_analyst(setup: Setup, seconds: float) -> Analyst[Any]:
+    """The first of the game's own `perfect`, `champion` and `alphabeta`, or else the generic planner."""
+    for name in ("perfect", "champion", "alphabeta"):
+        bot = setup.bot(name) if name in setup.bots else None
+        # Plain alpha-beta has no estimate, so it would score every move that it cannot prove alike.
+        if isinstance(bot, Analyst) and type(bot) is not AlphaBeta:
+            timed = name != "perfect" and "seconds" in bot.__struct_fields__
+            return structs.replace(bot, seconds=seconds) if timed else bot
+    return Planner(nodes=None, seconds=seconds)
+
+
+def question(game: Game[S], state: S, history: Sequence[Move], seed: int = 0) -> Ask[S]:
+    """What an analyst is asked about a position."""
+    if outcome := game.outcome(state):
+        raise Mistake(f"the game is over ({outcome.reason}), so there is no move to score.")
+    turn = game.turn(state)
+    if isinstance(turn, Chance):
+        rolls = " ".join(dict.fromkeys(turn.moves))
+        raise Mistake(f"chance moves next, so there is no choice to score. Add one of these moves: {rolls}.")
+    if not isinstance(turn, Choice):
+        raise Mistake("the players move at once here, so no move has a score of its own.")
+    if isinstance(turn.moves, Area):
+        raise Mistake("there are too many moves here to score them all.")
+    return Ask(game, state, turn.seat, turn.moves, history, None, Random(seed))

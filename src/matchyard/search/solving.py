@@ -1,0 +1,57 @@
+"""The exact value of positions, in turn-based games between two."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from matchyard.core.bot import Analyst, Ask
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Move, choices
+from matchyard.core.moves import position
+from matchyard.search.alphabeta import Perfect
+from matchyard.search.budget import Budget, Spent
+from matchyard.search.judge import question
+from matchyard.search.presets import survey
+from matchyard.search.values import Verdict, final_value, move_score
+
+
+@runtime_checkable
+class Prover(Protocol):
+    """A bot that can value a position without scoring each of its moves."""
+
+    def prove(self, ask: Ask[Any], budget: Budget) -> Verdict: ...
+
+
+class Solver:
+    """Asks the game's `perfect` bot, or else its `alphabeta`, which keeps its table between positions."""
+
+    def __init__(self, setup: Setup) -> None:
+        if not survey(setup.game).duel:
+            raise Mistake(
+                f"{setup.text} cannot be solved: that needs two players who take turns, and no luck."
+            )
+        self._game = setup.game
+        own = [setup.bot(name) for name in ("perfect", "alphabeta") if name in setup.bots]
+        self._bot = next((bot for bot in own if isinstance(bot, Analyst)), Perfect[Any]())
+
+    def solve(self, steps: Sequence[Move], budget: Budget) -> Verdict:
+        """The value for the side to move. It has no result if the budget runs out first.
+
+        In a finished game, the side to move is the one that did not move last.
+        """
+        game = self._game
+        state = position(game, steps)
+        if steps and (outcome := game.outcome(state)):
+            last = choices(game.turn(position(game, steps[:-1])))[0].seat
+            return Verdict.of(move_score("", final_value(outcome, 1 - last), exact=True))
+        ask = question(game, state, steps)
+        if isinstance(self._bot, Prover):
+            try:
+                return self._bot.prove(ask, budget)
+            except Spent:
+                return Verdict(None)
+        found = self._bot.analyse(ask)
+        best = next(each for each in found.moves if each.move == found.best)
+        # One winning move proves a win; anything less needs every move.
+        proven = best.result == "win" or all(each.result for each in found.moves)
+        return Verdict.of(best) if proven else Verdict(None)
