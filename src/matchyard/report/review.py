@@ -1,0 +1,198 @@
+"""Why a stored game went as it did: the fault that ended it, or the move that threw it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from matchyard import catalog
+from matchyard.arena.schedule import Plan
+from matchyard.arena.settings import ContestSettings, SettingsFile
+from matchyard.core.battle import Battleground
+from matchyard.core.bot import MoveScore
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Area, Choice, Game, Move, Together, choices
+from matchyard.core.moves import positions
+from matchyard.core.options import split_options, with_options
+from matchyard.core.record import Record
+from matchyard.search.judge import best_analyst, question
+from matchyard.search.values import describe
+
+JUDGED_MOVES = 60  # of one seat, from the end of the game
+SECONDS_A_MOVE = 0.15
+CLEAR_DROP = 0.15  # on the scale from -1 to 1; smaller differences between estimates are mostly noise
+
+
+class Finding(Struct, frozen=True):
+    kind: Literal["fault", "blunder", "lost already", "none"]
+    text: str
+    """A sentence or two. It holds entries' names and replies as they were written."""
+    seat: int | None = None
+    step: int | None = None
+    """How many steps had been played. People count moves from 1, so the text says one more."""
+    move: Move | None = None
+    better: Move | None = None
+    proven: bool = False
+
+
+def stored_game(folder: Path, plan: Plan, given: str | None = None) -> Setup | Battleground:
+    """The game that stored results were played in.
+
+    Results may come from a stranger, so a game's file is named only by contest.toml or by `given`.
+    """
+    if not plan.game_digest:
+        return catalog.find(plan.game, folder=None)
+    name, chosen = split_options(plan.game)
+    settings = next((path for path in folder.iterdir() if path.name.lower() == "contest.toml"), None)
+    text = given or SettingsFile(settings, ContestSettings()).values.game
+    if text is None:
+        raise Mistake(f"{folder}: its game, {name}, came from a file. Name that with --game FILE.py.")
+    setup = catalog.find_game(text, folder=Path() if given else folder)
+    if setup.source is None or setup.source.digest != plan.game_digest:
+        raise Mistake(
+            f"{text} is not the file that these games of {name} were played with, or it has changed since. "
+            "Name that version with --game FILE.py, or play the games again."
+        )
+    return catalog.set_up(
+        setup.definition, with_options(name, setup.definition.rules(), chosen), setup.source
+    )
+
+
+def verdict(setup: Setup | Battleground, names: Sequence[str], record: Record) -> Finding:
+    """Explains the loser's result, or a draw. `names` are by seat. It searches, for ten seconds at worst."""
+    if not isinstance(setup, Setup):
+        return Finding("none", "Nobody moves in a battle, so no move is to blame.")
+    for fault in record.faults:
+        if fault.step == len(record.moves):
+            text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
+            return Finding("fault", text, fault.seat, fault.step, proven=True)
+    with setup.blaming():
+        inquest = _Inquest(setup, names, record)
+        seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
+        if obstacle := inquest.obstacle():
+            found = next(inquest.wins_in_one(seats), None)
+            return found or Finding("none", f"No one move can be blamed, since {obstacle}.")
+        if record.outcome.winner is None:
+            return inquest.lost_win(seats)
+        return inquest.lost_game(1 - record.outcome.winner)
+
+
+class _Decision(Struct, frozen=True):
+    seat: int
+    step: int
+    played: MoveScore
+    best: MoveScore
+    all_proven: bool
+
+    @property
+    def drop(self) -> float:
+        return self.best.score - self.played.score
+
+
+class _Inquest:
+    def __init__(self, setup: Setup, names: Sequence[str], record: Record) -> None:
+        self.setup, self.names, self.record = setup, names, record
+        self.game: Game[Any] = setup.game
+        self.states = list(positions(self.game, record.moves))
+        self.turns = [self.game.turn(state) for state in self.states[:-1]]
+
+    def obstacle(self) -> str | None:
+        """Why a search cannot say what a move was worth."""
+        if any(isinstance(turn, Together) for turn in self.turns):
+            return "moves are made at once, and the best of them depends on what the other side picks"
+        if not all(isinstance(turn, Choice) for turn in self.turns):
+            return "chance decides too, and a good move can lose"
+        if any(isinstance(choice.moves, Area) for turn in self.turns for choice in choices(turn)):
+            return "there are too many moves to search"
+        return None if self.game.seats == 2 else "a move's worth depends on whom the other players go for"
+
+    def wins_in_one(self, seats: Sequence[int]) -> Iterator[Finding]:
+        """What can be proven in any game: a move that would have ended it with a win."""
+        for seat in seats:
+            for step, choice in self._choices(seat):
+                for move in () if isinstance(choice.moves, Area) else choice.moves:
+                    outcome = self.game.outcome(self.game.play(self.states[step], move))
+                    if outcome and outcome.winner == seat and move != self.record.moves[step]:
+                        text = f"{self._played(seat, step)} when {move} would have won at once (proven)."
+                        yield Finding("blunder", text, seat, step, self.record.moves[step], move, True)
+
+    def lost_game(self, seat: int) -> Finding:
+        """Goes back to where the loser last stood well. Earlier mistakes were forgiven, and cost nothing."""
+        behind: list[_Decision] = []
+        for decision in self._decisions(seat):
+            behind.append(decision)
+            if decision.best.result in ("win", "draw") or decision.played.score >= 0:
+                break
+        worst = max(behind, key=lambda each: each.drop, default=None)
+        if worst and (worst.drop >= CLEAR_DROP or worst.played.result != worst.best.result):
+            return self._blunder(worst)
+        name = self.names[seat]
+        if len(behind) < JUDGED_MOVES and all(each.best.result == "loss" for each in behind):
+            since = f"after the given opening of {self.record.opening} moves" if self.record.opening else None
+            text = f"{name} was lost before its first choice, {since or 'against best play'} (proven)."
+            return Finding("lost already", text, seat, self.record.opening, proven=True)
+        return Finding("none", f"No one move stands out: {name} lost ground slowly (estimated).", seat)
+
+    def lost_win(self, seats: Sequence[int]) -> Finding:
+        """In a drawn game, the last move that is proven to have given up a win."""
+        missed, all_proven = [], True
+        for seat in seats:
+            for number, decision in enumerate(self._decisions(seat), 1):
+                if decision.best.result == "win":
+                    missed.append(decision)
+                all_proven = all_proven and decision.all_proven and number < JUDGED_MOVES
+                if decision.best.result == "win" or not decision.all_proven:
+                    break
+        if missed:
+            return self._blunder(max(missed, key=lambda each: each.step))
+        if all_proven:
+            return Finding("none", "A fair draw: no win was given up (proven).", proven=True)
+        return Finding("none", "A draw. No win was given up, as far back as the search can prove.")
+
+    def _choices(self, seat: int) -> Iterator[tuple[int, Choice]]:
+        """The seat's own turns, the last first."""
+        steps = reversed(range(self.record.opening, len(self.turns)))
+        own = [
+            (step, turn)
+            for step in steps
+            if isinstance(turn := self.turns[step], Choice) and turn.seat == seat
+        ]
+        return iter(own[:JUDGED_MOVES])
+
+    def _decisions(self, seat: int) -> Iterator[_Decision]:
+        """The last first: late positions are quick to prove, and their proofs serve earlier ones."""
+        analyst = best_analyst(self.setup, SECONDS_A_MOVE)
+        share = self.record.outcome.share(seat)
+        later = MoveScore("", 2 * share - 1, "loss" if share == 0 else "draw")
+        for step, choice in self._choices(seat):
+            move = self.record.moves[step]
+            analysis = analyst.analyse(question(self.game, self.states[step], self.record.moves[:step]))
+            scores = {each.move: each for each in analysis.moves}
+            played = scores.get(move) or MoveScore(move, later.score)  # a missed turn is not among them
+            if played.result is None and later.result == "loss":
+                # The opponent's reply led by force to a loss, even if the search cannot see that from here.
+                played = MoveScore(move, -1, "loss")
+            best = max(
+                (scores | {move: played}).values(), key=lambda each: (each.score, each.move == analysis.best)
+            )
+            yield _Decision(seat, step, played, best, all(each.result for each in scores.values()))
+            later = best
+
+    def _blunder(self, found: _Decision) -> Finding:
+        played, best = found.played, found.best
+        proven = bool(played.result and best.result)
+        text = self._played(found.seat, found.step)
+        if proven:
+            keeps = f"{best.move} {'wins' if best.result == 'win' else 'draws'}"
+            keeps += f" in {best.plies}" if best.result == "win" and best.plies else ""
+            text += f", which turned a {best.result} into a {played.result}; {keeps} (proven)."
+        else:
+            text += f" ({describe(played)}), where {best.move} ({describe(best)}) looks better (estimated)."
+        return Finding("blunder", text, found.seat, found.step, played.move, best.move, proven)
+
+    def _played(self, seat: int, step: int) -> str:
+        missed = [fault.kind for fault in self.record.faults if (fault.seat, fault.step) == (seat, step)]
+        did = f"missed its turn ({missed[0]})" if missed else f"played {self.record.moves[step]}"
+        return f"At move {step + 1}, {self.names[seat]} {did}"
