@@ -1,4 +1,5 @@
 from matchyard.core.definition import Definition
+from matchyard.games.ultimate.bots import bots
 from matchyard.games.ultimate.encodings import Argv, CodinGame
 from matchyard.games.ultimate.rules import Ultimate
 from matchyard.games.ultimate.view import board
@@ -9,5 +10,6 @@ definition = Definition(
     rules=Ultimate,
     seat_names=("X", "O"),
     board=board,
+    bots=bots,
     encodings={"argv": Argv(), "codingame": CodinGame()},
 )

@@ -1,0 +1,112 @@
+"""The bots that search with the native kernel."""
+
+from functools import cached_property
+from time import thread_time
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from matchyard.boards.marks import EMPTY
+from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
+from matchyard.core.game import Move
+from matchyard.games.ultimate.rules import MAX_TURNS, Position, Ultimate
+from matchyard.kernels import ultimate as kernel
+from matchyard.search.budget import Megabytes, Seconds
+from matchyard.search.values import describe
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Exploration = Annotated[float, Meta(ge=0, le=100)]
+
+_RESULTS: dict[int | None, Literal["win", "draw", "loss"]] = {1: "win", 0: "draw", -1: "loss"}
+
+
+def kernel_board(game: Ultimate, position: Position) -> kernel.Board:
+    return kernel.Board("".join(position.boards), position.seat, position.target, game.rules == "codingame")
+
+
+class Searcher(Analyst[Position]):
+    """Stops at the first of its limits. Only a limit in simulations gives the same game every time."""
+
+    simulations: Annotated[int, Meta(ge=1, le=2 * 10**9)] | None = None
+    seconds: Seconds | None = None
+    megabytes: Megabytes = 256
+    """The most that the tree may grow to. A full tree goes on learning."""
+
+    @cached_property
+    def engine(self) -> kernel.Uct | kernel.Champion:
+        raise NotImplementedError
+
+    def usual_budget(self, ask: Ask[Position]) -> tuple[int | None, float | None]:
+        """The simulations and the seconds, where the options give neither."""
+        raise NotImplementedError
+
+    def analyse(self, ask: Ask[Position]) -> Analysis:
+        assert isinstance(ask.game, Ultimate)
+        began = thread_time()
+        given = self.simulations, self.seconds
+        budget = given if any(given) else self.usual_budget(ask)
+        report = self.engine.search(kernel_board(ask.game, ask.state), ask.rng.getrandbits(64), *budget)
+        found = {each.move: _score(ask, each) for each in report.moves}
+        scores = tuple(found[move] for move in ask.legal)
+        return Analysis(report.best, scores, report.simulations, thread_time() - began)
+
+    def choose(self, ask: Ask[Position]) -> Move:
+        if len(ask.legal) == 1:
+            ask.say(f"{ask.legal[0]}: the only move.")
+            return ask.legal[0]
+        found = self.analyse(ask)
+        best = next(each for each in found.moves if each.move == found.best)
+        basis = ", proven" if best.result else f" after {found.nodes:,} simulations"
+        ask.say(f"{best.move}: {describe(best)}{basis}.")
+        return best.move
+
+
+def _score(ask: Ask[Position], report: kernel.MoveReport) -> MoveScore:
+    if report.result is None:
+        return MoveScore(report.move, report.score)
+    after = ask.game.play(ask.state, report.move)
+    if ask.game.outcome(after):
+        return MoveScore(report.move, report.score, _RESULTS[report.result], 1 if report.result else None)
+    # The kernel knows nothing of the limit on turns, which many passes can bring within reach.
+    in_time = after.turns + "".join(after.boards).count(EMPTY) <= MAX_TURNS
+    return MoveScore(report.move, report.score, _RESULTS[report.result] if in_time else None)
+
+
+class Mcts(Searcher):
+    """Plain UCT with random playouts. With no limit set, it runs 10,000 simulations."""
+
+    exploration: Exploration = 1.4
+
+    @cached_property
+    def engine(self) -> kernel.Uct:
+        return kernel.Uct(self.megabytes, self.exploration)
+
+    def usual_budget(self, ask: Ask[Position]) -> tuple[int, None]:
+        return 10_000, None
+
+
+class Champion(Searcher):
+    """With no limit set, it thinks for 3/4 of the move's time, or for half a second with no clock."""
+
+    exploration: Exploration = 0.15
+    minimax: Share = 0.5
+    """The weight of a move's best line, against the mean of all its lines."""
+    playouts: Share = 0.0
+    """The weight of a playout, against the static estimate."""
+
+    @cached_property
+    def engine(self) -> kernel.Champion:
+        return kernel.Champion(self.megabytes, self.exploration, self.minimax, self.playouts)
+
+    def usual_budget(self, ask: Ask[Position]) -> tuple[None, float]:
+        return None, 0.75 * ask.limit if ask.limit else 0.5
+
+
+def bots(game: Ultimate) -> dict[str, Preset]:
+    return {
+        "easy": Preset(Mcts(simulations=15), "Tries just 15 random games, so it overlooks a lot."),
+        "medium": Preset(Mcts(simulations=500), "Judges its moves by 500 random games."),
+        "hard": Preset(Mcts(simulations=50_000), "Judges its moves by 50,000 random games."),
+        "mcts": Preset(Mcts(), "Monte Carlo tree search: favours moves that win random games."),
+        "champion": Preset(Champion(), "The strongest: weighs every board's chances, and proves endings."),
+    }
