@@ -1,0 +1,20 @@
+"""Core War: `assemble` warriors, let them `battle`, or watch a round with a `Stepper`.
+
+Hills and contests are in `matchyard.corewar.hills`, where `CoreWar.replay` steps through a stored battle.
+"""
+
+from matchyard.corewar.assembler import assemble
+from matchyard.corewar.mars import Results, Step, Stepper, battle
+from matchyard.corewar.redcode import Instruction, RedcodeError, Settings, Warrior
+
+__all__ = [
+    "Instruction",
+    "RedcodeError",
+    "Results",
+    "Settings",
+    "Step",
+    "Stepper",
+    "Warrior",
+    "assemble",
+    "battle",
+]

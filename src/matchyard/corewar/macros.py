@@ -1,0 +1,188 @@
+"""The assembler's first pass: labels, EQU, FOR and `;assert`. What is left is a list of statements."""
+
+from difflib import get_close_matches
+
+from msgspec import Struct
+
+from matchyard.corewar.redcode import OPCODES, RedcodeError
+from matchyard.corewar.source import Line
+from matchyard.corewar.symbols import DEEPEST_MACRO, Symbols, is_name
+
+KEYWORDS = frozenset((*OPCODES, "ORG", "END", "PIN", "EQU", "FOR", "ROF"))
+_LINE_WORK = 4
+
+
+class Statement(Struct, frozen=True):
+    """An instruction, ORG, END or PIN. Its tokens may still hold labels, and EQUs from further down."""
+
+    line: int
+    keyword: str
+    tokens: list[str]
+
+
+class _Loop(Struct):
+    line: Line
+    counter: str
+    times: int
+    done: int = 0
+
+
+class Expander:
+    def __init__(self, symbols: Symbols, longest: int) -> None:
+        self.statements: list[Statement] = []
+        self.traced: list[int] = []
+        self._symbols = symbols
+        self._longest = longest
+        self._here = 0
+        self._waiting: dict[str, None] = {}  # labels that have nothing to stand for yet
+        self._loops: list[_Loop] = []
+        self._open_macro: list[list[str]] | None = None  # the EQU that another EQU line would continue
+        self._debugging = True
+        self._tracing = ""
+
+    def run(self, line: Line | None) -> None:
+        while line:
+            self._symbols.line = line.number
+            self._symbols.spend(len(line.tokens) + _LINE_WORK)
+            if line.directive:
+                self._directive(line)
+                line = line.next
+            else:
+                line = self._code(line)
+        if self._loops and not (self.statements and self.statements[-1].keyword == "END"):
+            self._symbols.line = self._loops[-1].line.number
+            self._symbols.warn("this FOR has no ROF, so its lines are not repeated.")
+
+    def _code(self, line: Line) -> Line | None:
+        """Handles a line, and gives the next."""
+        symbols, tokens = self._symbols, line.tokens
+        macro, self._open_macro = self._open_macro, None
+        for at, token in enumerate(tokens):
+            if token.upper() in KEYWORDS and token.isascii():
+                if token.upper() == "EQU":
+                    self._equate(macro, tokens[at + 1 :])
+                    return line.next
+                return self._keyword(line, token.upper(), tokens[at + 1 :])
+            if token == ":" and at and is_name(tokens[at - 1]):
+                continue
+            if not is_name(token):
+                raise symbols.error(_not_an_instruction(tokens[:at], token))
+            name = symbols.join(token)
+            if name in symbols.constants or name == "CURLINE":
+                raise symbols.error(f"{name} is predefined. Give this label another name.")
+            if name in symbols.macros:
+                return self._splice(line, name, tokens[at + 1 :])
+            if name in symbols.labels or name in symbols.counters:
+                symbols.warn(f'"{name}" is already defined, so this line is left out.')
+                break
+            self._waiting[name] = None
+        return line.next
+
+    def _equate(self, macro: list[list[str]] | None, tokens: list[str]) -> None:
+        if self._waiting:
+            macro = []
+            self._symbols.macros.update(dict.fromkeys(self._waiting, macro))
+            self._waiting.clear()
+        if macro is None:
+            self._symbols.warn("this EQU has no label and continues no other, so it is left out.")
+        else:
+            macro.append(tokens)
+        self._open_macro = macro
+
+    def _splice(self, line: Line, name: str, rest: list[str]) -> Line:
+        """Puts a macro's lines in place of its name."""
+        *lines, last = self._symbols.macros[name]
+        first = (lines[0] if lines else last)[:1]
+        if first and not is_name(first[0]):
+            raise self._symbols.error(f'"{name}" is already defined by an EQU. Give this label another name.')
+        if line.depth >= DEEPEST_MACRO:
+            raise self._symbols.error(f'"{name}" expands without end. An EQU cannot use itself.')
+        self._symbols.spend(len(lines))
+        spliced = Line(line.number, last + rest, line.next, depth=line.depth + 1)
+        for tokens in reversed(lines):
+            spliced = Line(line.number, tokens, spliced, depth=line.depth + 1)
+        return spliced
+
+    def _keyword(self, line: Line, keyword: str, tokens: list[str]) -> Line | None:
+        symbols = self._symbols
+        if keyword == "ROF":
+            return self._repeat(line)
+        counter = self._waiting.popitem()[0] if keyword == "FOR" and self._waiting else ""
+        symbols.labels.update(dict.fromkeys(self._waiting, self._here))
+        self._waiting.clear()
+        tokens = symbols.expand(tokens, self._here)
+        if keyword == "FOR":
+            times = symbols.value(tokens, self._here)
+            if times <= 0:
+                return self._skip(line)
+            self._loops.append(_Loop(line, counter, times))
+            return self._repeat(line)
+        self.statements.append(Statement(line.number, keyword, tokens))
+        if keyword in OPCODES:
+            self._count()
+        return None if keyword == "END" else line.next
+
+    def _count(self) -> None:
+        if self._here == self._longest:
+            raise self._symbols.error(f"the warrior is too long: the limit is {self._longest} instructions.")
+        if self._tracing:
+            self.traced.append(self._here)
+        if self._tracing == "break":
+            self._tracing = ""
+        self._here += 1
+
+    def _repeat(self, line: Line) -> Line | None:
+        if not self._loops:
+            raise self._symbols.error("this ROF has no FOR.")
+        loop = self._loops[-1]
+        if loop.done == loop.times:
+            self._symbols.counters.pop(self._loops.pop().counter, None)
+            return line.next
+        loop.done += 1
+        if loop.counter:
+            self._symbols.counters[loop.counter] = loop.done
+        return loop.line.next
+
+    def _skip(self, opening: Line) -> Line | None:
+        """The line after the matching ROF. What lies between may be prose, so only leading words count."""
+        depth, line = 1, opening.next
+        while line and depth:
+            self._symbols.spend(len(line.tokens) + 1)
+            for token in () if line.directive else line.tokens:
+                if token.upper() in KEYWORDS or not is_name(token) or "&" in token:
+                    depth += {"FOR": 1, "ROF": -1}.get(token.upper(), 0)
+                    break
+            line = line.next
+        if depth:
+            self._symbols.warn("this FOR has no ROF, so the rest of the file is left out.")
+        return line
+
+    def _directive(self, line: Line) -> None:
+        off = [token.lower() for token in line.tokens[:1]] == ["off"]
+        if line.directive == "assert":
+            self._assert(line.tokens)
+        elif line.directive == "debug":
+            self._debugging = not off
+        elif self._debugging:
+            self._tracing = "" if off and line.directive == "trace" else line.directive
+
+    def _assert(self, tokens: list[str]) -> None:
+        symbols = self._symbols
+        try:
+            holds = symbols.value(symbols.expand(tokens, self._here), self._here)
+        except RedcodeError as error:
+            symbols.warn(f"this ;assert is not checked: {error.message}")
+            return
+        if not holds and self._open_macro:
+            symbols.warn("this ;assert fails, but one that directly follows an EQU does not count.")
+        elif not holds:
+            used = [f"{name} is {value}" for name, value in symbols.constants.items() if name in tokens]
+            here = f" Here {' and '.join(used)}." if used else ""
+            raise symbols.error(f"this ;assert fails, so the warrior is not meant for these settings.{here}")
+
+
+def _not_an_instruction(labels: list[str], token: str) -> str:
+    for word in reversed(labels[-3:]):
+        for near in get_close_matches(word.upper()[:80], OPCODES, n=1):
+            return f'"{word}" is not an opcode. Did you mean {near}?'
+    return f'expected an opcode before "{token}". A comment starts with ";".'

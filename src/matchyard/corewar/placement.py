@@ -1,0 +1,99 @@
+"""Where the warriors are loaded in each round, and who moves first: pMARS's series, number for number."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from matchyard.corewar.redcode import MODES, MODIFIERS, OPCODES, Settings, Warrior
+
+PERIOD = 2**31 - 1
+_CHECKSUM_MODES = dict(zip(MODES, (0, 1, 2, 3, 4, 130, 131, 132), strict=True))
+_TRIES, _BACKTRACKS = 20, 4
+
+Placement = tuple[Sequence[int], int]
+"""Each warrior's address, and the warrior that opens the round."""
+
+
+def _next(state: int) -> int:
+    return state * 16807 % PERIOD
+
+
+def _series(state: int) -> Iterator[int]:
+    while True:
+        yield state
+        state = _next(state)
+
+
+def checksum_state(warriors: Sequence[Warrior], size: int) -> int:
+    """The first number of the series under `pmars -f`, which depends only on the warriors' code."""
+    numbers = (
+        number
+        for warrior in warriors
+        for cell in warrior.code
+        for number in (
+            OPCODES.index(cell.opcode) * 8 + MODIFIERS.index(cell.modifier),
+            _CHECKSUM_MODES[cell.a_mode],
+            _CHECKSUM_MODES[cell.b_mode],
+            cell.a % size,
+            cell.b % size,
+        )
+    )
+    return _next(sum(number ^ index for index, number in enumerate(numbers)))
+
+
+def span(settings: Settings) -> int:
+    """How many addresses the second of two warriors can have."""
+    return settings.size - 2 * settings.min_distance + 1
+
+
+def placements(settings: Settings, warriors: int, state: int) -> Iterator[Placement]:
+    """Round after round, from the series of random numbers that begins with `state`."""
+    numbers = _series(state if warriors == 2 else _next(state))
+    distance, choices = settings.min_distance, span(settings)
+    for number in count():
+        if warriors == 2:
+            yield (0, distance + next(numbers) % choices), number % 2
+        else:
+            yield _scatter(settings, warriors, numbers), number % warriors
+
+
+def permutations(settings: Settings, state: int) -> Iterator[Placement]:
+    """For two warriors: every address with each opener once, shuffled, and then all of them again."""
+    choices = span(settings)
+    left: list[int] = []
+    for number in _series(state):
+        left = left or list(range(2 * choices))
+        index = number % len(left)
+        left[index], left[-1] = left[-1], left[index]
+        opener, offset = divmod(left.pop(), choices)
+        yield (0, settings.min_distance + offset), opener
+
+
+def _scatter(settings: Settings, warriors: int, numbers: Iterator[int]) -> list[int]:
+    """Draws addresses until none is too near another."""
+    distance = settings.min_distance
+    placed = [0]
+    tries, backtracks = _TRIES, _BACKTRACKS
+    while len(placed) < warriors:
+        address = distance + next(numbers) % span(settings)
+        clash = next((at for at in range(1, len(placed)) if abs(placed[at] - address) < distance), None)
+        if clash is None:
+            placed.append(address)
+        elif not backtracks:
+            return _spread(settings, warriors, numbers)
+        elif not tries:
+            del placed[clash:]
+            tries, backtracks = _TRIES, backtracks - 1
+        else:
+            tries -= 1
+    return placed
+
+
+def _spread(settings: Settings, warriors: int, numbers: Iterator[int]) -> list[int]:
+    """For a crowded core: shares out the spare cells, and shuffles the warriors."""
+    spare = settings.size - warriors * settings.min_distance
+    offsets = sorted(next(numbers) % (spare + 1) for _ in range(warriors - 1))
+    placed = [0] + [offset + at * settings.min_distance for at, offset in enumerate(offsets, 1)]
+    for at in range(1, warriors):
+        other = at + next(numbers) % (warriors - at)
+        placed[at], placed[other] = placed[other], placed[at]
+    return placed

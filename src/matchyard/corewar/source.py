@@ -1,0 +1,69 @@
+"""Finds the warrior in a file's text, and cuts it into lines of tokens."""
+
+import re
+
+from msgspec import Struct
+
+from matchyard.corewar.redcode import RedcodeError
+
+LARGEST_SOURCE = 1_000_000
+
+_NEWLINE = re.compile(r"\r*\n|\r")
+_REDCODE = re.compile(r"\s*;redcode\b", re.IGNORECASE | re.ASCII)
+_DIRECTIVE = re.compile(r"\s*(name|author|assert|debug|trace|break)\b\s*(.*)", re.IGNORECASE | re.ASCII)
+_TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*(?:&[A-Za-z_][A-Za-z0-9_]*)*|[0-9]+|\S")
+
+
+class Line(Struct, frozen=True):
+    """A link in a chain of lines, so that a macro can put its own in front and a loop can go back."""
+
+    number: int
+    tokens: list[str]
+    next: "Line | None"
+    directive: str = ""
+    """For a comment such as `;assert`, its word. The tokens are what follows it."""
+    depth: int = 0
+    """How many macros deep the line was written."""
+
+
+def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
+    """The first line of code, and the `name` and `author` where the file gives them.
+
+    The code runs from the first `;redcode`, if there is one, to the second.
+    """
+    if len(source) > LARGEST_SOURCE:
+        raise RedcodeError(file, 1, f"a warrior's file may have up to {LARGEST_SOURCE:,} bytes.")
+    text = source if isinstance(source, str) else source.decode("utf-8-sig", "surrogateescape")
+    if "\0" in text[:4]:
+        raise RedcodeError(file, 1, "this is not plain text. If it is UTF-16, save it as UTF-8.")
+    found: list[tuple[int, str, str]] = []
+    byline: dict[str, str] = {}
+    begun, carried = False, ""
+    for number, line in enumerate(_NEWLINE.split(text + "\n"), 1):
+        code, semicolon, comment = line.partition(";")
+        if code.endswith("\\") and not semicolon:
+            carried += code[:-1]
+            continue
+        code, carried = carried + code, ""
+        if code.strip():
+            found.append((number, code, ""))
+        elif _REDCODE.match(line):
+            if begun:
+                break
+            begun, found = True, []
+        elif directive := _DIRECTIVE.match(comment):
+            word = directive[1].lower()
+            if word in ("name", "author"):
+                byline[word] = directive[2]
+            else:
+                found.append((number, directive[2].partition(";")[0], word))
+    first = None
+    for number, code, word in reversed(found):
+        first = Line(number, _TOKEN.findall(code), first, word)
+    return first, byline
+
+
+def split_warriors(stream: bytes) -> list[bytes]:
+    """The sources in a stream of several, each of which begins with `;redcode`."""
+    head, *rest = re.split(rb"(?im)^(?=[ \t]*;redcode\b)", stream)
+    return [head + b"".join(rest[:1]), *rest[1:]]
