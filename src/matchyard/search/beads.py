@@ -1,12 +1,13 @@
 """The bead learner, after Donald Michie's MENACE: a box for each position, and beads for each move.
 
 Rewards alone never make it unbeatable, because self-play stops visiting the lines that punish it. So every
-other game explores, and what a game shows for certain is passed back along that game's moves.
+other game explores, and what a game shows for certain is passed back along that game's moves. Each exploring
+game settles the fate of at least one more move, so a game with N moves in all takes at most 2N games.
 """
 
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import Annotated, Generic, Literal
+from typing import Annotated, Generic
 
 import msgspec
 from msgspec import Meta, Struct
@@ -22,9 +23,11 @@ CAPACITY = 1_000_000
 MAX_PLIES = 10_000
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Fate = Literal[-1, 0, 1]
-"""What games have shown of a move, for the side that plays it: it loses, nothing yet, or it wins."""
+Fate = Annotated[int, Meta(ge=0, le=3)]
+"""What games have shown of a move, for the side that plays it. A box's fate is the highest of its moves'."""
 
+LOSES, DRAWS, OPEN, WINS = range(4)
+_FOR_THE_OTHER_SIDE = (WINS, DRAWS, OPEN, LOSES)
 _ID_DIGITS = str.maketrans("-XO", "123")
 
 
@@ -42,7 +45,7 @@ class Box(Struct, array_like=True, gc=False):
 
     @classmethod
     def new(cls, moves: Sequence[Move]) -> "Box":
-        return cls(tuple(moves), [FIRST_BEADS] * len(moves), [0] * len(moves), [0] * len(moves))
+        return cls(tuple(moves), [FIRST_BEADS] * len(moves), [0] * len(moves), [OPEN] * len(moves))
 
     @property
     def touched(self) -> bool:
@@ -50,7 +53,7 @@ class Box(Struct, array_like=True, gc=False):
         return any(self.tries) or set(self.beads) != {FIRST_BEADS}
 
     def odds(self) -> list[int]:
-        """The beads, or if there are none, one for each move that is not known to be worse than another."""
+        """The beads, or if there are none, one for each move that shares the box's fate."""
         return self.beads if any(self.beads) else [int(fate == max(self.fates)) for fate in self.fates]
 
     def draw(self, rng: Random) -> int:
@@ -63,22 +66,26 @@ class Box(Struct, array_like=True, gc=False):
         return place
 
     def explore(self, rng: Random) -> int:
-        """The place of the least-tried move whose fate is open. A box with a sure win just takes it."""
-        if max(self.fates):
+        """The place of the least-tried move whose fate is open, or with none left, of a drawn bead."""
+        if OPEN not in self.fates:
             return self.draw(rng)
-        open_moves = [place for place, fate in enumerate(self.fates) if not fate]
-        return min(open_moves, key=self.tries.__getitem__)
+        return min(
+            (place for place, fate in enumerate(self.fates) if fate == OPEN), key=self.tries.__getitem__
+        )
 
     def learn(self, place: int, reward: int, fate: int) -> None:
         """A move keeps its last bead until it is known to lose, or another is known to win."""
         self.tries[place] += 1
-        if fate < 0:
-            self.beads[place], self.fates[place] = 0, -1
-        elif fate > 0 and self.fates[place] < 1:
-            self.beads = [beads * (known > 0) for beads, known in zip(self.beads, self.fates, strict=True)]
-            self.beads[place], self.fates[place] = FIRST_BEADS, 1
-        elif self.beads[place] + reward > 0 and self.fates[place] == max(self.fates) >= 0:
+        if fate == LOSES:
+            self.beads[place] = 0
+        elif fate == WINS != self.fates[place]:
+            self.beads = [
+                beads * (known == WINS) for beads, known in zip(self.beads, self.fates, strict=True)
+            ]
+            self.beads[place] = FIRST_BEADS
+        elif self.beads[place] + reward > 0 and (fate == WINS or WINS not in self.fates):
             self.beads[place] += reward
+        self.fates[place] = fate
 
 
 class Node(Struct, Generic[S], eq=False):
@@ -173,15 +180,14 @@ class Learner(Generic[S]):
         raise Mistake(f"a game has not ended after {MAX_PLIES:,} moves, which is too long to learn.")
 
     def learn(self, trail: Trail[S], outcome: Outcome) -> None:
-        """Rewards both sides' moves, last first. A box that is lost, or holds a win, tells the one before."""
+        """Rewards both sides' moves, the last first. Each box tells its fate to the move that led to it."""
         winner = outcome.winner
-        certain = winner  # the seat that wins by force from here on, if that is known
+        fate, whose = DRAWS if winner is None else WINS, winner
         for node, place in reversed(trail):
             seat, box = node.seat, node.box
             reward = DRAW_REWARD if winner is None else WIN_REWARD if winner == seat else LOSS_REWARD
-            box.learn(place, reward, 0 if certain is None else 1 if certain == seat else -1)
-            best = max(box.fates)
-            certain = None if not best else seat if best > 0 else 1 - seat
+            box.learn(place, reward, fate if whose == seat else _FOR_THE_OTHER_SIDE[fate])
+            fate, whose = max(box.fates), seat
         self.games += 1
 
     def learn_game(self, moves: Iterable[Move]) -> None:

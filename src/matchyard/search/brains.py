@@ -14,8 +14,6 @@ from matchyard.search.beads import Box, Count, Learner, position_id
 from matchyard.search.training import open_positions
 from matchyard.search.userdata import read_if_there, user_file, write_atomically
 
-MAX_BYTES = 200 * 2**20  # several times a full brain
-
 Weights = list[int] | dict[Move, int]
 Weight = Count | Annotated[float, Meta(ge=0, le=2**53, multiple_of=1)]
 
@@ -59,17 +57,19 @@ def describe_box(key: str, box: Box) -> str:
 class Brain(Generic[S]):
     """A learner and its file: the user's own for this game, unless `path` names another.
 
-    A missing file gives a learner that knows nothing, and a damaged one raises Mistake.
+    A missing file gives a learner that knows nothing, and a damaged one raises Mistake. `content` stands in
+    for the file's.
     """
 
-    def __init__(self, name: str, game: Game[S], path: Path | None = None) -> None:
+    def __init__(
+        self, name: str, game: Game[S], path: Path | None = None, content: bytes | None = None
+    ) -> None:
         self.path = path or brain_path(name, game)
         self.learner = Learner(game, {}, where=str(self.path))
         self._text = join_options(name, game, type(game)())
         self._holds_weights = False
-        if self.path.exists() and (not self.path.is_file() or self.path.stat().st_size > MAX_BYTES):
-            raise self._refusal(f"it is not a file of at most {MAX_BYTES // 2**20} MB")
-        if (content := read_if_there(self.path)) is not None:
+        content = content or read_if_there(self.path)
+        if content is not None:
             try:
                 self._read(content.decode("utf-8-sig"))
             except UnicodeDecodeError:
@@ -81,11 +81,14 @@ class Brain(Generic[S]):
         """A file of weights stays one, so that whatever wrote it can still read it."""
         if self._holds_weights:
             self.export(self.path)
-            return
+        else:
+            write_atomically(self.path, self.content())
+
+    def content(self) -> bytes:
         learner = self.learner
         boxes = {key: box for key, box in sorted(learner.boxes.items()) if box.touched}
         saved = Saved(1, self._text, learner.game.version, learner.games, _check(boxes), boxes)
-        write_atomically(self.path, msgspec.json.encode(saved) + b"\n")
+        return msgspec.json.encode(saved) + b"\n"
 
     def export(self, path: Path) -> None:
         """Writes the weights of every open position, or in a big game, of those that it has met."""

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Game, Move, S
@@ -23,17 +23,16 @@ class Shelf(Struct, frozen=True):
     game: Game[Any]
     path: Path | None = None
     """None for the user's own."""
+    content: bytes | None = None
+    """The brain itself, where it must not change with its file."""
+
+    def __repr__(self) -> str:
+        return f"Shelf({self.name!r})"
 
     def open(self) -> "Brain[Any]":
         from matchyard.search.brains import Brain
 
-        return Brain(self.name, self.game, self.path)
-
-    def digest(self) -> str:
-        from matchyard.search.brains import brain_path
-        from matchyard.search.userdata import read_if_there
-
-        return sha256(read_if_there(self.path or brain_path(self.name, self.game)) or b"").hexdigest()
+        return Brain(self.name, self.game, self.path, self.content)
 
 
 class Menace(Builtin[S]):
@@ -42,8 +41,10 @@ class Menace(Builtin[S]):
     shelf: Shelf
 
     def fingerprint(self) -> str:
-        """Changes with the brain's content."""
-        return self.shelf.digest()
+        """A hash of the brain. From now on this bot and its copies play that brain, on any machine."""
+        content = self.shelf.content or self.shelf.open().content()
+        self.shelf = structs.replace(self.shelf, content=content)
+        return sha256(content).hexdigest()
 
     def choose(self, ask: Ask[S]) -> Move:
         box = self.brain.learner.node(ask.state).box
@@ -59,18 +60,18 @@ class Menace(Builtin[S]):
 
     def learn(self, moves: Sequence[Move]) -> None:
         """Learns from a finished game, on top of whatever has been saved since it began."""
-        brain = self.shelf.open()
+        brain = structs.replace(self.shelf, content=None).open()
         brain.learner.learn_game(moves)
         brain.save()
 
     @cached_property
     def brain(self) -> "Brain[S]":
-        """For reading only, as other games share it."""
-        return _shared(self.shelf, self.shelf.digest())
+        """For reading only, as a contest's games share it."""
+        return _shared(self.shelf) if self.shelf.content else self.shelf.open()
 
 
 @lru_cache(maxsize=2)
-def _shared(shelf: Shelf, digest: str) -> "Brain[Any]":
+def _shared(shelf: Shelf) -> "Brain[Any]":
     return shelf.open()
 
 

@@ -10,6 +10,8 @@ from platformdirs import user_data_path
 
 from matchyard.core.errors import Mistake
 
+MAX_BYTES = 256 * 2**20  # several times a full brain
+
 
 def user_file(kind: str, name: str) -> Path:
     """A JSON file in the user's data folder. No name can lead outside it."""
@@ -18,6 +20,8 @@ def user_file(kind: str, name: str) -> Path:
 
 def read_if_there(path: Path) -> bytes | None:
     try:
+        if path.stat().st_size > MAX_BYTES or not path.is_file():
+            raise Mistake(f"{path}: it must be a file of at most {MAX_BYTES >> 20} MB.")
         return path.read_bytes()
     except FileNotFoundError:
         return None

@@ -2,24 +2,27 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from random import Random
 from typing import Any
 
 import msgspec
-from rich.console import Console
 from rich.text import Text
 
+from matchyard.arena.entries import Program, Resident
 from matchyard.arena.memories import after_game, before_game
+from matchyard.arena.players import Player, seat_player
+from matchyard.arena.process.room import Access
 from matchyard.arena.referee import Referee
-from matchyard.core.bot import Builtin
+from matchyard.core.bot import Bot, Builtin
 from matchyard.core.definition import Setup
 from matchyard.core.game import Choice, Move, choices
 from matchyard.core.moves import find_move, list_moves, position
-from matchyard.core.options import split_options
 from matchyard.core.outcome import Outcome
 from matchyard.core.text import printable
 from matchyard.search.menace import Menace
 from matchyard.terminal.board import draw_board, seat_style
+from matchyard.terminal.console import console
 
 COMMANDS = ("hint", "undo", "moves", "quit")
 ADVISERS = ("perfect", "expert", "hard", "random")
@@ -27,60 +30,82 @@ LISTED_MOVES = 4
 """A prompt lists this many legal moves, or fewer."""
 
 
-def introduction(setup: Setup, bot_text: str, bot: Builtin[Any], seat: int) -> Text:
-    """The rules, who plays whom, and what to type."""
-    name, options = split_options(bot_text)
-    about = "" if options else setup.bots[name.lower()].about
-    lines = [
-        " ".join((type(setup.game).__doc__ or "").split()),
-        f"You are {setup.seat_name(seat)}, against {bot_text}. {about}",
-    ]
-    if isinstance(bot, Menace) and not any(box.touched for box in bot.brain.learner.boxes.values()):
-        lines.append(f"It has learnt nothing yet: `matchyard train` fills its brain, {bot.brain.path}.")
-    lines.append("Type a move, or hint, undo, moves or quit.")
-    return Text.assemble(
-        (printable(setup.title), "bold"), *(f"\n{printable(line)}" for line in lines if line)
-    )
-
-
 class Sitting:
-    """The person has one seat, and a copy of `bot` has each of the others."""
+    """The person has one seat, and a copy of `rival` has each of the others. Nobody is on a clock."""
 
-    def __init__(self, setup: Setup, bot: Builtin[Any], seat: int, seed: int, screen: Console) -> None:
-        self.setup, self.bot, self.seat, self.seed, self.screen = setup, bot, seat, seed, screen
+    def __init__(self, setup: Setup, rival: Program | Resident, access: Access, seat: int, seed: int) -> None:
+        self.setup, self.rival, self.access, self.seat, self.seed = setup, rival, access, seat, seed
+        self.screen = console()
         self._turns: list[int] = []  # how many steps had been played before each of the person's moves
+        self._programs = ExitStack()
 
     def play(self, opening: Sequence[Move] = ()) -> None:
         """Plays until the game ends, the person quits, or the input does."""
-        self._begin(opening)
-        playing = True
-        while playing and self.referee.outcome is None:
-            # The person goes last, so that in a simultaneous step no bot moves after they have.
-            choice = min(self.referee.waiting, key=lambda each: each.seat == self.seat)
-            if choice.seat == self.seat:
-                playing = self._persons_turn(choice)
-            else:
-                ask = self.referee.ask(choice)
-                self.referee.move(choice.seat, self.bots[choice.seat].choose(ask))
-                self._said[choice.seat] = ask.said
+        with self._programs:
+            self._begin(opening)
+            self._introduce()
             self._narrate()
+            while self.referee.outcome is None:
+                # The person goes last, so that in a simultaneous step no bot moves after they have.
+                choice = min(self.referee.waiting, key=lambda each: each.seat == self.seat)
+                if choice.seat != self.seat:
+                    self._bots_turn(choice)
+                elif not self._persons_turn(choice):
+                    break
+                self._narrate()
         if self.referee.outcome:
             self._draw(())
             self._say(self._verdict(self.referee.outcome), "bold")
-            after_game(self.setup, next(iter(self.bots.values())), self.referee, self.seat)
+            if isinstance(self._any_bot, Builtin):
+                after_game(self.setup, self._any_bot, self.referee, self.seat)
         if self.referee.steps:
             self._say(f"Moves: {' '.join(self.referee.steps)}", "dim")
 
     def _begin(self, steps: Sequence[Move]) -> None:
         """Starts from a position, with bots that have seen nothing past it."""
         game = self.setup.game
-        self.bots = {seat: self.bot.fresh() for seat in range(game.seats) if seat != self.seat}
-        for bot in self.bots.values():
-            before_game(self.setup, bot)
+        self._programs.close()
+        self._bots = {seat: self._fresh_bot() for seat in range(game.seats) if seat != self.seat}
+        self._any_bot = next(iter(self._bots.values()), None)
         self.referee = Referee(game, self.seed, steps)
         self._told, self._state = len(steps), position(game, steps)
         self._said: dict[int, list[str]] = {}
-        self._narrate()
+
+    def _fresh_bot(self) -> Bot[Any] | Player:
+        if isinstance(self.rival, Program):
+            seated = seat_player(self.rival, self.setup, access=self.access, clocked=False)
+            return self._programs.enter_context(seated)
+        bot = self.rival.fresh()
+        if isinstance(bot, Builtin):
+            before_game(self.setup, bot)
+        return bot
+
+    def _introduce(self) -> None:
+        setup, bot = self.setup, self._any_bot
+        preset = setup.bots.get(self.rival.name.lower()) if isinstance(self.rival, Resident) else None
+        self._say(setup.title, "bold")
+        self._say(" ".join((type(setup.game).__doc__ or "").split()))
+        about = f" {preset.about}" if preset else ""
+        self._say(f"You are {setup.seat_name(self.seat)}, against {self.rival.name}.{about}")
+        if isinstance(bot, Menace) and not any(box.touched for box in bot.brain.learner.boxes.values()):
+            self._say(f"It has learnt nothing yet: `matchyard train` fills its brain, {bot.brain.path}.")
+        self._say("Type a move, or hint, undo, moves or quit.")
+
+    def _bots_turn(self, choice: Choice) -> None:
+        bot, ask = self._bots[choice.seat], self.referee.ask(choice)
+        if not isinstance(bot, Player):
+            self.referee.move(choice.seat, bot.choose(ask))
+            self._said[choice.seat] = ask.said
+            return
+        answer = bot.answer(ask)
+        if answer.fault:
+            who = self.setup.seat_name(choice.seat)
+            self._say(f"{who} misses a move ({answer.fault.kind}): {answer.fault.detail}")
+            self._remark(answer.log.splitlines())
+            self.referee.miss(choice.seat, answer.fault.kind)
+        elif answer.move is not None:
+            self.referee.move(choice.seat, answer.move)
+            self._said[choice.seat] = answer.log.splitlines()
 
     def _narrate(self) -> None:
         """Tells the steps played since the last call. What a bot said waits until its move is public."""
@@ -96,15 +121,13 @@ class Sitting:
             for choice, move in zip(asked, step.split(), strict=False):
                 if choice.seat != self.seat:
                     self._say(f"{self.setup.seat_name(choice.seat)} plays {move}.", seat_style(choice.seat))
-                    for remark in self._said.pop(choice.seat, ()):
-                        self._say(f"  {remark}", "dim")
+                    self._remark(self._said.pop(choice.seat, []))
 
     def _persons_turn(self, choice: Choice) -> bool:
         """Takes a move or an undo. False if the person leaves."""
         self._draw(choice.moves)
-        for bot in self.bots.values():
-            if isinstance(bot, Menace):
-                self._say(bot.describe(self.referee.state), "dim")
+        if isinstance(self._any_bot, Menace):
+            self._say(self._any_bot.describe(self.referee.state), "dim")
         while (text := self._prompt(choice.moves)) is not None:
             move = _read_move(text, choice.moves)
             if move is not None:
@@ -146,8 +169,7 @@ class Sitting:
         adviser = next(name for name in ADVISERS if name in self.setup.bots)
         ask = msgspec.structs.replace(self.referee.ask(choice), rng=Random(len(self.referee.steps)))
         self._say(f"Hint: {adviser} would play {self.setup.bot(adviser).choose(ask)}.")
-        for remark in ask.said:
-            self._say(f"  {remark}", "dim")
+        self._remark(ask.said)
 
     def _draw(self, legal: Sequence[Move]) -> None:
         game, state, view = self.setup.game, self.referee.state, self.setup.definition.board
@@ -167,6 +189,10 @@ class Sitting:
         seats = len(outcome.places)
         place = f" Your place is {outcome.places[self.seat]} of {seats}." if seats > 2 else ""
         return f"{result}: {outcome.reason}.{place}"
+
+    def _remark(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            self._say(f"  {line}", "dim")
 
     def _say(self, text: str, style: str = "") -> None:
         self.screen.print(Text(printable(text), style))

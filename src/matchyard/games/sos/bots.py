@@ -90,7 +90,9 @@ def bots(game: Sos) -> dict[str, Preset]:
     hard = Greedy(counts=True, endgame=12, nodes=300_000 // game.size**2)
     found = {
         "easy": Preset(Careless(Greedy()), "Plays at random most of the time."),
-        "medium": Preset(Greedy(), "Scores when it can, and offers you no point while it has the choice."),
+        "medium": Preset(
+            Careless(Greedy(), 0.1), "Scores when it can and offers you nothing, but slips at times."
+        ),
         "hard": Preset(hard, "Gives away as little as it can, and searches the last twelve cells."),
         "alphabeta": Preset(PointsSearch(), "Minimax with pruning and a table, on the lead in points."),
     }

@@ -1,0 +1,118 @@
+"""The scenes that a game gets without drawing one, and the pieces that grid games share."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from math import ceil, dist, sqrt
+from textwrap import wrap
+from typing import Any
+
+import msgspec
+
+from matchyard.core.board import Board, Cell
+from matchyard.core.game import Area, Game, Move, choices
+from matchyard.core.scene import SEAT_COLOURS, Colour, Point, Scene, Shape, Target, disc, line, rect
+
+CELL = 100
+TILE = rect(92, 92, 12)
+_GAP = 16  # between the blocks of a board
+_MOST_TILES = 100  # for the moves of a game with no board. The page lists the others
+
+
+def seat_colour(seat: int | None) -> Colour:
+    return "ink" if seat is None else SEAT_COLOURS[seat % len(SEAT_COLOURS)]
+
+
+def mark(x: float, y: float, text: str, colour: Colour, name: str, size: float = CELL) -> Shape:
+    """An X or an O as a pen would draw it, or any other mark in type, to fit the cell called `name`."""
+    reach, label = size * 0.21, f"{text} on {name}"
+    cross = line((-reach, -reach), (reach, reach)) + line((reach, -reach), (-reach, reach))
+    if outline := {"X": cross, "O": disc(reach * 1.12)}.get(text):
+        return Shape(x, y, outline, stroke=colour, width=size * 0.085, label=label, key=label)
+    return Shape(x, y, text=text, size=_fitting(text, size), ink=colour, label=label, key=label)
+
+
+def strike(first: Point, last: Point, colour: Colour = "ink", width: float = 5, past: float = 34) -> Shape:
+    """The stroke through a winning line, which runs a little `past` both ends."""
+    dx, dy = ((end - start) * past / dist(first, last) for start, end in zip(first, last, strict=True))
+    outline = line((first[0] - dx, first[1] - dy), (last[0] + dx, last[1] + dy))
+    return Shape(0, 0, outline, stroke=colour, width=width, opacity=0.8, key=outline)
+
+
+def board_scene(board: Board) -> Scene:
+    """Tiles with marks. Where moves are a letter and a cell's name, the letters are pens below the board."""
+    cells = {
+        _centre(board, row, column): cell
+        for row, across in enumerate(board.rows)
+        for column, cell in enumerate(across)
+        if cell
+    }
+    width, height = (max((point[axis] for point in cells), default=0) + CELL / 2 for axis in (0, 1))
+    shapes, targets = [], []
+    pens: dict[str, list[Move]] = defaultdict(list)
+    for (x, y), cell in cells.items():
+        name = cell.name or f"row {y // CELL + 1:g}, column {x // CELL + 1:g}"
+        shapes += _tile(x, y, cell, name)
+        if cell.moves:
+            targets.append(Target(x, y, TILE, cell.moves, name))
+        if len(cell.moves) > 1:
+            for move in cell.moves:
+                pens[move.removesuffix(cell.name)].append(move)
+    lit = [point for point, cell in cells.items() if cell.lit]
+    if len(lit) > 2 and len({(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(lit)}) == 1:
+        shapes.append(strike(lit[0], lit[-1]))
+    if 1 < len(pens) <= 4 and all(len(pen) == 1 for pen in pens):
+        size = max(width, height) / 7
+        for place, (pen, moves) in enumerate(pens.items()):
+            x, y = width / 2 + (place - (len(pens) - 1) / 2) * size * 1.2, height + size * 0.7
+            shapes += [Shape(x, y, disc(size / 2), "tile"), mark(x, y, pen, "ink", "a pen", size * 0.8)]
+            targets.append(Target(x, y, disc(size / 2), moves, f"Write {pen}", pen=True))
+        height += size * 1.3
+    return Scene(width, height, shapes, targets, board.caption)
+
+
+def plain_scene(game: Game[Any], state: object) -> Scene:
+    """For a game with no board: what an external bot is shown, above a tile for each move."""
+    shown = msgspec.to_builtins(game.show(state), str_keys=True, enc_hook=repr)
+    facts = [f"{key}: {value}" for key, value in shown.items()] if isinstance(shown, dict) else [str(shown)]
+    lines = [part for fact in facts for part in wrap(fact[:400], 34)][:24]
+    asked = () if game.outcome(state) else choices(game.turn(state))
+    listed = [move for choice in asked if not isinstance(choice.moves, Area) for move in choice.moves]
+    moves = list(dict.fromkeys(listed))[:_MOST_TILES]
+    columns = max(5, ceil(sqrt(len(moves))))
+    width, top = columns * CELL, 36 * len(lines) + 48
+    shapes = [
+        Shape(width / 2, 42 + 36 * row, text=text, size=24, label=text) for row, text in enumerate(lines)
+    ]
+    targets = []
+    for place, move in enumerate(moves):
+        row, column = divmod(place, columns)
+        indent = (columns - min(columns, len(moves) - row * columns)) / 2
+        x, y = (indent + column + 0.5) * CELL, top + (row + 0.5) * CELL
+        shapes.append(Shape(x, y, TILE, "tile", text=move, size=_fitting(move, 80)))
+        targets.append(Target(x, y, TILE, [move], move))
+    return Scene(width, top + CELL * max(1, ceil(len(moves) / columns)), shapes, targets)
+
+
+def _centre(board: Board, row: int, column: int) -> Point:
+    down, across = (row // board.block[0], column // board.block[1]) if board.block else (0, 0)
+    return (column + 0.5) * CELL + across * _GAP, (row + 0.5) * CELL + down * _GAP
+
+
+def _tile(x: float, y: float, cell: Cell, name: str) -> Sequence[Shape]:
+    shapes = [Shape(x, y, TILE, "tile")]
+    if cell.lit or (cell.seat is not None and not cell.mark):
+        shapes.append(
+            Shape(x, y, TILE, "yellow" if cell.seat is None else seat_colour(cell.seat), opacity=0.2)
+        )
+    if cell.mark:
+        shapes.append(mark(x, y, cell.mark, seat_colour(cell.seat), name))
+    elif cell.name:
+        shapes.append(Shape(x - 30, y - 32, text=cell.name, size=11, ink="soft", opacity=0.7))
+        if len(cell.name) > 3:  # a word, which says more than a coordinate does
+            shapes[-1] = Shape(x, y, text=cell.name, size=_fitting(cell.name, CELL), ink="soft")
+    return shapes
+
+
+def _fitting(text: str, room: float) -> float:
+    return room * min(0.68, 1.3 / max(len(text), 1))

@@ -1,0 +1,41 @@
+from matchyard.boards.scene import seat_colour
+from matchyard.core.scene import Scene, Shape, Target, rect
+from matchyard.games.scrabble.rules import NUMBERS, Hands, Scrabble, fifteen
+
+_TILE = rect(84, 96, 14)
+_RACKS = (478, 62)
+
+
+def scene(game: Scrabble, hands: Hands) -> Scene:
+    """The free numbers lie in the middle, and slide to the rack of whoever names them."""
+    shapes = [
+        Shape(270, y, rect(520, 120, 22), seat_colour(seat), opacity=0.14) for seat, y in enumerate(_RACKS)
+    ]
+    targets = []
+    for number in NUMBERS:
+        text = str(number)
+        seat = next((seat for seat, hand in enumerate(hands.held) if number in hand), None)
+        if seat is None:
+            x, y = (100 * number - 30, 214) if number <= 5 else (100 * number - 480, 326)
+            shapes.append(Shape(x, y, _TILE, "tile", raised=True, text=text, size=52, key=text))
+            targets.append(Target(x, y, _TILE, [text], text))
+            continue
+        hand, label = hands.held[seat], f"{'XO'[seat]} holds {number}"
+        x, y = 320 + 100 * hand.index(number) - 50 * len(hand), _RACKS[seat]
+        edge = "ink" if number in fifteen(hand) else None
+        shapes.append(
+            Shape(
+                x,
+                y,
+                _TILE,
+                seat_colour(seat),
+                edge,
+                6,
+                text=text,
+                size=52,
+                ink="paper",
+                label=label,
+                key=text,
+            )
+        )
+    return Scene(540, 540, shapes, targets)
