@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from matchyard.boards.marks import MARKS
+from matchyard.boards.marks import EMPTY, MARKS
 from matchyard.core.bot import Ask
 from matchyard.core.encoding import TwoWayEncoding
 from matchyard.core.errors import Mistake
@@ -43,6 +43,9 @@ class Argv(TwoWayEncoding[Position]):
                 raise Mistake(f'argv: argument {number} must be {meaning}, not "{text}".')
         # The contest's write-up has the digit 0 for O. The master board follows from the others.
         mark, *boards = (text.upper().replace("0", "O") for text in given[:10])
+        for number, tiles in enumerate(boards):
+            if all(status(tiles.replace(other, EMPTY)) in MARKS for other in MARKS):
+                raise Mistake(f"argv: board {number} has a line for each side, which no game can reach.")
         last = given[11] if given[11].isdigit() else None
         position = Position(tuple(boards), "".join(map(status, boards)), MARKS.index(mark), last)
         if outcome := game.outcome(position):
