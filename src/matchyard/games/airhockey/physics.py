@@ -11,7 +11,7 @@ WIDTH = 480
 LENGTH = 800
 CORNER = 70
 """The radius of the table's corners, round which the puck slides instead of lodging."""
-MOUTH = 180
+MOUTH = 200
 """The width of each goal, in the middle of an end wall."""
 PUCK = 16
 STRIKER = 30
@@ -25,6 +25,7 @@ WALL_BOUNCE = 0.9
 STRIKER_BOUNCE = 0.8
 
 _STRIDE = 8.0  # the most that a puck and a striker close in on each other between two looks for contact
+_WALL_STRIDE = 4.0  # the same for walls, and shorter, since a goalpost is only a point
 _CLEAR = TOUCH + 1e-6  # where a struck puck is put, so that rounding cannot leave it overlapping
 
 Point = tuple[float, float]
@@ -136,22 +137,18 @@ def _off_striker(puck: Disc, striker: Disc) -> Disc:
 
 def _slide(puck: Disc, time: float) -> Disc:
     """The puck some time later, where only walls are in its way."""
-    if not PUCK + PUCK_SPEED < puck.y < LENGTH - PUCK - PUCK_SPEED:
-        # A goalpost is a point, which a long step could jump.
-        parts = int(length(puck.vx, puck.vy) * time / _STRIDE * 2) + 1
-    else:
-        parts = 1
+    x, y = puck.x + puck.vx * time, puck.y + puck.vy * time
+    if PUCK <= x <= WIDTH - PUCK and CORNER <= y <= LENGTH - CORNER:
+        return Disc(x, y, puck.vx, puck.vy)
+    parts = int(length(puck.vx, puck.vy) * time / _WALL_STRIDE) + 1
+    time /= parts
     for _ in range(parts):
-        puck = _off_walls(
-            Disc(puck.x + puck.vx * time / parts, puck.y + puck.vy * time / parts, puck.vx, puck.vy)
-        )
+        puck = _off_walls(Disc(puck.x + puck.vx * time, puck.y + puck.vy * time, puck.vx, puck.vy))
     return puck
 
 
 def _off_walls(puck: Disc) -> Disc:
     x, y = puck.x, puck.y
-    if PUCK <= x <= WIDTH - PUCK and CORNER <= y <= LENGTH - CORNER:
-        return puck
     clear_x, clear_y = _off_post(x, y) if abs(x - WIDTH / 2) < MOUTH / 2 else _inside(x, y, PUCK)
     depth = length(clear_x - x, clear_y - y)
     if depth < 1e-9:  # too shallow to tell the wall's direction
