@@ -37,10 +37,11 @@ def read_instructions(path: Path) -> list[Instruction]:
         for (at, name), (below, command) in zip(rest[::2], rest[1::2], strict=False)
     ]
     if len(rest) % 2:
-        # A name that has no folder shows where the lines fell out of step.
-        astray = next((bot for bot in bots if not (path.parent / bot.name[:200]).is_dir()), None)
+        # A name that has no folder, or a command that is one, shows where the lines fell out of step.
+        folders = set(os.listdir(path.parent))
+        astray = next((bot for bot in bots if bot.name not in folders or bot.command in folders), None)
         line, name = (astray.name_line, astray.name) if astray else rest[-1]
-        problem = "is not a bot's folder" if astray else "has no command after it"
+        problem = "is not a bot's folder" if astray and name not in folders else "has no command after it"
         raise Mistake(f'{path}:{line}: "{name}" {problem}. Each bot needs a name line, then a command line.')
     if len(bots) != int(count):
         last = f' The last one, "{bots[-1].name}", is on line {bots[-1].name_line}.' if bots else ""

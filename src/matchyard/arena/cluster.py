@@ -1,16 +1,22 @@
 """A pool on a Dask scheduler. Entries travel with the contest, and each worker builds and confines them."""
 
 import ipaddress
+import math
 import pickle
-from collections.abc import Mapping
-from concurrent.futures import CancelledError, Future
+import time
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
+from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
+import msgspec
+
 from matchyard.arena.contest import Contest
+from matchyard.arena.pool import Memories
 from matchyard.arena.schedule import Fixture
 from matchyard.arena.store import Finished
 from matchyard.arena.table import play_fixture
@@ -48,13 +54,9 @@ class ClusterPool:
             import distributed
         except ImportError:
             raise Mistake(
-                '--scheduler needs the extra "cluster". In the checkout: pip install ".[cluster]"'
+                '--scheduler needs an extra. In the checkout, run: pip install ".[cluster]"'
             ) from None
-        self.lost: tuple[type[BaseException], ...] = (
-            distributed.KilledWorker,
-            ConnectionError,
-            CancelledError,
-        )
+        self._lost = (distributed.KilledWorker, ConnectionError, CancelledError)
         self._address = address
         try:
             security = distributed.Security(require_encryption=address.startswith("tls://"))
@@ -68,19 +70,43 @@ class ClusterPool:
         # A task, not scattered data, so that the scheduler can send it again when a worker dies.
         key = f"contest-{sha256(packed).hexdigest()}"
         self._parcel = self._client.submit(_parcel, version("matchyard"), source, packed, key=key)
-        self._executor = self._client.get_executor(pure=False)
+        self._playing: dict[Any, Fixture] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+        self._width, self._counted = 1, -math.inf
 
     def width(self) -> int:
-        return max(1, int(self._client.scheduler_info().get("total_threads", 1)))
+        if time.monotonic() - self._counted > 1:  # workers come and go
+            self._counted = time.monotonic()
+            self._require_scheduler()
+            with suppress(OSError):
+                self._width = max(1, sum(self._client.nthreads().values()))
+        return self._width
 
-    def submit(self, fixture: Fixture, memories: Mapping[str, bytes | None]) -> Future[Finished]:
-        if self._client.status != "running" or self._parcel.cancelled():
-            raise Mistake(f"{self._address}: the scheduler is gone. The finished games are stored.")
-        future: Future[Finished] = self._executor.submit(_play, self._parcel, fixture, dict(memories))
-        return future
+    def submit(self, fixture: Fixture, memories: Memories) -> None:
+        self._require_scheduler()
+        future = self._client.submit(
+            _play, self._parcel, msgspec.msgpack.encode((fixture, memories)), pure=False
+        )
+        self._playing[future] = fixture
+        future.add_done_callback(self._done.put)
+
+    def collect(self) -> list[tuple[Fixture, Finished | None]]:
+        try:
+            future = self._done.get(timeout=1)
+        except Empty:
+            return []
+        try:
+            finished = msgspec.msgpack.decode(future.result(), type=Finished)
+        except self._lost:
+            finished = None
+        return [(self._playing.pop(future), finished)]
 
     def close(self) -> None:
         self._client.close()
+
+    def _require_scheduler(self) -> None:
+        if self._client.status != "running" or self._parcel.cancelled():
+            raise Mistake(f"{self._address}: the scheduler is gone. The finished games are stored.")
 
 
 def _parcel(runner_version: str, source: Source | None, packed: bytes) -> Parcel:
@@ -98,5 +124,7 @@ def _unpack(parcel: Parcel) -> Contest:
     return contest
 
 
-def _play(parcel: Parcel, fixture: Fixture, memories: Mapping[str, bytes | None]) -> Finished:
-    return play_fixture(_unpack(parcel), fixture, memories)
+def _play(parcel: Parcel, task: bytes) -> bytes:
+    """Tasks and results travel as bytes, which Dask does not look into."""
+    fixture, memories = msgspec.msgpack.decode(task, type=tuple[Fixture, dict[str, bytes | None]])
+    return msgspec.msgpack.encode(play_fixture(_unpack(parcel), fixture, memories))

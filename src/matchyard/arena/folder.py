@@ -20,9 +20,10 @@ from matchyard.arena.settings import (
     read_command,
 )
 from matchyard.arena.snapshot import Snapshot
+from matchyard.arena.workshop import prepare
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import Setup
-from matchyard.core.errors import Mistake, gathering, located, unknown
+from matchyard.core.errors import Attempt, Mistake, gathering, located, unknown
 
 MEMORY_FILE = "data.txt"
 
@@ -34,42 +35,34 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
     """Raises one Mistake that lists every problem found."""
     if not folder.is_dir():
         raise Mistake(f"{folder}: there is no such folder.")
-    settings_path, instructions = _child(folder, "contest.toml"), _child(folder, "instructions.txt")
-    if not settings_path and not instructions:
+    instructions = _child(folder, "instructions.txt")
+    file = SettingsFile(_child(folder, "contest.toml"), ContestSettings())
+    settings = file.values
+    if not file.path and not instructions:
         raise Mistake(
             f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
         )
-    file = SettingsFile(settings_path, ContestSettings())
-    settings = file.values
     if settings.game is None and not instructions:
-        raise Mistake(f'{settings_path}: it needs a line such as game = "ultimate".')
-    homes = (
-        []
-        if instructions
-        else [each for each in _children(folder) if each.is_dir() and _child(each, "bot.toml")]
-    )
+        raise Mistake(f'{file.path}: it needs a line such as game = "ultimate".')
+    access = Access(confined, _granted(file, folder), (str(folder.resolve()), *_linked_folders(folder)))
     entries: list[Entry] = []
     with gathering() as attempt:
-        for home in homes:
+        if instructions:
+            entries += _classic_programs(instructions, settings.memory, attempt)
+        for home in _homes(folder, is_classic=bool(instructions)):
             with attempt():
                 entries.append(read_program(home, settings.memory))
-        if instructions:
-            with attempt():
-                entries += _classic_programs(instructions, settings.memory)
         with located(file.where("game")):
             game = find(settings.game or classic.GAME, folder, len(entries) + len(settings.builtins))
         _check_keys(file, game)
         if isinstance(game, Battleground):
             entries = [*read_submissions(_submitted(folder, game), game, settings.rounds)]
-        for text in settings.builtins:
-            with attempt(), located(file.where("builtins")):
-                assert isinstance(game, Setup)
-                entries.append(Resident(text.strip(), game.bot(text)))
-        read = tuple(str((folder / os.path.expanduser(path)).resolve()) for path in settings.read)
-        for path in read:
-            if not os.path.exists(path):
-                raise Mistake(f"{file.where('read')}: {path} does not exist.")
-    hidden = [folder, *(folder / entry.name for entry in entries if isinstance(entry, Program))]
+        else:
+            for text in settings.builtins:
+                with attempt(), located(file.where("builtins")):
+                    entries.append(Resident(text.strip(), game.bot(text)))
+            if attempt.problems:  # the run will not get as far as its builds, so add their problems now
+                prepare([entry for entry in entries if isinstance(entry, Program)], game, access)
     with located(str(folder)):
         return Contest(
             game=game,
@@ -80,8 +73,32 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
             gauntlet=settings.gauntlet,
             seed=settings.seed,
             limits=Limits(settings.move_time, settings.time_margin, settings.ram_mb),
-            access=Access(confined, read, tuple(str(path.resolve()) for path in hidden)),
+            access=access,
         )
+
+
+def _granted(file: SettingsFile[ContestSettings], folder: Path) -> tuple[str, ...]:
+    paths = tuple(os.path.realpath(folder / os.path.expanduser(path)) for path in file.values.read)
+    for path in paths:
+        if not os.path.exists(path):
+            raise Mistake(f"{file.where('read')}: {path} does not exist.")
+    return paths
+
+
+def _linked_folders(folder: Path) -> list[str]:
+    """Where the entries that the host has linked in really are."""
+    links = [path for path in _children(folder) if path.is_symlink() and path.is_dir()]
+    return [os.path.realpath(link) for link in links if _child(link, "bot.toml") or _child(link, MEMORY_FILE)]
+
+
+def _homes(folder: Path, *, is_classic: bool) -> list[Path]:
+    """The folders with a bot.toml. In a classic contest, one without `run` only adds to instructions.txt."""
+    homes = [
+        path
+        for path in _children(folder)
+        if os.access(path, os.R_OK) and path.is_dir() and _child(path, "bot.toml")
+    ]
+    return [home for home in homes if not is_classic or _bot_settings(home).values.run is not None]
 
 
 def _check_keys(file: SettingsFile[ContestSettings], game: Setup | Battleground) -> None:
@@ -149,30 +166,36 @@ def read_program(home: Path, memory: Memory | None = None) -> Program:
     )
 
 
-def _classic_programs(path: Path, memory: Memory | None) -> list[Program]:
-    root, programs = path.parent, []
+def _classic_programs(path: Path, memory: Memory | None, attempt: Attempt) -> list[Program]:
+    programs = []
     lines: dict[str, int] = {}
-    with gathering() as attempt:
-        for bot in classic.read_instructions(path):
-            with attempt():
-                where = f"{path}:{bot.name_line}"
-                if (first := lines.setdefault(_folded(bot.name), bot.name_line)) != bot.name_line:
-                    raise Mistake(f'{where}: "{bot.name}" is a duplicate of the name on line {first}.')
-                home = _child(root, bot.name)
-                if home is None or not home.is_dir():
-                    folders = [each.name for each in _children(root) if each.is_dir()]
-                    raise Mistake(
-                        f"{where}: each bot needs its folder: {unknown('folder', bot.name, folders)}"
-                    )
-                run, file = read_command(bot.command, f"{path}:{bot.command_line}"), _bot_settings(home)
-                if file.values.run is not None:
-                    raise Mistake(f"{file.where('run')}: the command is in {path.name}. Remove this line.")
-                files = Snapshot.read(root, [home.name, *classic.named_files(root, run)])
-                kept = f"{home.name}/{MEMORY_FILE}" if (memory or file.values.memory) != "fresh" else None
-                programs.append(
-                    Program(_name(bot.name), files, run, _build(file), file.values.protocol or "argv", kept)
+    for bot in classic.read_instructions(path):
+        with attempt():
+            if (first := lines.setdefault(_folded(bot.name), bot.name_line)) != bot.name_line:
+                raise Mistake(
+                    f'{path}:{bot.name_line}: "{bot.name}" is a duplicate of the name on line {first}.'
                 )
+            programs.append(_classic_program(path, bot, memory))
     return programs
+
+
+def _classic_program(path: Path, bot: classic.Instruction, memory: Memory | None) -> Program:
+    root = path.parent
+    home = _child(root, bot.name)
+    if home is None or not home.is_dir():
+        problem = unknown("folder", bot.name, [each.name for each in _children(root) if each.is_dir()])
+        raise Mistake(f"{path}:{bot.name_line}: each bot needs a folder of its name: {problem}")
+    run, file = read_command(bot.command, f"{path}:{bot.command_line}"), _bot_settings(home)
+    if file.values.run is not None:
+        raise Mistake(f"{file.where('run')}: the command is in {path.name}. Remove this line.")
+    return Program(
+        _name(bot.name),
+        Snapshot.read(root, [home.name, *classic.named_files(root, run)]),
+        run,
+        _build(file),
+        file.values.protocol or "argv",
+        f"{_name(home.name)}/{MEMORY_FILE}" if (memory or file.values.memory) != "fresh" else None,
+    )
 
 
 def _bot_settings(home: Path) -> SettingsFile[BotSettings]:

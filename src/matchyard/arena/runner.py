@@ -1,12 +1,9 @@
 """Plays what is missing of a contest."""
 
 import secrets
-from collections import Counter
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future
 from contextlib import closing
 from itertools import islice
-from queue import Empty, SimpleQueue
 
 from matchyard.arena.contest import Contest
 from matchyard.arena.pool import LocalPool, Pool, cores
@@ -17,7 +14,7 @@ from matchyard.arena.workshop import prepare
 from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 
-ATTEMPTS = 10  # when one local worker dies, the games of all the others are lost with it
+ATTEMPTS = 5
 LOOK_AHEAD = 64  # fixtures, beyond those under way, among which to find one whose entries are free
 
 
@@ -32,8 +29,7 @@ def play_missing(
         from matchyard.arena.cluster import check_address
 
         check_address(scheduler)
-    earlier = store.stored_plan()
-    seed = contest.seed if contest.seed is not None else earlier.seed if earlier else secrets.randbits(63)
+    seed = next(each for each in (contest.seed, store.first_seed(), secrets.randbits(63)) if each is not None)
     plan = contest.plan(seed)
     due = {
         entrant.name
@@ -76,36 +72,29 @@ class _Dispatcher:
         self._pool, self._store, self._fixtures = pool, store, fixtures
         self._remembering = {entrant.name: entrant for entrant in store.plan.entrants if entrant.remembers}
         self._waiting: list[Fixture] = []
-        self._playing: dict[Future[Finished], Fixture] = {}
-        self._done: SimpleQueue[Future[Finished]] = SimpleQueue()
-        self._losses: Counter[Fixture] = Counter()
+        self._playing: dict[Fixture, int] = {}  # each with the attempts so far
 
     def run(self) -> Iterator[Finished]:
         while self._fill():
-            try:
-                future = self._done.get(timeout=1)
-            except Empty:  # a cluster may have grown
-                continue
-            fixture = self._playing.pop(future)
-            try:
-                finished = future.result()
-            except self._pool.lost as error:
-                self._losses[fixture] += 1
-                if self._losses[fixture] >= ATTEMPTS:
+            for fixture, finished in self._pool.collect():
+                if finished:
+                    self._store.add(finished)
+                    del self._playing[fixture]
+                    yield finished
+                elif self._playing[fixture] < ATTEMPTS:
+                    self._submit(fixture)
+                else:
                     raise Mistake(
-                        f"Workers died {ATTEMPTS} times in {' against '.join(fixture.names)}: {error}"
-                    ) from None
-                self._submit(fixture)
-                continue
-            self._store.add(finished)
-            yield finished
+                        f"{ATTEMPTS} workers died in the game {' against '.join(fixture.names)}. Is the "
+                        "machine out of memory? The finished games are stored."
+                    )
 
     def _fill(self) -> bool:
         """Starts what can start, with some to spare so that no worker waits. False when all is played."""
-        room = 3 * self._pool.width() - len(self._playing)
+        room = 2 * self._pool.width() - len(self._playing)
         wanted = room + (LOOK_AHEAD if self._remembering else 0) - len(self._waiting)
         self._waiting += islice(self._fixtures, max(wanted, 0))
-        engaged = {name for fixture in self._playing.values() for name in fixture.names}
+        engaged = {name for fixture in self._playing for name in fixture.names}
         held = []
         for fixture in self._waiting:
             if room > 0 and not any(name in engaged and name in self._remembering for name in fixture.names):
@@ -119,8 +108,5 @@ class _Dispatcher:
 
     def _submit(self, fixture: Fixture) -> None:
         entrants = [self._remembering[name] for name in fixture.names if name in self._remembering]
-        future = self._pool.submit(
-            fixture, {entrant.name: self._store.memory(entrant) for entrant in entrants}
-        )
-        self._playing[future] = fixture
-        future.add_done_callback(self._done.put)
+        self._playing[fixture] = self._playing.get(fixture, 0) + 1
+        self._pool.submit(fixture, {entrant.name: self._store.memory(entrant) for entrant in entrants})

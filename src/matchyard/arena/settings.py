@@ -3,6 +3,7 @@
 import re
 import shlex
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -104,7 +105,7 @@ class SettingsFile(Generic[T]):
 def read_command(text: str, origin: str) -> Command:
     """Splits words as a shell does. No shell runs them, so what only a shell understands is refused."""
     try:
-        words = shlex.split(text)
+        words = shlex.split(unicodedata.normalize("NFC", text))
     except ValueError as error:
         raise Mistake(f"{origin}: cannot split the command: {str(error).lower()}.") from None
     if not words or not words[0] or "\0" in text:

@@ -1,6 +1,7 @@
 """An entry's files, held in memory. A link stays a link, and is never followed."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
@@ -44,7 +45,8 @@ class Snapshot(Struct, frozen=True):
                     f"{path}: an entry may have {MAX_BYTES >> 20} MB in {MAX_FILES:,} files, "
                     f"{MAX_DEPTH} folders deep, and this goes past that."
                 )
-        return cls(items)
+        # macOS stores accents apart from their letters and finds either spelling; commands have them joined.
+        return cls({unicodedata.normalize("NFC", name): item for name, item in items.items()})
 
     def write(self, root: Path) -> None:
         """Every file gets the run bit, which archives and confined compilers lose."""

@@ -6,8 +6,9 @@ import sqlite3
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import Self
@@ -27,7 +28,7 @@ _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE plan (only INTEGER PRIMARY KEY CHECK (only = 1), json TEXT NOT NULL);
+CREATE TABLE plans (id INTEGER PRIMARY KEY, json TEXT NOT NULL);  -- a row for each run that changed it
 CREATE TABLE games (
     id INTEGER PRIMARY KEY,
     pairing TEXT NOT NULL,
@@ -109,24 +110,24 @@ class Results:
             database.execute("BEGIN")  # one view of a contest that is still running
             yield Results(database, str(folder / FILE))
 
-    def stored_plan(self) -> Plan | None:
-        row = self._database.execute("SELECT json FROM plan").fetchone()
-        return row and msgspec.json.decode(row[0], type=Plan)
-
-    @property
+    @cached_property
     def plan(self) -> Plan:
         """That of the latest run."""
-        if not hasattr(self, "_plan"):
-            if (plan := self.stored_plan()) is None:
-                raise Mistake(f"{self._name}: no game has been played yet.")
-            self._plan = plan
-        return self._plan
+        row = self._database.execute("SELECT json FROM plans ORDER BY id DESC LIMIT 1").fetchone()
+        if row is None:
+            raise Mistake(f"{self._name}: no game has been played yet.")
+        return msgspec.json.decode(row[0], type=Plan)
 
     def count(self, pairing: str | None = None, *, distinct: bool = False) -> int:
         """The games played in one pairing, or in all. With `distinct`, a repeated game counts once."""
-        query = f"SELECT count({'DISTINCT course' if distinct else '*'}) FROM games WHERE pairing = ? AND number < ?"
         pairings = self.plan.pairings if pairing is None else [pairing]
-        return sum(self._database.execute(query, (each, self.plan.games)).fetchone()[0] for each in pairings)
+        return sum(
+            self._count(each, self.plan.games, "DISTINCT course" if distinct else "*") for each in pairings
+        )
+
+    def _count(self, pairing: str, games: int, what: str = "*") -> int:
+        query = f"SELECT count({what}) FROM games WHERE pairing = ? AND number < ?"
+        return int(self._database.execute(query, (pairing, games)).fetchone()[0])
 
     def summaries(self, pairing: str | None = None) -> Iterator[tuple[int, Summary]]:
         """The games of one pairing or of all, each with its id, by pairing and then by number."""
@@ -177,18 +178,23 @@ class Store(Results):
             path = folder and folder / FILE
             yield Store(stack.enter_context(_connect(path, writing=True)), str(path))
 
+    def first_seed(self) -> int | None:
+        row = self._database.execute("SELECT json FROM plans ORDER BY id LIMIT 1").fetchone()
+        return row and msgspec.json.decode(row[0], type=Plan).seed
+
     def lacks(self, pairing: str, games: int) -> bool:
-        query = "SELECT count(*) FROM games WHERE pairing = ? AND number < ?"
-        return bool(self._database.execute(query, (pairing, games)).fetchone()[0] < games)
+        return self._count(pairing, games) < games
 
     def begin(self, plan: Plan) -> None:
-        self._plan = plan
-        self._database.execute("REPLACE INTO plan VALUES (1, ?)", (msgspec.json.encode(plan).decode(),))
+        self.plan = plan
+        latest = "SELECT json FROM plans ORDER BY id DESC"
+        query = f"INSERT INTO plans (json) SELECT :json WHERE :json IS NOT ({latest})"
+        self._database.execute(query, {"json": msgspec.json.encode(plan).decode()})
 
     def add(self, game: Finished) -> None:
-        """One transaction, so that a game and the memories that came of it are kept together or not at all."""
+        """One transaction, so that a game and the memories that came of it are kept together."""
         fixture, execute = game.fixture, self._database.execute
-        entrants: Mapping[str, Entrant] = {each.name: each for each in self.plan.pairings[fixture.pairing]}
+        entrants = {each.name: each for each in self.plan.pairings[fixture.pairing]}
         with self._database:
             execute("BEGIN")
             row = (fixture.pairing, fixture.number, game.course, msgspec.json.encode(game.summary).decode())

@@ -1,7 +1,7 @@
 """Errors that are the user's to fix."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -22,22 +22,28 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f'unknown {kind} "{name}".{hint} Choose from: {", ".join(names)}.'
 
 
-@contextmanager
-def gathering() -> Iterator[Callable[[], AbstractContextManager[None]]]:
-    """Yields `attempt`. A Mistake inside `with attempt():` waits, and all are raised as one at the end."""
-    problems: list[str] = []
+class Attempt:
+    """Inside `with attempt():`, a Mistake is noted instead of raised."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
 
     @contextmanager
-    def attempt() -> Iterator[None]:
+    def __call__(self) -> Iterator[None]:
         try:
             yield
         except Mistake as mistake:
-            problems.append(str(mistake))
+            self.problems.append(str(mistake))
 
+
+@contextmanager
+def gathering() -> Iterator[Attempt]:
+    """Raises all the problems of the block and of its attempts as one Mistake, at its end."""
+    attempt = Attempt()
     with attempt():
         yield attempt
-    if problems:
-        raise Mistake("\n".join(dict.fromkeys(problems)))
+    if attempt.problems:
+        raise Mistake("\n".join(dict.fromkeys(attempt.problems)))
 
 
 @contextmanager

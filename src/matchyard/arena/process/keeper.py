@@ -127,8 +127,8 @@ class Keeper:
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
                 os.close(stream)
-            for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-                signal.signal(ignored_by_python, signal.SIG_DFL)
+            for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
+                signal.signal(ignored, signal.SIG_DFL)
             os.chdir(f"{self._folder}/entry")
             _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             self._terms.bounds.impose()
