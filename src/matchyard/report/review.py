@@ -25,7 +25,7 @@ SECONDS_A_MOVE = 0.15
 CLEAR_DROP = 0.15  # on the scale from -1 to 1; smaller differences between estimates are mostly noise
 
 
-class Finding(Struct, frozen=True):
+class Verdict(Struct, frozen=True):
     kind: Literal["fault", "blunder", "lost already", "none"]
     text: str
     """A sentence or two. It holds entries' names and replies as they were written."""
@@ -60,20 +60,20 @@ def stored_game(folder: Path, plan: Plan, given: str | None = None) -> Setup | B
     )
 
 
-def verdict(setup: Setup | Battleground, names: Sequence[str], record: Record) -> Finding:
+def verdict(setup: Setup | Battleground, names: Sequence[str], record: Record) -> Verdict:
     """Explains the loser's result, or a draw. `names` are by seat. It searches, for ten seconds at worst."""
     if not isinstance(setup, Setup):
-        return Finding("none", "Nobody moves in a battle, so no move is to blame.")
+        return Verdict("none", "Nobody moves in a battle, so no move is to blame.")
     for fault in record.faults:
         if fault.step == len(record.moves):
             text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
-            return Finding("fault", text, fault.seat, fault.step, proven=True)
+            return Verdict("fault", text, fault.seat, fault.step, proven=True)
     with setup.blaming():
         inquest = _Inquest(setup, names, record)
         seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
         if obstacle := inquest.obstacle():
             found = next(inquest.wins_in_one(seats), None)
-            return found or Finding("none", f"No one move can be blamed, since {obstacle}.")
+            return found or Verdict("none", f"No one move can be blamed, since {obstacle}.")
         if record.outcome.winner is None:
             return inquest.lost_win(seats)
         return inquest.lost_game(1 - record.outcome.winner)
@@ -108,7 +108,7 @@ class _Inquest:
             return "there are too many moves to search"
         return None if self.game.seats == 2 else "a move's worth depends on whom the other players go for"
 
-    def wins_in_one(self, seats: Sequence[int]) -> Iterator[Finding]:
+    def wins_in_one(self, seats: Sequence[int]) -> Iterator[Verdict]:
         """What can be proven in any game: a move that would have ended it with a win."""
         for seat in seats:
             for step, choice in self._choices(seat):
@@ -116,9 +116,9 @@ class _Inquest:
                     outcome = self.game.outcome(self.game.play(self.states[step], move))
                     if outcome and outcome.winner == seat and move != self.record.moves[step]:
                         text = f"{self._played(seat, step)} when {move} would have won at once (proven)."
-                        yield Finding("blunder", text, seat, step, self.record.moves[step], move, True)
+                        yield Verdict("blunder", text, seat, step, self.record.moves[step], move, True)
 
-    def lost_game(self, seat: int) -> Finding:
+    def lost_game(self, seat: int) -> Verdict:
         """Goes back to where the loser last stood well. Earlier mistakes were forgiven, and cost nothing."""
         behind: list[_Decision] = []
         for decision in self._decisions(seat):
@@ -132,10 +132,10 @@ class _Inquest:
         if len(behind) < JUDGED_MOVES and all(each.best.result == "loss" for each in behind):
             since = f"after the given opening of {self.record.opening} moves" if self.record.opening else None
             text = f"{name} was lost before its first choice, {since or 'against best play'} (proven)."
-            return Finding("lost already", text, seat, self.record.opening, proven=True)
-        return Finding("none", f"No one move stands out: {name} lost ground slowly (estimated).", seat)
+            return Verdict("lost already", text, seat, self.record.opening, proven=True)
+        return Verdict("none", f"No one move stands out: {name} lost ground slowly (estimated).", seat)
 
-    def lost_win(self, seats: Sequence[int]) -> Finding:
+    def lost_win(self, seats: Sequence[int]) -> Verdict:
         """In a drawn game, the last move that is proven to have given up a win."""
         missed, all_proven = [], True
         for seat in seats:
@@ -148,8 +148,8 @@ class _Inquest:
         if missed:
             return self._blunder(max(missed, key=lambda each: each.step))
         if all_proven:
-            return Finding("none", "A fair draw: no win was given up (proven).", proven=True)
-        return Finding("none", "A draw. No win was given up, as far back as the search can prove.")
+            return Verdict("none", "A fair draw: no win was given up (proven).", proven=True)
+        return Verdict("none", "A draw. No win was given up, as far back as the search can prove.")
 
     def _choices(self, seat: int) -> Iterator[tuple[int, Choice]]:
         """The seat's own turns, the last first."""
@@ -166,7 +166,7 @@ class _Inquest:
         analyst = best_analyst(self.setup, SECONDS_A_MOVE)
         share = self.record.outcome.share(seat)
         later = MoveScore("", 2 * share - 1, "loss" if share == 0 else "draw")
-        for step, choice in self._choices(seat):
+        for step, _ in self._choices(seat):
             move = self.record.moves[step]
             analysis = analyst.analyse(question(self.game, self.states[step], self.record.moves[:step]))
             scores = {each.move: each for each in analysis.moves}
@@ -180,7 +180,7 @@ class _Inquest:
             yield _Decision(seat, step, played, best, all(each.result for each in scores.values()))
             later = best
 
-    def _blunder(self, found: _Decision) -> Finding:
+    def _blunder(self, found: _Decision) -> Verdict:
         played, best = found.played, found.best
         proven = bool(played.result and best.result)
         text = self._played(found.seat, found.step)
@@ -190,7 +190,7 @@ class _Inquest:
             text += f", which turned a {best.result} into a {played.result}; {keeps} (proven)."
         else:
             text += f" ({describe(played)}), where {best.move} ({describe(best)}) looks better (estimated)."
-        return Finding("blunder", text, found.seat, found.step, played.move, best.move, proven)
+        return Verdict("blunder", text, found.seat, found.step, played.move, best.move, proven)
 
     def _played(self, seat: int, step: int) -> str:
         missed = [fault.kind for fault in self.record.faults if (fault.seat, fault.step) == (seat, step)]

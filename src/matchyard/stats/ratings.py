@@ -1,12 +1,13 @@
 """Bradley-Terry ratings on the Elo scale, with 95% intervals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from matchyard.stats.roots import Floats, bisect
+Floats = NDArray[np.float64]
 
 ELO = 400 / math.log(10)  # Elo points in one unit of log odds
 # Everyone is credited with this much of a drawn game against an average player. That keeps 10-0 and
@@ -88,8 +89,16 @@ def _intervals(scores: Floats) -> tuple[Floats, Floats]:
 
     floor = likelihood(np.zeros(count)) - allowed
     widest = np.maximum(15, 2 * np.sqrt(variance) / kept)
-    down, up = (
-        bisect(lambda shift: likelihood(shift) - floor, np.zeros(count), side * widest) for side in (-1, 1)
-    )
+    down, up = (_farthest(lambda shift: likelihood(shift) - floor, side * widest) for side in (-1, 1))
     centred = strengths - strengths.mean()
     return centred + down * kept, centred + up * kept
+
+
+def _farthest(margin: Callable[[Floats], Floats], outside: Floats) -> Floats:
+    """How far each element can go from 0 towards `outside` while its margin stays positive."""
+    inside = np.zeros(len(outside))
+    for _ in range(30):
+        middle = (inside + outside) / 2
+        holds = margin(middle) > 0
+        inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
+    return inside
