@@ -21,3 +21,6 @@ foreach(module ${modules})
   target_link_libraries(${kernel} PRIVATE Threads::Threads)
   install(TARGETS ${kernel} LIBRARY DESTINATION matchyard/kernels)
 endforeach()
+
+# For `matchyard examples`.
+install(DIRECTORY examples DESTINATION matchyard PATTERN results.sqlite* EXCLUDE PATTERN __pycache__ EXCLUDE)

@@ -128,7 +128,7 @@ def growth(root: Path) -> None:
         seconds, peak = run(folder)
         again = run(folder)[0]
         print(
-            f"{games:,} games: {seconds / games * 1e6:.0f} us each, runner {peak:.0f} MB, standings in {again:.2f} s"
+            f"{games:,} games: {seconds / games * 1e6:.0f} us each, {peak:.0f} MB, standings in {again:.2f} s"
         )
 
 

@@ -173,7 +173,7 @@ class _ArgvPlayer(_ProgramPlayer):
     def answer(self, ask: Ask[Any]) -> Answer:
         assert self._encoding
         arguments = self._encoding.request(ask)
-        self._running = Running(self._room, [*self._entry.run.words, *arguments])
+        self._running = Running(self._room, [*self._entry.run.words, *arguments], again=True)
         reply = self._running.finish(self._allowed)
         self.end()
         return self._judge(ask, " ".join(arguments), reply)

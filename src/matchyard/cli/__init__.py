@@ -16,6 +16,7 @@ COMMANDS = {
         "run": "Play what is missing of a contest, and print the standings.",
         "match": "Play bots against each other without a contest folder.",
         "report": "Publish a contest as a static site, Markdown or CSV.",
+        "examples": "Copy the example contests to a folder.",
         "export": "Write out each entry's lasting data.txt.",
     },
     "Writing bots and games": {
@@ -56,7 +57,7 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(7), summary) for name, summary in section.items()])
+                formatter.write_dl([(name.ljust(8), summary) for name, summary in section.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -40,6 +40,8 @@ class Start(Struct, tag=True):
     """Comes with the program's three standard streams. Each is answered by exactly one Ended."""
 
     command: list[bytes]
+    again: bool
+    """Whether another Start is likely to follow on the same terms."""
 
 
 class Stop(Struct, tag=True):
@@ -90,53 +92,75 @@ class Keeper:
         self._channel, self._folder = channel, folder
         self._tree = Tree(os.getpid())
         self._cell: Cell | None = None
-        self._reaped = 0.0
+        self._spare: tuple[int, socket.socket] | None = None
+        self._status: int | None = None
 
     def serve(self) -> NoReturn:
         send(self._channel, Ready(os.fsencode(self._folder)))
-        while True:
-            message, streams = receive(self._channel)
-            if isinstance(message, Furnish):
-                self._terms = message
-                if self._cell:
-                    self._cell.close()
-                own = [f"{self._folder}/entry", f"{self._folder}/tmp"]
-                self._cell = Cell(message.walls, own) if message.walls else None
-            elif isinstance(message, Start):
-                send(self._channel, self._run(message.command, streams))
-
-    def _run(self, command: list[bytes], streams: list[int]) -> Ended:
-        bot = os.fork()
-        if bot == 0:
-            self._become(command, streams)
-        self._status: int | None = None
         try:
+            while True:
+                message, streams = receive(self._channel)
+                if isinstance(message, Furnish):
+                    self._furnish(message)
+                elif isinstance(message, Start):
+                    send(self._channel, self._run(message, streams))
+                    if message.again:  # forking and confining are most of the cost of a start
+                        self._spare = self._fork()
+        finally:
+            self._drop_spare()
+
+    def _furnish(self, terms: Furnish) -> None:
+        self._drop_spare()
+        if self._cell:
+            self._cell.close()
+        self._terms = terms
+        self._cell = terms.walls and Cell(terms.walls, [f"{self._folder}/entry", f"{self._folder}/tmp"])
+
+    def _drop_spare(self) -> None:
+        if self._spare:
+            (child, line), self._spare = self._spare, None
+            line.close()
+            self._sweep(child)
+
+    def _run(self, start: Start, streams: list[int]) -> Ended:
+        before = _reaped_time()
+        (bot, line), self._spare, self._status = self._spare or self._fork(), None, None
+        try:
+            with line:
+                send(line, start, streams)
             for stream in streams:
                 os.close(stream)
             breach = self._watch(bot)
         finally:
             self._sweep(bot)
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        before, self._reaped = self._reaped, usage.ru_utime + usage.ru_stime
         breach = breach or self._terms.bounds.check_folder(self._folder)
-        return Ended(self._status or 0, self._reaped - before, self._reaped, breach)
+        reaped = _reaped_time()
+        return Ended(self._status or 0, reaped - before, reaped, breach)
 
-    def _become(self, command: list[bytes], streams: list[int]) -> NoReturn:
+    def _fork(self) -> tuple[int, socket.socket]:
+        """A confined child, and the line on which it waits for a Start."""
+        line, its_line = socket.socketpair()
+        if child := os.fork():
+            its_line.close()
+            return child, line
         try:
+            line.close()
             os.setsid()
-            for number, stream in enumerate(streams):
-                os.dup2(stream, number)
-                os.close(stream)
-            for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
-                signal.signal(ignored, signal.SIG_DFL)
-            os.chdir(f"{self._folder}/entry")
             _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             self._terms.bounds.impose()
             if self._cell:
                 self._cell.enter()
-            os.execve(command[0], command, self._terms.environment)
+            start, streams = receive(its_line)
+            assert isinstance(start, Start)
+            for number, stream in enumerate(streams):
+                os.dup2(stream, number)
+                os.close(stream)
+            os.chdir(f"{self._folder}/entry")
+            os.execve(start.command[0], start.command, self._terms.environment)
+        except ConnectionError:
+            pass
         except (OSError, ValueError) as error:
-            os.write(2, b"cannot start %s: %s\n" % (command[0], str(error).encode()))
+            os.write(2, f"cannot start the program: {error}\n".encode())
         finally:
             os._exit(127)
 
@@ -190,6 +214,11 @@ _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _libc = ctypes.CDLL(None)
 
 
+def _reaped_time() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def _prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
         _libc.prctl(option, ctypes.c_ulong(value))
@@ -198,6 +227,8 @@ def _prctl(option: int, value: int) -> None:
 def main() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, lambda *_: None)  # a bot would inherit SIG_IGN, but not a handler
     folder = os.path.realpath(tempfile.mkdtemp(prefix="matchyard-"))
     try:
         with suppress(ConnectionError):

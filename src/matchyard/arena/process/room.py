@@ -98,12 +98,14 @@ class Room:
         encoded = {os.fsencode(name): os.fsencode(value) for name, value in variables.items()}
         keeper.send(self.channel, keeper.Furnish(encoded, bounds, walls))
 
-    def start(self, command: Sequence[str], streams: list[int]) -> Meter:
+    def start(self, command: Sequence[str], streams: list[int], *, again: bool) -> Meter:
         program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
         self.tree.members.clear()
         self.running = True
         keeper.send(
-            self.channel, keeper.Start([os.fsencode(word) for word in (program, *command[1:])]), streams
+            self.channel,
+            keeper.Start([os.fsencode(word) for word in (program, *command[1:])], again),
+            streams,
         )
         return Meter(self.tree, self._reaped)
 

@@ -31,8 +31,10 @@ class Reply(Struct):
 class Running:
     """After a reply with a breach or a status, the program is gone. Otherwise call `end`."""
 
-    def __init__(self, room: Room, command: Sequence[str], *, merge_output: bool = False) -> None:
-        """With `merge_output`, stdout goes to the log."""
+    def __init__(
+        self, room: Room, command: Sequence[str], *, merge_output: bool = False, again: bool = False
+    ) -> None:
+        """With `merge_output`, stdout goes to the log. With `again`, the room prepares another start."""
         self._room = room
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
@@ -47,7 +49,9 @@ class Running:
         self._paused = False
         self._ended: Ended | None = None
         try:
-            self._meter = room.start(command, [its_in, its_err if merge_output else its_out, its_err])
+            self._meter = room.start(
+                command, [its_in, its_err if merge_output else its_out, its_err], again=again
+            )
         finally:
             for stream in (its_in, its_out, its_err):
                 os.close(stream)

@@ -1,0 +1,61 @@
+"""External jsonl bots in every kind of game."""
+
+import json
+
+import pytest
+
+ECHO = "print(line.strip(), file=sys.stderr)"
+
+
+def test_a_request_has_the_steps_since_the_last_one(yard):
+    yard.contest(builtins=[], games=1, move_time=2)
+    yard.bot("ann", ECHO)
+    yard.bot("ben")
+    yard.run()
+    first, second, *_ = map(json.loads, yard.logs())
+    assert (first["moves"], first["legal"]) == ([], list("012345678"))
+    assert second == {
+        "game": "tictactoe",
+        "seat": 0,
+        "state": {"cells": "XO-------", "seat": 0},
+        "moves": ["0", "1"],
+        "legal": list("2345678"),
+        "seconds": 2.0,
+    }
+
+
+def test_the_second_seat_does_not_see_the_first_seats_throw(yard):
+    yard.contest(game="rps:throws=3", builtins=[], games=1)
+    yard.bot("ann", "move = 'scissors'")
+    yard.bot("ben", ECHO)
+    yard.run()
+    assert [json.loads(log)["moves"] for log in yard.logs()] == [[], ["scissors rock"], ["scissors rock"]]
+    assert "scissors" not in json.dumps(json.loads(yard.logs()[0])["state"])
+
+
+def test_air_hockey_gives_bounds_for_its_moves(yard):
+    yard.contest(game="airhockey:goals=1,seconds=10", builtins=["easy"])
+    code = """
+    import json, sys
+    for line in sys.stdin:
+        legal = json.loads(line)["legal"]
+        print(f"{legal['x'][0]},{legal['y'][1]}", flush=True)
+    """
+    yard.program("corner", "python3 bot.py", {"bot.py": code})
+    assert yard.faults("corner") == {}
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_a_faulty_ludo_entry_comes_last_while_the_others_play_on(yard, players):
+    yard.contest(game="ludo", builtins=["random", "easy"][: players - 2])
+    yard.bot("steady")
+    yard.bot("quits", "sys.exit(1)")
+    result = yard.run()
+    last = result["standings"][-1]
+    assert (result["games"], last["name"], last["faults"]["crash"], last["points"]) == (
+        players,
+        "quits",
+        players,
+        0,
+    )
+    assert all(sorted(record.outcome.places) == [*range(1, players + 1)] for record in yard.records())
