@@ -3,6 +3,7 @@
 import signal
 from functools import cache
 from random import Random
+from time import thread_time
 
 import pytest
 from msgspec import structs
@@ -176,13 +177,14 @@ def test_a_full_tree_goes_on_playing(kind):
 @pytest.mark.parametrize("kind", [Champion, Mcts])
 def test_a_signal_stops_a_search(kind):
     before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    bot, question = kind(seconds=20), ask(STANDARD, STANDARD.start())
+    bot, question, began = kind(seconds=20), ask(STANDARD, STANDARD.start()), thread_time()
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
         with pytest.raises(KeyboardInterrupt):
             bot.choose(question)
     finally:
         signal.signal(signal.SIGVTALRM, before)
+    assert thread_time() - began < 19, "the signal was noticed only after the search"
     assert bot.engine.search(START, 0, 10).simulations == 10
 
 
@@ -211,8 +213,8 @@ def test_each_level_beats_the_one_below(stronger, weaker, games):
     ("rules", "bot", "signature"),
     [
         ("standard", Mcts(simulations=2000), (112000, 2176)),
-        ("standard", Champion(simulations=2000), (80000, 2156)),
-        ("codingame", Champion(simulations=2000, playouts=0.3), (84673, 2482)),
+        ("standard", Champion(simulations=2000), (92000, 2742)),
+        ("codingame", Champion(simulations=2000), (96994, 2847)),
     ],
 )
 def test_signature(rules, bot, signature):

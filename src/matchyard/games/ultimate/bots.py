@@ -88,10 +88,11 @@ class Mcts(Searcher):
 class Champion(Searcher):
     """With no limit set, it thinks for 3/4 of the move's time, or for half a second with no clock."""
 
-    exploration: Exploration = 0.15
-    minimax: Share = 0.5
+    exploration: Exploration = 0.18
+    """Low, since the estimate sorts moves well. In self-play the best value rose with the time for a move."""
+    minimax: Share = 0.4
     """The weight of a move's best line, against the mean of all its lines."""
-    playouts: Share = 0.0
+    playouts: Share = 0.2
     """The weight of a playout, against the static estimate."""
 
     @cached_property
@@ -104,7 +105,7 @@ class Champion(Searcher):
 
 def bots(game: Ultimate) -> dict[str, Preset]:
     return {
-        "easy": Preset(Mcts(simulations=15), "Tries just 15 random games, so it overlooks a lot."),
+        "easy": Preset(Mcts(simulations=10), "Tries just ten random games, so it overlooks a lot."),
         "medium": Preset(Mcts(simulations=500), "Judges its moves by 500 random games."),
         "hard": Preset(Mcts(simulations=50_000), "Judges its moves by 50,000 random games."),
         "mcts": Preset(Mcts(), "Monte Carlo tree search: favours moves that win random games."),
