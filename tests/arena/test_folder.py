@@ -16,6 +16,7 @@ SAVED_AS = {
     "byte-order mark": lambda text: "\ufeff" + text,
     "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
     "trailing spaces": lambda text: text.replace("\n", " \t\n"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "no last newline": str.rstrip,
 }
 
@@ -127,10 +128,11 @@ def test_bad_instructions_name_their_line(classic, instructions, message):
         ('game = "tictactoe"\nrounds = 5', 'contest.toml:2: "rounds" does not apply'),
         ('game = "tictactoe"\nread = ["nowhere"]', "contest.toml:2: nowhere does not exist"),
         ('game = "tictactoe"', "tictactoe needs 2 to 1,000 entries, and has 1"),
+        ('game = ""', 'it needs a line such as game = "ultimate"'),
         ("games = 2", 'it needs a line such as game = "ultimate"'),
         ("\ngame = tictactoe\n", "contest.toml:2: not valid TOML"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_settings_name_their_line(yard, settings, message):
     yard.bot("alice")

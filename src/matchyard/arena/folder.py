@@ -42,7 +42,7 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
         raise Mistake(
             f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
         )
-    if settings.game is None and not instructions:
+    if not settings.game and not instructions:
         raise Mistake(f'{file.path}: it needs a line such as game = "ultimate".')
     access = Access(confined, _granted(file, folder), (str(folder.resolve()), *_linked_folders(folder)))
     entries: list[Entry] = []

@@ -51,7 +51,7 @@ def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_TEXT:
         raise Mistake(f"{path}: it is over {MAX_TEXT >> 20} MB, which is too long for this file.")
     try:
-        return path.read_text("utf-8-sig")
+        return path.read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Mistake(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
