@@ -68,8 +68,9 @@ def test_undo_does_not_roll_the_dice_again():
     assert moves(play("ludo", typed="t0\nundo\nquit\n")) == moves(play("ludo", typed="quit\n"))
 
 
-def test_a_quantum_move_reads_either_way_round():
-    assert moves(play("quantum", "--bot", "random", typed="8 + 0\n"))[0] == "0+8"
+@pytest.mark.parametrize("typed", ["8 + 0", "0 8"])
+def test_a_quantum_move_reads_either_way_round(typed):
+    assert moves(play("quantum", "--bot", "random", typed=typed))[0] == "0+8"
 
 
 def test_a_simultaneous_move_and_its_reason_stay_hidden_until_the_throw():

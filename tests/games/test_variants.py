@@ -111,7 +111,7 @@ def test_hard_sos_gives_away_the_shortest_run():
     [
         *[(text, "easy", "medium", 40) for text in ("misere", "wild", "scrabble", "treblecross", "sos")],
         *[(text, "medium", "hard", 8) for text in ("misere", "wild", "scrabble")],
-        ("sos:size=7", "medium", "hard", 2),
+        ("sos:size=6", "medium", "hard:nodes=500", 30),
         ("treblecross", "medium", "hard", 60),
         ("quantum", "easy", "medium", 10),
         ("quantum", "medium", "hard", 2),

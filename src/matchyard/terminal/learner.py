@@ -40,7 +40,7 @@ def curve(points: Sequence[Point]) -> Table:
     table = Table(box=None, pad_edge=False)
     for title in ("games", "x wins", "o wins", "draws", *(("worst x", "worst o") if measured else ())):
         table.add_column(title, justify="right")
-    table.add_column("mean worst loss" if measured else "draws")
+    table.add_column("mean worst loss" if measured else "")
     for point in points:
         recent, worst = point.recent, point.worst_loss
         played = recent.x + recent.o + recent.draws

@@ -202,5 +202,6 @@ def _read_move(text: str, legal: Sequence[Move]) -> Move | None:
     """Forgives spaces, and the halves of `a+b` the other way round. Nothing stands for an only move."""
     if not text and len(legal) == 1:
         return legal[0]
-    text = "".join(text.split())
-    return find_move(text, legal) or find_move("+".join(reversed(text.split("+"))), legal)
+    parts = text.replace("+", " ").split()
+    spellings = (text, "".join(text.split()), "+".join(parts), "+".join(reversed(parts)))
+    return next(filter(None, (find_move(each, legal) for each in spellings)), None)
