@@ -48,7 +48,8 @@ def board_scene(board: Board) -> Scene:
         if cell
     }
     width, height = (max((point[axis] for point in cells), default=0) + CELL / 2 for axis in (0, 1))
-    shapes, targets = [], []
+    shapes: list[Shape] = []
+    targets = []
     pens: dict[str, list[Move]] = defaultdict(list)
     for (x, y), cell in cells.items():
         name = cell.name or f"row {y // CELL + 1:g}, column {x // CELL + 1:g}"

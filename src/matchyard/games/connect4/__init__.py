@@ -2,6 +2,7 @@ from matchyard.core.definition import Definition
 from matchyard.games.connect4.bots import bots
 from matchyard.games.connect4.kaggle import Kaggle
 from matchyard.games.connect4.rules import ConnectFour
+from matchyard.games.connect4.scene import scene
 from matchyard.games.connect4.view import board
 
 definition = Definition(
@@ -10,6 +11,7 @@ definition = Definition(
     rules=ConnectFour,
     seat_names=("X", "O"),
     board=board,
+    scene=scene,
     bots=bots,
     encodings={"kaggle": Kaggle()},
 )

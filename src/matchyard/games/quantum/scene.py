@@ -14,7 +14,7 @@ def scene(game: Quantum, tangle: Tangle) -> Scene:
     if tangle.cycle:
         newest, *ends = tangle.spooky[-1]
         caption = f"A cycle. Pick the cell in which {MARKS[seat_of(newest)]}{newest} settles."
-        shapes += [Shape(*_centre(cell), _TILE, "yellow", opacity=0.28) for cell in ends]
+        shapes += [Shape(*_centre(cell), _TILE, stroke="purple", width=10) for cell in ends]
     for cell, number in enumerate(tangle.classical):
         if number:
             (x, y), colour = _centre(cell), seat_colour(seat_of(number))

@@ -2,6 +2,7 @@ from matchyard.core.definition import Definition
 from matchyard.games.rps.bots import bots
 from matchyard.games.rps.kaggle import Kaggle
 from matchyard.games.rps.rules import RockPaperScissors
+from matchyard.games.rps.scene import scene
 from matchyard.games.rps.view import board
 
 definition = Definition(
@@ -9,6 +10,7 @@ definition = Definition(
     title="Rock paper scissors",
     rules=RockPaperScissors,
     board=board,
+    scene=scene,
     bots=bots,
     encodings={"kaggle": Kaggle()},
     casual="throws=20",

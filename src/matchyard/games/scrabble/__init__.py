@@ -1,5 +1,6 @@
 from matchyard.core.definition import Definition
 from matchyard.games.scrabble.rules import Scrabble
+from matchyard.games.scrabble.scene import scene
 from matchyard.games.scrabble.view import board
 from matchyard.search.levels import small_game_levels
 
@@ -9,5 +10,6 @@ definition = Definition(
     rules=Scrabble,
     seat_names=("X", "O"),
     board=board,
+    scene=scene,
     bots=lambda game: small_game_levels(),
 )

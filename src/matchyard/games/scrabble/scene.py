@@ -1,5 +1,5 @@
 from matchyard.boards.scene import seat_colour
-from matchyard.core.scene import Scene, Shape, Target, rect
+from matchyard.core.scene import Colour, Scene, Shape, Target, rect
 from matchyard.games.scrabble.rules import NUMBERS, Hands, Scrabble, fifteen
 
 _TILE = rect(84, 96, 14)
@@ -22,7 +22,7 @@ def scene(game: Scrabble, hands: Hands) -> Scene:
             continue
         hand, label = hands.held[seat], f"{'XO'[seat]} holds {number}"
         x, y = 320 + 100 * hand.index(number) - 50 * len(hand), _RACKS[seat]
-        edge = "ink" if number in fifteen(hand) else None
+        edge: Colour | None = "ink" if number in fifteen(hand) else None
         shapes.append(
             Shape(
                 x,

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from matchyard.arena.store import Results
+from matchyard.report.exports import as_csv, as_markdown
+from matchyard.report.standings import standings
+from matchyard.terminal.console import progress_bar
+
+
+@click.command("report")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    "site",
+    metavar="SITE",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write a site.",
+)
+@click.option(
+    "--replays",
+    type=click.IntRange(0, 100_000),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="The most replays in the site.",
+)
+@click.option("--markdown", is_flag=True, help="Print the tables for a forum post.")
+@click.option("--csv", is_flag=True, help="Print the standings for a spreadsheet.")
+@click.option(
+    "--game", "game_file", metavar="FILE.py", help="The game's file, if contest.toml does not name it."
+)
+def command(
+    folder: Path, site: Path | None, replays: int, markdown: bool, csv: bool, game_file: str | None
+) -> None:
+    """Publish the results in DIR. The site needs no server: open SITE/index.html, or upload the folder.
+
+    \b
+    Example:
+      matchyard report examples/meta-tic-tac-toe -o site
+    """
+    if (markdown and csv) or not (site or markdown or csv):
+        raise click.UsageError("Give -o SITE, or one of --markdown and --csv.")
+    if markdown or csv:
+        with Results.read(folder) as results:
+            click.echo((as_csv if csv else as_markdown)(standings(results)), nl=False)
+    if site:
+        from matchyard.report.site import write_site  # slow to import
+
+        with progress_bar("Reviewing") as progress:
+            included, games = write_site(folder, site, replays, game_file, progress)
+        click.echo(f"Wrote {site / 'index.html'}, with replays of {included:,} of {games:,} games.", err=True)

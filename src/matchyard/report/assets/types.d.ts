@@ -1,0 +1,74 @@
+// What the server sends. Each is the Python struct of the same name, less the fields at their defaults.
+
+type Point = [number, number];
+
+interface Shape {
+  x: number;
+  y: number;
+  outline?: string;
+  fill?: string;
+  stroke?: string;
+  width?: number;
+  opacity?: number;
+  raised?: boolean;
+  text?: string;
+  size?: number;
+  ink?: string;
+  label?: string;
+  key?: string;
+  route?: Point[];
+}
+
+interface Target {
+  x: number;
+  y: number;
+  outline: string;
+  moves: string[];
+  label: string;
+  pen?: boolean;
+  reach?: string;
+}
+
+interface Scene {
+  width: number;
+  height: number;
+  shapes: Shape[];
+  targets?: Target[];
+  caption?: string;
+  scores?: number[];
+  colours: string[];
+  handles?: Point[];
+}
+
+interface Frame {
+  move: string;
+  seats: number[];
+  scene?: Scene;
+  played?: Target[];
+}
+
+interface Verdict {
+  text: string;
+  step: number | null;
+  better: string | null;
+}
+
+interface Fault {
+  kind: string;
+  seat: number;
+  step: number;
+  detail: string;
+  stderr?: string;
+}
+
+interface Trace {
+  size: number;
+  names: string[];
+  residents: number;
+  forms: string[];
+  blank: number[];
+  loaded: number[][][];
+  steps: number[];
+  queues: number[][];
+  over: boolean;
+}

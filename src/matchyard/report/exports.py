@@ -1,0 +1,63 @@
+"""Standings for a forum post and for a spreadsheet. In both, a name stays text whatever it holds."""
+
+import csv
+import re
+from io import StringIO
+
+from matchyard.core.text import printable
+from matchyard.report.standings import Standings
+from matchyard.report.tables import Table, headline, ranks, tables
+
+# Words, and what may stand between them without becoming markup, a link, a mention or an emoji.
+_PLAIN = re.compile(r"(?:[^\W_]|[ ,'()-]|[.:](?= |$)|(?<=[^\W_])_(?=[^\W_]))*")
+
+
+def as_markdown(result: Standings) -> str:
+    return "\n\n".join([_quoted(headline(result)), *map(_markdown_table, tables(result))]) + "\n"
+
+
+def _markdown_table(table: Table) -> str:
+    rule = [":--" if column in table.text_columns else "--:" for column in range(len(table.header))]
+    rows = [
+        [_quoted(cell) if column in table.text_columns else cell for column, cell in enumerate(row)]
+        for row in table.rows
+    ]
+    return f"**{table.title}**\n\n" + "\n".join(
+        f"| {' | '.join(row)} |" for row in [table.header, rule, *rows]
+    )
+
+
+def _quoted(text: str) -> str:
+    """Forums differ in what a backslash escapes, but all leave a code span alone."""
+    text = " ".join(printable(text).split())
+    if _PLAIN.fullmatch(text):
+        return text
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    text = text.replace("\\|", "\\ |").replace("|", "\\|")  # a bar ends a cell even in a code span
+    return f"{fence} {text} {fence}" if "`" in text or text.endswith("\\") else f"`{text}`"
+
+
+def as_csv(result: Standings) -> str:
+    """A row for each entry: its standing, then its points against each rival."""
+    counts = ["points", "wins", "draws", "losses", "rating", "low", "high"]
+    kinds = list(dict.fromkeys(kind for row in result.standings for kind in row.faults))
+    rivals = [row.name for row in result.standings]
+    written = StringIO()
+    writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(
+        ["rank", "name", "title", "author", *counts, *kinds, *(f"vs {_text(each)}" for each in rivals)]
+    )
+    for rank, row in zip(ranks(result), result.standings, strict=True):
+        cells: list[object] = [rank, _text(row.name), _text(row.title), _text(row.author)]
+        cells += [getattr(row, count) for count in counts]
+        cells += [row.faults.get(kind, 0) for kind in kinds]
+        writer.writerow(cells + [result.cross[row.name].get(rival) for rival in rivals])
+    return written.getvalue()
+
+
+def _text(text: str) -> str:
+    """A spreadsheet may take all that starts with no letter for a formula or a number, so that gets a quote.
+
+    One that splits at semicolons, as many in Europe do, would find a new start after each.
+    """
+    return re.sub(r"(^|;)(?! *[^\W\d_]| *$)", r"\1'", " ".join(printable(text).split()))

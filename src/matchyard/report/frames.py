@@ -1,0 +1,54 @@
+"""A game as the browser shows it: a frame for each step."""
+
+import zlib
+from base64 import b64encode
+from collections.abc import Container, Iterator, Sequence
+
+import msgspec
+from msgspec import Struct, structs
+
+from matchyard.boards.scene import board_scene, plain_scene, seat_colour
+from matchyard.core.definition import Setup
+from matchyard.core.game import Move, choices
+from matchyard.core.scene import Scene, Target
+
+
+class Frame(Struct, frozen=True, omit_defaults=True):
+    """A step, and the position after it."""
+
+    move: Move
+    seats: list[int]
+    """Those who made the step: none where chance did."""
+    scene: Scene | None = None
+    played: Sequence[Target] = ()
+    """Where it was played."""
+
+
+def draw(setup: Setup, state: object) -> Scene:
+    """The game's own scene, or else its board, or else its state in words. Every seat gets a colour."""
+    definition, game = setup.definition, setup.game
+    if definition.scene:
+        scene = definition.scene(game, state)
+    else:
+        scene = board_scene(definition.board(game, state)) if definition.board else plain_scene(game, state)
+    return structs.replace(scene, colours=scene.colours or [seat_colour(seat) for seat in range(game.seats)])
+
+
+def frames(setup: Setup, state: object, steps: Sequence[Move], drawn: Container[int]) -> Iterator[Frame]:
+    """A frame for each step from `state`. Those whose numbers, counted from 1, are in `drawn` get a scene."""
+    scene = None
+    for number, step in enumerate(steps, 1):
+        seats = [choice.seat for choice in choices(setup.game.turn(state))]
+        before, state = state, setup.game.play(state, step)
+        if number not in drawn:
+            scene = None
+            yield Frame(step, seats)
+            continue
+        targets = (scene or draw(setup, before)).targets if len(seats) == 1 else ()
+        scene = draw(setup, state)
+        yield Frame(step, seats, scene, [each for each in targets if step in each.moves and not each.pen])
+
+
+def pack(value: object) -> str:
+    """JSON as `unpack` in page.js reads it. Frames repeat each other, so they shrink some fifty times."""
+    return b64encode(zlib.compress(msgspec.json.encode(value), 4)).decode()

@@ -1,0 +1,52 @@
+// What the server sends to a live page. See table.py.
+
+interface Option {
+  name: string;
+  value: string | number | boolean | null;
+  kind: string;
+  choices?: (string | number | boolean)[];
+  lowest?: number;
+  highest?: number;
+}
+
+interface About {
+  players: Record<string, string>;
+  seats: string[];
+  options: Option[];
+  searches: string[];
+  ticks: number | null;
+}
+
+interface Waiting {
+  seat: number;
+  moves: string[];
+  area: { x: Point; y: Point } | null;
+}
+
+interface View {
+  frames: Frame[];
+  waiting: Waiting[];
+  outcome: { places: number[]; reason: string } | null;
+}
+
+interface MoveScore {
+  move: string;
+  score: number;
+  result: "win" | "draw" | "loss" | null;
+  plies: number | null;
+}
+
+interface Analysis {
+  best: string;
+  moves: MoveScore[];
+  nodes: number;
+  cutoffs: number;
+  table_hits: number;
+  seconds: number;
+}
+
+interface CurvePoint {
+  games: number;
+  recent: { x: number; o: number; draws: number };
+  worst_loss: { x: number; o: number } | null;
+}

@@ -1,0 +1,116 @@
+// The learner's page: a game against it, with its beads on the board and its learning curve beside.
+import { PERSON } from "./forms.js";
+import { field, figure, find, paint, svg } from "./page.js";
+import { Table } from "./table.js";
+
+const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
+const LARGEST_BATCH = 20_000;
+
+const table = new Table([PERSON, "menace"]);
+/** @type {CurvePoint[]} */
+let curve = [];
+let [trained, training] = ["", false];
+
+/** Only a true zero is shown as 0. @param {number} share */
+const percent = (share) =>
+  share === 0 ? "0%" : share < 0.001 ? "under 0.1%" : `${(100 * share).toFixed(1)}%`;
+
+/** @param {Waiting} choice */
+async function showBeads(choice) {
+  /** @type {[string, number][]} */
+  const beads = Object.entries(await table.line.ask("beads"));
+  const most = Math.max(1, ...beads.map(([, count]) => count));
+  const colour = table.board.scene.colours[choice.seat];
+  const compact = new Intl.NumberFormat("en", { notation: "compact" });
+  const note = (/** @type {number} */ count) => ({
+    rank: count,
+    text: compact.format(count),
+    colour,
+    strength: 0.4 * Math.sqrt(count / most),
+  });
+  table.board.annotate(new Map(beads.map(([move, count]) => [move, note(count)])));
+}
+
+/** Trains, or with no games only measures, and adds the point to the curve. @param {number} games */
+async function train(games, afresh = false) {
+  /** @type {CurvePoint} */
+  const point = await table.line.ask("train", { games, afresh });
+  const options = JSON.stringify(table.about.options);
+  curve = [...curve.filter((each) => each.games < point.games && options === trained), point];
+  trained = options;
+  const worst = point.worst_loss;
+  find("learnt").textContent = `${figure(point.games)} game${point.games === 1 ? "" : "s"}`;
+  find("worst").textContent = !worst
+    ? "This game is too big to work out its worst case."
+    : worst.x || worst.o
+      ? `Against the best reply it loses ${percent(worst.x)} of games going first, and ${percent(worst.o)} going second.`
+      : "It is unbeatable: no line of play wins against it.";
+  drawCurve();
+}
+
+/** Games run along a logarithmic axis, since most is learnt early. */
+function drawCurve() {
+  const decades = Math.max(4, Math.ceil(Math.log10(curve[curve.length - 1].games || 1)));
+  const x = (/** @type {number} */ games) =>
+    LEFT + ((RIGHT - LEFT) * Math.log10(Math.max(games, 10) / 10)) / (decades - 1);
+  const y = (/** @type {number} */ share) => BOTTOM - share * (BOTTOM - TOP);
+  /** @param {string} colour @param {(point: CurvePoint) => number | undefined} value */
+  const series = (colour, value) => {
+    const points = curve
+      .map((point) => [x(point.games), y(value(point) ?? NaN)])
+      .filter(([, at]) => !Number.isNaN(at));
+    const [cx, cy] = points.at(-1) ?? [];
+    const style = `color: ${paint(colour)}`;
+    return svg(
+      "g",
+      { style },
+      svg("polyline", { points: points.join(" ") }),
+      ...(cx ? [svg("circle", { cx, cy, r: 3.5 })] : []),
+    );
+  };
+  const compact = new Intl.NumberFormat("en", { notation: "compact" });
+  find("curve").replaceChildren(
+    ...[0, 0.5, 1].flatMap((share) => [
+      svg("path", { d: `M${LEFT} ${y(share)}H${RIGHT}` }),
+      svg("text", { x: LEFT - 6, y: y(share) + 3, "text-anchor": "end" }, `${100 * share}%`),
+    ]),
+    ...Array.from({ length: decades }, (_, power) => 10 ** (power + 1)).map((games) =>
+      svg("text", { x: x(games), y: BOTTOM + 17, "text-anchor": "middle" }, compact.format(games)),
+    ),
+    series("rule", ({ recent: { x, o, draws } }) => draws / (x + o + draws)),
+    series("orange", ({ worst_loss }) => worst_loss?.o),
+    series("blue", ({ worst_loss }) => worst_loss?.x),
+  );
+}
+
+/** In growing batches, each of which is saved, so that the curve is even and a stop loses little. */
+async function trainFor(/** @type {number} */ games) {
+  training = true;
+  table.enter("thinking");
+  while (games > 0) {
+    const batch = Math.min(games, LARGEST_BATCH, Math.max(20, Math.round(curve[curve.length - 1].games / 3)));
+    await train(batch);
+    if (table.choice) await showBeads(table.choice);
+    games -= batch;
+  }
+  training = false;
+  await table.proceed();
+}
+
+table.onrest = async (/** @type {Waiting} */ choice) => {
+  table.board.offer(choice);
+  await showBeads(choice);
+  if (trained !== JSON.stringify(table.about.options) || table.at < 2) await train(0);
+};
+table.onphase = () => {
+  training &&= table.phase === "thinking";
+  field("train").disabled = field("forget").disabled = training || table.phase === "busy";
+};
+find("train").onclick = () =>
+  table.attempt(() => train(0).then(() => trainFor(Number(field("games").value))));
+find("forget").onclick = () => {
+  if (!confirm("Start again with a learner that knows nothing? The old brain is kept beside the new one."))
+    return;
+  table.attempt(() => train(0, true).then(() => table.proceed()));
+};
+find("game").onchange = () => (location.href = field("game").value);

@@ -1,0 +1,135 @@
+// The panel that shows a search at work: its controls, its figures and its heatmap.
+import { duration, field, figure, find, html, paint } from "./page.js";
+
+const [SMALL, BIG] = [0.22, 0.62]; // how strongly a small and a big chance are painted
+const LISTED = 5;
+
+/** @param {MoveScore} score */
+function describe({ score, result, plies }) {
+  if (!result) return `${score < 0 ? "−" : "+"}${Math.abs(score).toFixed(2)}`;
+  return plies && result !== "draw" ? `${result} in ${plies}` : result;
+}
+
+/** A quick win is the best, and a quick loss the worst. @param {MoveScore} score */
+const rank = ({ score, plies }) => score + (plies ? Math.sign(score) / plies : 0);
+
+export class SearchPanel {
+  #table;
+  /** The latest analysis, while its position is on the board. @type {{found: Analysis, seat: number} | null} */
+  #latest = null;
+
+  /** @param {import("./table.js").Table} table */
+  constructor(table) {
+    this.#table = table;
+    const { think, onrest, onphase } = table;
+    table.responds = () => field("respond").checked;
+    table.think = async (seat) => {
+      if (table.players[seat] !== "alphabeta") return think(seat);
+      const found = await this.#search(seat, "alphabeta");
+      return { move: found.best, log: this.#remark(found) };
+    };
+    table.onrest = async (choice) => {
+      await onrest(choice);
+      if (field("heat").checked) await this.#analyse();
+    };
+    table.onphase = () => {
+      onphase();
+      this.#refresh();
+    };
+    find("analyse").onclick = () => table.attempt(() => this.#analyse());
+    find("next").onclick = () => table.attempt(() => this.#playNext());
+    field("depth").oninput = () => this.#refresh();
+    for (const id of ["engine", "depth", "longest", "heat", "respond"]) {
+      find(id).onchange = () => {
+        if (id === "respond") table.held = false;
+        this.#refresh();
+        if (table.phase === "busy") return;
+        table.attempt(() => table.line.ask("cancel").then(() => table.proceed()));
+      };
+    }
+  }
+
+  #refresh() {
+    const { about, phase, choice, board } = this.#table;
+    const engine = field("engine");
+    find("search").hidden = !about.searches.length;
+    if ([...engine.children].map((each) => each.textContent).join() !== about.searches.join()) {
+      engine.replaceChildren(...about.searches.map((name) => new Option(name)));
+    }
+    const deep = engine.value === "alphabeta" || this.#table.players.includes("alphabeta");
+    field("depth").disabled = field("longest").disabled = !deep;
+    find("plies").textContent = field("depth").value;
+    field("analyse").disabled = field("next").disabled = phase === "busy" || !choice;
+    if (phase === "busy") this.#latest = null;
+    find("scores").classList.toggle("stale", !this.#latest);
+    find("legend").hidden = !field("heat").checked && !this.#latest;
+    const swatches = about.seats.flatMap((name, seat) =>
+      Object.entries({ small: SMALL, big: BIG }).map(([size, opacity]) => {
+        const style = `background: ${paint(board.scene.colours[seat])}; opacity: ${opacity}`;
+        return html("li", {}, html("i", { style }), `${size} chance for ${name}`);
+      }),
+    );
+    find("legend").replaceChildren(...swatches);
+  }
+
+  /** @param {number} seat @param {string} bot */
+  async #search(seat, bot) {
+    const [depth, longest] = [field("depth").valueAsNumber, field("longest").checked];
+    /** @type {Analysis} */
+    const found = await this.#table.line.ask("analyse", { seat, bot, depth, longest });
+    found.moves.sort(
+      (a, b) => Number(b.move === found.best) - Number(a.move === found.best) || rank(b) - rank(a),
+    );
+    const figures = { nodes: found.nodes, cutoffs: found.cutoffs, hits: found.table_hits };
+    for (const [id, count] of Object.entries(figures)) {
+      find(id).textContent =
+        count < 1e6 ? figure(count) : `${figure(Number((count / 1e6).toPrecision(3)))} M`;
+    }
+    find("time").textContent = duration(found.seconds);
+    const rows = found.moves
+      .slice(0, LISTED)
+      .map((each) => html("li", {}, html("code", {}, each.move), describe(each)));
+    find("scores").replaceChildren(...rows);
+    this.#latest = { found, seat };
+    return found;
+  }
+
+  async #analyse() {
+    const table = this.#table;
+    const choice = table.choice;
+    if (!choice) return;
+    table.board.offer(choice);
+    const { seat } = choice;
+    table.held = table.responds();
+    const found = await table.pondering(() => this.#search(seat, field("engine").value));
+    const colours = table.board.scene.colours;
+    // Scores for a long game say nothing of who wins.
+    const neutral = field("longest").checked && field("engine").value === "alphabeta";
+    const notes = found.moves.map((each) => {
+      const { move, score, result, plies } = each;
+      const colour =
+        neutral || (score < 0 && colours.length > 2) ? "soft" : colours[score < 0 ? 1 - seat : seat];
+      const strength = score && (result ? BIG : SMALL * (0.3 + 2 * Math.abs(score)));
+      const text = result
+        ? `${result[0].toUpperCase()}${result === "draw" ? "" : (plies ?? "")}`
+        : score
+          ? describe(each).replace("0.", ".")
+          : "";
+      return /** @type {const} */ ([move, { rank: rank(each), text, colour, strength }]);
+    });
+    table.board.annotate(new Map(notes));
+  }
+
+  async #playNext() {
+    const table = this.#table;
+    const choice = table.choice;
+    if (!choice) return;
+    const found = await table.pondering(() => this.#search(choice.seat, field("engine").value));
+    await table.play(choice.seat, found.best, { log: this.#remark(found) });
+  }
+
+  /** @param {Analysis} found */
+  #remark({ best, moves }) {
+    return `${best}: ${field("longest").checked && !moves[0].result ? "putting off the end" : describe(moves[0])}.`;
+  }
+}

@@ -1,0 +1,66 @@
+"""The live pages of the served contest."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from matchyard.arena.store import Results
+from matchyard.report.exports import as_csv, as_markdown
+from matchyard.report.pages import Pages
+from matchyard.report.standings import standings
+from matchyard.web.worker import R, Worker
+
+
+class LiveContest:
+    def __init__(self, folder: Path) -> None:
+        self._pages = partial(Pages, folder)
+        self._tables = Worker(self._pages, patient=True)  # kept, as the ratings are slow to import
+        self._places = asyncio.Semaphore(4)
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/contest/", self._index),
+            Route("/contest/standings.{kind}", self._export),
+            Route("/contest/games/{game:int}.html", self._replay),
+            Route("/contest/games/{game:int}.json", self._verdict),
+        ]
+
+    async def about_game(self, method: Callable[[Pages, int], R], game: int) -> R:
+        """In a worker of its own, since a verdict may take seconds."""
+        async with self._places:
+            worker = Worker(self._pages, patient=True)
+            try:
+                return await worker.call(method, game)
+            finally:
+                worker.stop()
+
+    async def _index(self, request: Request) -> Response:
+        tag = {"etag": f'"{await self._tables.call(Pages.progress)}"'}
+        if request.headers.get("if-none-match") == tag["etag"]:
+            return Response(status_code=304, headers=tag)
+        return HTMLResponse(await self._tables.call(Pages.index), headers=tag)
+
+    async def _export(self, request: Request) -> Response:
+        csv = request.path_params["kind"] == "csv"
+        return Response(
+            await self._tables.call(_exported, csv), media_type="text/csv" if csv else "text/plain"
+        )
+
+    async def _replay(self, request: Request) -> Response:
+        return HTMLResponse(await self.about_game(Pages.replay, request.path_params["game"]))
+
+    async def _verdict(self, request: Request) -> Response:
+        verdict = await self.about_game(Pages.verdict, request.path_params["game"])
+        return Response(msgspec.json.encode(verdict), media_type="application/json")
+
+
+def _exported(pages: Pages, csv: bool) -> bytes:
+    with Results.read(pages.folder) as results:
+        result = standings(results)
+    return as_csv(result).encode("utf-8-sig") if csv else as_markdown(result).encode()

@@ -1,0 +1,96 @@
+"""The home page's cards."""
+
+import inspect
+import logging
+import re
+from random import Random
+
+from msgspec import Struct
+
+from matchyard.arena.referee import Referee
+from matchyard.boards.scene import TILE, mark
+from matchyard.core.definition import Setup
+from matchyard.core.moves import position
+from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
+from matchyard.report.frames import draw
+from matchyard.web.served import Served
+
+
+class Card(Struct, frozen=True):
+    address: str
+    title: str
+    summary: str
+    scene: Scene
+    learnable: bool = False
+
+
+def cards(served: Served) -> list[Card]:
+    found = []
+    for name in served.game_names():
+        try:
+            setup = served.game(name)
+            found.append(
+                Card(f"/play/{name}", setup.title, _aim(setup), _midgame(setup), "menace" in setup.bots)
+            )
+        except Exception as error:  # a broken plug-in must not hide the rest
+            logging.getLogger(__name__).warning("%s is left out: %s", name, error)
+    return [
+        *found,
+        Card(
+            "/learn/tictactoe",
+            "The bead learner",
+            "Train it from hopeless to unbeatable, then play it.",
+            _beads(),
+        ),
+        Card("/corewar", "Core War", "Two programs fight for one memory. Write yours, and watch.", _core()),
+    ]
+
+
+def rules(setup: Setup) -> list[str]:
+    """In paragraphs."""
+    text = inspect.cleandoc(type(setup.game).__doc__ or "")
+    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+
+
+def _aim(setup: Setup) -> str:
+    """The sentence of the rules that says who wins, or else the first."""
+    sentences = re.split(r"(?<=\.) ", " ".join(rules(setup)).replace("`", ""))
+    return next((each for each in sentences if re.search(r"\b(wins?|loses)[.,]", each)), sentences[0])
+
+
+def _midgame(setup: Setup) -> Scene:
+    referee, rng = Referee(setup.game, 3), Random(setup.title)
+    while referee.waiting and len(referee.steps) < 300:
+        referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
+    return draw(setup, position(setup.game, referee.steps[: len(referee.steps) * 4 // 5]))
+
+
+def _beads() -> Scene:
+    shapes = []
+    for cell, beads in enumerate([9, 1, 7, 2, 0, 1, 8, 0, 6]):
+        x, y = 50 + 100 * (cell % 3), 50 + 100 * (cell // 3)
+        heap = "".join(at(23 * (bead % 3 - 1), 23 * (1 - bead // 3), disc(10)) for bead in range(beads))
+        shapes += [Shape(x, y, TILE, "tile"), Shape(x, y, heap, "orange")]
+    return Scene(300, 300, [*shapes, mark(150, 150, "X", "blue", "4")])
+
+
+def _core() -> Scene:
+    """A bomber's trail, and a replicator's copies."""
+    layers: list[tuple[Colour, float, list[int]]] = [
+        ("tile", 1, list(range(256))),
+        ("blue", 0.5, list(range(40, 190, 5))),
+        ("blue", 1, list(range(18, 23))),
+        ("orange", 1, [start + cell for start in (86, 139, 161, 197, 217, 243) for cell in range(4)]),
+    ]
+    square = rect(17, 17, 3)
+    shapes = [
+        Shape(
+            10,
+            10,
+            "".join(at(cell % 16 * 20, cell // 16 * 20, square) for cell in cells),
+            fill,
+            opacity=opacity,
+        )
+        for fill, opacity, cells in layers
+    ]
+    return Scene(320, 320, shapes)

@@ -1,0 +1,64 @@
+"""All that a browser may name: games, their options and bots, and the entries of one contest."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from matchyard import catalog
+from matchyard.arena.contest import Contest
+from matchyard.arena.entries import Program, Resident
+from matchyard.arena.folder import read_contest
+from matchyard.arena.store import FILE
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.options import Option, options, split_options, with_options
+
+LARGEST_OPTION = 1000
+"""For a number whose game states no bounds."""
+
+
+class Served(Struct, frozen=True):
+    folder: Path | None = None
+    contest: Contest | None = None
+    own: Setup | None = None
+    """The game of the contest or the file. It takes the place of any other of its name."""
+
+    def game_names(self) -> list[str]:
+        return list(dict.fromkeys([*([self.own.definition.name] if self.own else []), *catalog.game_names()]))
+
+    def game(self, text: str) -> Setup:
+        """The game for text from a browser, which names no path, whether as a game or as an option."""
+        name, given = split_options(text)
+        own = self.own if self.own and self.own.definition.name == name else None
+        base = own or catalog.find_game(name, folder=None, casual=True)
+        game = with_options(name, base.game, given)
+        for usual, asked in zip(options(base.game), options(game), strict=True):
+            if asked != usual and not _within_bounds(asked):
+                raise Mistake(
+                    f"{name}: a browser cannot set {asked.name} to that. Set it in the GAME you serve."
+                )
+        return catalog.set_up(base.definition, game, base.source) if game != base.game else base
+
+    def entries(self, setup: Setup) -> dict[str, Program | Resident]:
+        """Those that can play this game."""
+        if not self.contest or not self.own or setup.definition is not self.own.definition:
+            return {}
+        return {each.name: each for each in self.contest.entries if isinstance(each, Program | Resident)}
+
+
+def _within_bounds(option: Option) -> bool:
+    if isinstance(option.value, int | float) and None in (option.lowest, option.highest):
+        return bool(option.choices) or abs(option.value) <= LARGEST_OPTION
+    return option.kind != "text"
+
+
+def read_served(path: Path | None, *, confined: bool) -> Served:
+    """From nothing, a game's file, a contest's folder, or a folder with results alone."""
+    if path is None:
+        return Served()
+    if path.is_file():
+        return Served(own=catalog.find_game(path.name, folder=path.parent, casual=True))
+    if all(each.name.startswith((FILE, ".")) for each in path.iterdir()) and (path / FILE).exists():
+        return Served(path)
+    contest = read_contest(path, catalog.find, confined=confined)
+    return Served(path, contest, contest.game if isinstance(contest.game, Setup) else None)
