@@ -11,8 +11,9 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.outcome import Outcome
 
-# The rungs, weakest first. Each is the first of its names that the game has.
-_RUNGS = (("beginner", "random"), ("easy",), ("medium",), ("hard",), ("expert",))
+# The rungs, weakest first. Each is the first of its names that the game has. The two at the ends leave room
+# to steer against a player who is just as strong as `easy` or `hard`.
+_RUNGS = (("beginner", "random"), ("easy",), ("medium",), ("hard",), ("expert", "perfect", "champion"))
 # The step shrinks as evidence grows, but not below this, so that it follows a player who improves.
 _SMALLEST_STEP = 0.2
 
@@ -99,9 +100,19 @@ def _between(weaker: Builtin[Any], stronger: Builtin[Any], part: float) -> tuple
     return weaker.fresh(), stronger.fresh()
 
 
+def _repeatable(champion: Builtin[Any], below: Builtin[Any]) -> Builtin[Any]:
+    """A champion thinks by the clock. With the simulations of the rung below, a seed fixes its games."""
+    if hasattr(champion, "simulations") and hasattr(below, "simulations"):
+        return type(champion)(**structs.asdict(champion) | {"simulations": below.simulations})
+    return champion
+
+
 def adaptive_bots(bots: Mapping[str, Preset]) -> dict[str, Preset]:
     """`adaptive`, on a ladder through the levels among `bots`."""
-    names = [found[0] for rung in _RUNGS if (found := [name for name in rung if name in bots])]
-    ladder = tuple(Rung(name, bots[name].bot, bots[name].bot.version) for name in names)
+    ladder: list[Rung] = []
+    for name in [found[0] for rung in _RUNGS if (found := [name for name in rung if name in bots])]:
+        bot = _repeatable(bots[name].bot, ladder[-1].bot) if name == "champion" and ladder else bots[name].bot
+        if not ladder or bot != ladder[-1].bot:
+            ladder.append(Rung(name, bot, bot.version))
     about = "Gets stronger after it loses and weaker after it wins, to keep your games close."
-    return {"adaptive": Preset(Adaptive(ladder), about)}
+    return {"adaptive": Preset(Adaptive(tuple(ladder)), about)}

@@ -91,19 +91,20 @@ def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
 
 
 def _worth(progress: int) -> float:
-    """What a token is worth, in squares."""
+    """What a token is worth, in squares. The weights were tuned by play against the rules of thumb."""
     if progress == YARD:
         return 0.0
     if progress >= HOME:
-        return 87 + 0.3 * (progress - HOME) + 3 * (progress == GOAL)
-    return 14 + progress + 0.004 * progress * progress + 2 * (progress in SAFE)
+        # All home squares are much alike, since each needs one exact roll.
+        return 102.0 if progress == GOAL else 92 + 0.2 * (progress - HOME)
+    return 30 + progress + 0.002 * progress * progress + (progress in SAFE)
 
 
 def _leads(game: Ludo, race: Race) -> list[float]:
     """How far each seat is ahead of the average of the others, allowing for captures that threaten."""
     worths = []
     for seat, own in enumerate(race.tokens):
-        keep = 0.92 if seat == race.seat else 0.84
+        keep = 0.92 if seat == race.seat else 5 / 6  # the seat that is about to roll may get away
         worths.append(sum(_worth(at) * keep ** threats(game, race.tokens, seat, at) for at in own))
     return [worth - (sum(worths) - worth) / (game.players - 1) for worth in worths]
 
