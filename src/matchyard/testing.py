@@ -14,6 +14,7 @@ from matchyard.core.game import Area, Chance, Choice, Move, Together, choices
 from matchyard.core.moves import list_moves, position, positions, read_moves
 from matchyard.core.outcome import Outcome
 
+GAMES_CHECKED = 20
 MAX_STEPS = 100_000
 POSITIONS_CHECKED = 100  # of each game: a longer one is sampled evenly
 
@@ -22,14 +23,17 @@ class BrokenGame(Mistake):
     """A game that does not keep the contract of `Game`."""
 
 
-def check_game(setup: Setup, games: int = 20) -> None:
+def check_game(setup: Setup, games: int = GAMES_CHECKED) -> None:
     """Plays seeded random games, and raises BrokenGame at the first thing that is wrong."""
     for seed in range(games):
         steps: list[Move] = []
         with _blaming(setup, steps):
             states = _random_game(setup, seed, steps)
             replayed = list(positions(setup.game, steps))
-            _require(replayed == states, "the same moves gave other states. Leave all randomness to Chance")
+            _require(
+                replayed == states,
+                "the same moves gave unequal states. Use frozen structs, and leave all randomness to Chance",
+            )
             _require(read_moves(setup.game, " ".join(steps)) == steps, "its moves do not read back as played")
         for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
             with _blaming(setup, steps[:number]):
@@ -64,8 +68,11 @@ def _blaming(setup: Setup, steps: list[Move]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        name = setup.source.path if setup.source else setup.text
         if isinstance(error, Mistake):
-            problem = f"{setup.source.path if setup.source else setup.text}: {error}"
+            problem = f"{name}: {error}"
+        elif isinstance(error, NotImplementedError):
+            problem = f"{name}: a game needs the four methods start, turn, play and outcome"
         else:
             problem = setup.source.blame(error) if setup.source else f"{setup.text}: {error!r}"
         shown = " ".join(steps if len(steps) <= 100 else [*steps[:100], "..."])
@@ -77,6 +84,7 @@ def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
     """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
     game, rng = setup.game, Random(seed)
     states = [game.start()]
+    _require(game.outcome(states[0]) is None, "outcome must be None while the game goes on")
     while game.outcome(states[-1]) is None:
         _require(len(steps) < MAX_STEPS, f"random play has not ended it in {MAX_STEPS:,} steps")
         try:
@@ -85,12 +93,14 @@ def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
             raise BrokenGame(f"states must be hashable: use tuples and frozen structs ({error})") from None
         turn = game.turn(states[-1])
         _require(isinstance(turn, Choice | Together | Chance), "turn must give Choice, Together or Chance")
+        _require(game.turn(states[-1]) == turn, "turn gave two answers. Leave all randomness to Chance")
         parts = [turn] if isinstance(turn, Chance) else choices(turn)
         _require(parts and all(part.moves for part in parts), "no move is legal, but outcome is None")
         picked = [rng.choice(part.moves) for part in parts]
         _require(all(isinstance(move, str) for move in picked), "moves must be strings")
         steps.append(" ".join(picked))
         states.append(game.play(states[-1], steps[-1]))
+        _require(states[-1] is not None, "play must return the next state")
         _require(hash(states[-2]) == before, "play changed the state that it was given")
     return states
 
@@ -103,6 +113,7 @@ def _check_position(setup: Setup, state: Any) -> None:
             msgspec.json.encode(view(game, state))
     if outcome := game.outcome(state):
         _check_outcome(outcome, game.seats)
+        _require(game.outcome(state) == outcome, "outcome gave two answers. Leave all randomness to Chance")
         return
     asked = choices(game.turn(state))
     _require(len({choice.seat for choice in asked}) == len(asked), "a seat is asked twice in one step")

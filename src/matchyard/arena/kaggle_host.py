@@ -3,10 +3,12 @@
 This is a script for the entry's own process and interpreter, so it uses the standard library alone.
 """
 
+import ast
 import inspect
 import json
 import os
 import sys
+from types import ModuleType
 from typing import Any
 
 
@@ -22,28 +24,39 @@ class Fields(dict[str, Any]):
     __setattr__ = dict.__setitem__
 
 
+def load(path: str) -> Any:
+    """The file's `agent`, or else the last function that it defines."""
+    with open(path, "rb") as file:
+        tree = ast.parse(file.read(), path)
+    module = sys.modules["submission"] = ModuleType("submission")  # where dataclasses and pickle look
+    module.__file__ = path
+    exec(compile(tree, path, "exec"), vars(module))
+    defined = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
+    for name in ("agent", *reversed(defined)):
+        if callable(found := getattr(module, name, None)):
+            return found
+    sys.exit(f"{path} defines no function agent(observation, configuration).")
+
+
+def takes_configuration(agent: Any) -> bool:
+    try:
+        inspect.signature(agent).bind(None, None)
+    except TypeError:
+        return False
+    return True
+
+
 def main(path: str) -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # what the agent prints is its log
+    sys.stdout = sys.stderr
     sys.path[0] = os.path.dirname(os.path.abspath(path))
-    names: dict[str, Any] = {"__name__": "agent", "__file__": path}
-    with open(path, "rb") as file:
-        exec(compile(file.read(), path, "exec"), names)
-    own = [each for each in names.values() if inspect.isfunction(each) and each.__code__.co_filename == path]
-    agent = names.get("agent")
-    if not callable(agent):
-        if not own:
-            sys.exit(f"{path} defines no function agent(observation, configuration).")
-        agent = max(own, key=lambda function: function.__code__.co_firstlineno)
-    takes_one = len(parameters := inspect.signature(agent).parameters) == 1 and "*" not in str(
-        *parameters.values()
-    )
+    agent = load(path)
+    count = 1 + takes_configuration(agent)
     for line in sys.stdin:
         request = json.loads(line, object_hook=Fields)
-        action = (
-            agent(request.observation) if takes_one else agent(request.observation, request.configuration)
-        )
-        sys.stdout.flush()
+        action = agent(*(request.observation, request.configuration)[:count])
+        sys.stderr.flush()
         print(action, file=replies, flush=True)
 
 

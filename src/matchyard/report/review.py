@@ -185,8 +185,9 @@ class _Inquest:
         proven = bool(played.result and best.result)
         text = self._played(found.seat, found.step)
         if proven:
-            keeps = f"{best.move} {'wins' if best.result == 'win' else 'draws'}"
-            keeps += f" in {best.plies}" if best.result == "win" and best.plies else ""
+            keeps = f"{best.move} would have {'won' if best.result == 'win' else 'drawn'}"
+            if best.result == "win" and best.plies:
+                keeps += f" by move {found.step + best.plies}" if best.plies > 1 else " at once"
             text += f", which turned a {best.result} into a {played.result}; {keeps} (proven)."
         else:
             text += f" ({describe(played)}), where {best.move} ({describe(best)}) looks better (estimated)."

@@ -30,10 +30,11 @@ def difference(counts: Sequence[float]) -> Difference:
     """Always finite, and never of zero width."""
     mean, error = _mean_and_error(counts) if any(counts) else (0.5, 0.0)
     spread = error
-    if sum(count > 0 for count in counts) < 2 or sum(counts) - max(counts) < 10:
-        # So few results differ that their variance says little. Take it as if one more of each
-        # extreme had been seen, as Agresti and Caffo do for proportions.
-        spread = max(error, _mean_and_error([counts[0] + 1, *counts[1:-1], counts[-1] + 1])[1])
+    if sum(counts) < 50 or sum(counts) - max(counts) < 10:
+        # So few results differ that their variance says little. Take it as if one more of each extreme
+        # had been seen, as Agresti and Caffo do for proportions, and widen it about as Student's t does.
+        padded = [counts[0] + 1, *counts[1:-1], counts[-1] + 1]
+        spread = max(error, _mean_and_error(padded)[1]) * (1 + 1.25 / sum(padded))
     edge = 1 / (4 * sum(counts) + 4)  # a sweep counts as if a quarter of a result had gone the other way
     middle = min(max(mean, edge), 1 - edge)
     low, high = max(mean - 1.96 * spread, edge / 25), min(mean + 1.96 * spread, 1 - edge / 25)

@@ -1,0 +1,1 @@
+from matchyard.api import *  # noqa: F403

@@ -1,0 +1,185 @@
+"""The public API: all that a game, a bot or a script imports, as in `from matchyard import Game`."""
+
+import copy
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Meta, Struct, structs
+
+from matchyard import catalog, testing
+from matchyard.arena.contest import Contest, Limits
+from matchyard.arena.entries import Entry, Resident
+from matchyard.arena.folder import read_contest, read_entries
+from matchyard.arena.process.room import Access
+from matchyard.arena.referee import Referee
+from matchyard.arena.runner import play_missing
+from matchyard.arena.store import Store
+from matchyard.catalog import find_game
+from matchyard.core.battle import Battleground
+from matchyard.core.board import Board, Cell
+from matchyard.core.bot import Ask, Bot, Builtin, Preset
+from matchyard.core.definition import Definition, Setup
+from matchyard.core.errors import IllegalMove, Mistake
+from matchyard.core.game import Area, Chance, Choice, Game, Move, Together
+from matchyard.core.outcome import Outcome
+from matchyard.core.scene import Scene, Shape, Target
+from matchyard.core.source import Source
+from matchyard.search.alphabeta import AlphaBeta
+from matchyard.search.mcts import Mcts
+from matchyard.workbench import comparison
+from matchyard.workbench.comparison import Comparison
+from matchyard.workbench.rerun import is_contest
+
+if TYPE_CHECKING:
+    from matchyard.report.standings import Standings
+
+__all__ = [
+    "AlphaBeta", "Area", "Ask", "Board", "Bot", "Builtin", "Cell", "Chance", "Choice", "Comparison",
+    "Definition", "Game", "IllegalMove", "Mcts", "Meta", "Mistake", "Move", "Outcome", "Preset", "Referee",
+    "Scene", "Shape", "Struct", "Target", "Together", "check_game", "compare", "find_game", "match", "run",
+]  # fmt: skip
+
+Where = str | os.PathLike[str]
+AnyGame = Where | Game[Any] | Definition[Any] | Setup
+"""A GAME as on the command line, or the game itself."""
+AnyBot = Where | Bot[Any] | Callable[[], Bot[Any]]
+"""A BOT as on the command line, a class or a function that makes a bot, or a bot to copy for each game."""
+
+
+def match(
+    game: AnyGame,
+    bots: Iterable[AnyBot] | Mapping[str, AnyBot],
+    *,
+    games: int | None = None,
+    move_time: float = 1.0,
+    opening: int = 0,
+    gauntlet: bool = False,
+    seed: int | None = None,
+    jobs: int | None = None,
+    keep: Where | None = None,
+    confined: bool = True,
+) -> "Standings":
+    """Plays a round robin, or with `gauntlet` the first bot against the rest. A mapping names the bots."""
+    named = _named(bots)
+    found = _game(game, len(named))
+    entries, access = _entries(named, found, confined)
+    contest = Contest(
+        game=found,
+        entries=entries,
+        games=games,
+        opening=opening,
+        gauntlet=entries[0].name if gauntlet and entries else None,
+        seed=seed,
+        limits=Limits(move_time),
+        access=access,
+    )
+    return _play(contest, _keeping(keep), jobs)
+
+
+def run(folder: Where, *, jobs: int | None = None, confined: bool = True) -> "Standings":
+    """Plays what is missing of the contest in a folder."""
+    return _play(read_contest(Path(folder), catalog.find, confined=confined), Path(folder), jobs)
+
+
+def compare(
+    game: AnyGame,
+    new: AnyBot,
+    old: AnyBot,
+    *,
+    games: int = comparison.MOST_GAMES,
+    elo0: float = 0,
+    elo1: float = 20,
+    move_time: float = 1.0,
+    opening: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    keep: Where | None = None,
+    confined: bool = True,
+) -> Comparison:
+    """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
+    setup, hypotheses = _setup(game, 2), comparison.Hypotheses(elo0, elo1)
+    (first, second), access = _entries(_named([new, old]), setup, confined)
+    contest = comparison.paired_contest(
+        setup, first, second, games=games, opening=opening, seed=seed, limits=Limits(move_time), access=access
+    )
+    with Store.open(_keeping(keep)) as store:
+        return comparison.compare(contest, store, hypotheses, jobs=jobs)
+
+
+def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
+    """Plays random games, and raises Mistake at the first thing that breaks the contract of `Game`."""
+    testing.check_game(_setup(game), games)
+
+
+def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings":
+    with Store.open(folder) as store:
+        with closing(play_missing(contest, store, jobs=jobs)) as games:
+            played = sum(1 for _ in games)
+        from matchyard.report.standings import standings  # numpy is slow to import, and a game needs none
+
+        return standings(store, played)
+
+
+def _keeping(keep: Where | None) -> Path | None:
+    if keep is not None and Path(keep).is_dir() and is_contest(Path(keep)):
+        raise Mistake(f"{keep} is a contest, with results of its own. Name another folder.")
+    return None if keep is None else Path(keep)
+
+
+def _setup(game: AnyGame, entries: int = 0) -> Setup:
+    if isinstance(game, str | os.PathLike):
+        return find_game(os.fspath(game), entries=entries)
+    if isinstance(game, Setup):
+        return game
+    if isinstance(game, Definition):
+        definition, game = game, game.rules()
+    elif isinstance(game, Game):
+        definition = Definition(name=type(game).__name__.lower(), rules=type(game))
+    else:
+        raise Mistake(f"a game is a name, a path, a Definition or an instance of a Game, not {game!r}.")
+    # With its file, stored games are played again after an edit, and `review --game` can draw them.
+    file = inspect.getfile(type(game).play)
+    return catalog.set_up(
+        definition, game, Source(file, Path(file).read_bytes()) if os.path.isfile(file) else None
+    )
+
+
+def _game(game: AnyGame, entries: int) -> Setup | Battleground:
+    return (isinstance(game, str) and catalog.find_battleground(game)) or _setup(game, entries)
+
+
+def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | None, AnyBot]]:
+    return list(bots.items()) if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
+
+
+def _entries(
+    bots: list[tuple[str | None, AnyBot]], game: Setup | Battleground, confined: bool
+) -> tuple[tuple[Entry, ...], Access]:
+    texts = {place: _text(bot) for place, (_, bot) in enumerate(bots) if isinstance(bot, str | os.PathLike)}
+    read, access = read_entries(list(texts.values()), game, confined=confined)
+    by_place = dict(zip(texts, read, strict=True))
+    entries: list[Entry] = []
+    for place, (name, bot) in enumerate(bots):
+        entry = by_place.get(place) or _resident(bot, game)
+        name = name or entry.name
+        taken = any(name.casefold() == each.name.casefold() for each in entries)
+        entries.append(structs.replace(entry, name=f"{name} #{place + 1}" if taken else name))
+    return tuple(entries), access
+
+
+def _text(bot: Where) -> str:
+    return bot if isinstance(bot, str) else os.path.join(".", bot)  # a Path is never a built-in's name
+
+
+def _resident(bot: Any, game: Setup | Battleground) -> Resident:
+    if not isinstance(game, Setup) or not (callable(bot) or hasattr(bot, "choose")):
+        raise Mistake(f"{bot!r} cannot play here. A bot is a name, a path, or has a method choose(ask).")
+    name = getattr(bot, "__name__", type(bot).__name__)
+    if isinstance(bot, type) and issubclass(bot, Builtin):
+        return Resident(name, bot())
+    return Resident(name, bot if isinstance(bot, Builtin) or callable(bot) else partial(copy.deepcopy, bot))

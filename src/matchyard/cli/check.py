@@ -1,0 +1,133 @@
+from pathlib import Path
+
+import click
+from msgspec import structs
+
+from matchyard import catalog
+from matchyard.arena.contest import Contest, Limits
+from matchyard.arena.entries import Program
+from matchyard.arena.folder import read_contest, read_program, read_submissions
+from matchyard.arena.process.room import Access
+from matchyard.arena.workshop import prepare
+from matchyard.cli.contests import move_time_option, unconfined_option
+from matchyard.core.battle import Battleground
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.terminal.review import print_exchange, say
+from matchyard.testing import GAMES_CHECKED, check_game
+from matchyard.workbench.checker import Checkup, check_bot
+from matchyard.workbench.rerun import is_contest
+
+USUAL_GAME = "tictactoe"
+
+
+@click.command("check")
+@click.argument("path")
+@click.option(
+    "--game", metavar="GAME", help="A bot's game. [default: its contest's, or one for its protocol]"
+)
+@move_time_option
+@unconfined_option
+@click.pass_context
+def command(context: click.Context, path: str, game: str | None, move_time: float, unconfined: bool) -> None:
+    """Check a bot's folder, a game, a contest's folder or a warrior, and say what to fix.
+
+    A bot is built and plays a few moves in each seat. A game gets the conformance kit. A contest is read and
+    built, and each of its entries is checked. Nothing is stored.
+
+    \b
+    Example:
+      matchyard check ./my-bot --game connect4
+    """
+    place, confined = _subject(Path(path)), not unconfined
+    timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
+    if place.is_dir() and is_contest(place):
+        _check_contest(read_contest(place, catalog.find, confined=confined), place)
+    elif place.is_dir():
+        if not _check_folder(place, game, move_time if timed else None, confined):
+            context.exit(1)
+    elif place.is_file() and place.suffix.lower() != ".py":
+        _check_submission(place, game)
+    elif not place.exists() and "/" in path and ".py" not in path.lower():
+        raise Mistake(f"{path}: there is no such file or folder.")
+    else:
+        _check_rules(catalog.find_game(str(place) if place.exists() else path))
+
+
+def _subject(path: Path) -> Path:
+    """A folder stands for the game in it, and a bot's or a contest's file for its folder."""
+    if path.is_dir():
+        only_game = (path / "game.py").is_file() and not (path / "bot.toml").exists() and not is_contest(path)
+        return path / "game.py" if only_game else path
+    of_a_bot = (path.parent / "bot.toml").exists() and path.name != "game.py"
+    is_part = of_a_bot or path.name.lower() in ("contest.toml", "instructions.txt")
+    return path.parent if path.is_file() and is_part else path
+
+
+def _check_rules(setup: Setup) -> None:
+    check_game(setup)
+    say(f"{setup.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(setup.bots)}.")
+
+
+def _check_submission(path: Path, game: str | None) -> None:
+    for ground in map(catalog.find, [game] if game else catalog.battleground_names()):
+        if isinstance(ground, Battleground) and (game or path.suffix.lower() == ground.suffix):
+            read_submissions([path], ground, None)
+            say(f"{path}: OK for {game or ground.name}.")
+            return
+    raise Mistake(f"{path}: a bot is a folder with a bot.toml, and a game is a .py file. This is neither.")
+
+
+def _check_contest(contest: Contest, folder: Path) -> None:
+    """An entry's faults are its own affair, and do not stop the contest."""
+    games = contest.plan(0).total
+    if isinstance(setup := contest.game, Setup):
+        if setup.source:
+            _check_rules(setup)
+        prepare(contest.programs, setup, contest.access)
+        for program in contest.programs:
+            _tell(check_bot(program, setup, contest.limits, contest.access), setup, program)
+    say(f"{folder}: ready to run {games:,} games of {contest.text} between {len(contest.entries)} entries.")
+
+
+def _check_folder(home: Path, game: str | None, move_time: float | None, confined: bool) -> bool:
+    around = home.resolve().parent
+    if game is None and is_contest(around):
+        contest = read_contest(around, catalog.find, confined=confined)
+        named = [program for program in contest.programs if program.name == home.resolve().name]
+        bot = named[0] if named else read_program(home)
+        setups, limits, access = [contest.game], contest.limits, contest.access
+    else:
+        bot, limits, access = read_program(home), Limits(), Access(confined)
+        setups = [catalog.find_game(game)] if game else [*_games_for(bot)]
+    limits = structs.replace(limits, move_time=move_time or limits.move_time)
+    failures = []
+    for setup in setups:
+        if not isinstance(setup, Setup):
+            raise Mistake(f"{home}: the contest around it takes no bots. Name the bot's game with --game.")
+        checkup = check_bot(bot, setup, limits, access)
+        if checkup.problem is None:
+            _tell(checkup, setup, bot)
+            return True
+        failures.append((checkup, setup))
+    for checkup, setup in failures:
+        _tell(checkup, setup, bot)
+    if game is None and not is_contest(around):
+        say("If it is for another game, name that with --game.")
+    return False
+
+
+def _games_for(bot: Program) -> list[Setup]:
+    if bot.protocol == "jsonl":
+        return [catalog.find_game(USUAL_GAME)]
+    setups = map(catalog.find_game, catalog.game_names())
+    return [setup for setup in setups if bot.protocol in setup.definition.encodings]
+
+
+def _tell(checkup: Checkup, setup: Setup, bot: Program) -> None:
+    heading = f"{checkup.name} ({bot.protocol}, {setup.text})"
+    if checkup.problem is None:
+        say(" ".join([f"{heading}: OK in {checkup.moves} moves.", *checkup.remarks]))
+    else:
+        say(f"{heading}: {checkup.problem}", "bold")
+        print_exchange(checkup.request, checkup.reply, checkup.stderr)

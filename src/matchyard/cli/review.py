@@ -1,0 +1,168 @@
+import shlex
+from pathlib import Path
+
+import click
+
+from matchyard.arena.schedule import Entrant
+from matchyard.arena.store import Results
+from matchyard.cli.contests import unconfined_option
+from matchyard.cli.output import json_option, print_json
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import choices
+from matchyard.core.moves import position
+from matchyard.report.listing import Filter, entry_name, listing, listing_table
+from matchyard.report.review import stored_game, verdict
+from matchyard.terminal import review as screen
+from matchyard.terminal.tables import print_table
+from matchyard.workbench.rerun import is_contest, rerun, stored_builtin, understudy
+
+
+@click.command("review")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("game", metavar="[ID]", type=int, required=False)
+@click.argument("stand_in", metavar="[BOT]", required=False)
+@click.option("--bot", metavar="NAME", help="List this entry's games. With --rerun, take its seat.")
+@click.option("--against", metavar="NAME", help="List the games against this entry.")
+@click.option("--lost", is_flag=True, help="List the games that --bot lost.")
+@click.option("--faults", is_flag=True, help="List the games with a fault, or with one of --bot's.")
+@click.option("--limit", type=click.IntRange(1), default=40, metavar="N", help="Games listed. [default: 40]")
+@click.option("--move", type=click.IntRange(1), metavar="N", help="Look at this move, counted from 1.")
+@click.option(
+    "--rerun", "again", is_flag=True, help="Ask the entry, or BOT, for the move again with no clock."
+)
+@click.option("--game", "game_file", metavar="FILE", help="The game's file, where no contest.toml names it.")
+@unconfined_option
+@json_option
+def command(
+    folder: Path,
+    game: int | None,
+    stand_in: str | None,
+    bot: str | None,
+    against: str | None,
+    lost: bool,
+    faults: bool,
+    limit: int,
+    move: int | None,
+    again: bool,
+    game_file: str | None,
+    unconfined: bool,
+    as_json: bool,
+) -> None:
+    """List the games in DIR, or explain the game ID: its faults, and the move that threw it.
+
+    DIR is a contest, or what `match` or `compare` kept with --keep.
+
+    \b
+    Examples:
+      matchyard review contest --bot alice --lost
+      matchyard review contest 17
+      matchyard review contest 17 --move 12 --rerun ./alice-fixed
+    """
+    if game is None and (again or move):
+        raise Mistake("--rerun and --move need the ID of a game. `matchyard review DIR` lists them.")
+    if stand_in and not again:
+        raise Mistake(f'to put "{stand_in}" into the position, add --rerun.')
+    if lost and not bot:
+        raise Mistake("--lost needs --bot NAME, to say whose losses.")
+    with Results.read(folder) as results:
+        names = [entrant.name for entrant in results.plan.entrants]
+        bot, against = (name and entry_name(name, names) for name in (bot, against))
+        if game is None:
+            _list(results, Filter(bot, against, lost, faults), limit, as_json)
+            return
+        case = _Case(folder, results, game, game_file)
+        step = None if move is None else move - 1
+        if again:
+            case.rerun(step, bot, stand_in, not unconfined, as_json)
+        else:
+            case.explain(step, as_json)
+
+
+def _list(results: Results, wanted: Filter, limit: int, as_json: bool) -> None:
+    found = listing(results, wanted, limit)
+    if as_json:
+        print_json(found)
+    elif not found.games:
+        click.echo("No game matches.")
+    else:
+        print_table(listing_table(found))
+        if found.matching > limit:
+            click.echo(f"These are {limit:,} of {found.matching:,} games. --limit N shows more.", err=True)
+
+
+class _Case:
+    """One stored game."""
+
+    def __init__(self, folder: Path, results: Results, game: int, game_file: str | None) -> None:
+        self.folder, self.results, self.game, self.game_file = folder, results, game, game_file
+        summary, self.record = results.game(game)
+        self.names = summary.names
+        self.rules = stored_game(folder, results.plan, game_file)
+
+    def explain(self, step: int | None, as_json: bool) -> None:
+        record, names = self.record, self.names
+        setup = self.rules if isinstance(self.rules, Setup) else None
+        faults = [fault for fault in record.faults if step in (None, fault.step)]
+        seat = None if step is None else self._seat(step, None)
+        found = verdict(self.rules, names, record)
+        if step is None and found.kind in ("fault", "blunder"):
+            step, seat = found.step, found.seat
+        elif step is None and faults:
+            step, seat = faults[0].step, faults[0].seat
+        again = None if step is None or seat is None else self._rerun_command(step, seat)
+        if as_json:
+            parts = {key: getattr(record, key) for key in ("outcome", "moves", "opening", "faults", "notes")}
+            print_json({"id": self.game, "names": names, "verdict": found, "rerun": again, **parts})
+            return
+        screen.print_heading(self.game, names, record, setup)
+        screen.say(f"\n{found.text}", "bold")
+        if setup:
+            shown = len(record.moves) if step is None else step
+            screen.print_position(setup, record, shown, found.better if step == found.step else None)
+            screen.print_notes(names, record, shown)
+        screen.print_faults(names, faults)
+        if again:
+            screen.say(f"\nTo ask for that move again, with no clock:\n    {again}")
+
+    def rerun(
+        self, step: int | None, name: str | None, bot: str | None, confined: bool, as_json: bool
+    ) -> None:
+        if step is None and (step := verdict(self.rules, self.names, self.record).step) is None:
+            raise Mistake("no one move decided this game, so say which to rerun, with --move N.")
+        seat = self._seat(step, name)
+        assert isinstance(self.rules, Setup)
+        entry = understudy(self.folder, self.rules, self._entrant(seat), bot, confined)
+        click.echo("There is no clock: Ctrl-C stops a bot that hangs.", err=True)
+        again = rerun(self.results, self.game, self.rules, entry, seat, step)
+        if as_json:
+            print_json(again)
+        else:
+            screen.print_position(self.rules, self.record, step)
+            screen.print_rerun(again)
+
+    def _seat(self, step: int, name: str | None) -> int:
+        """Who chose at a step. Of several: `name`, or else one that faulted, or else the worst placed."""
+        record = self.record
+        faulty = [fault.seat for fault in record.faults if fault.step == step]
+        seats = []
+        if isinstance(self.rules, Setup) and (record.opening <= step < len(record.moves) or faulty):
+            turn = self.rules.game.turn(position(self.rules.game, record.moves[:step]))
+            seats = [each.seat for each in choices(turn) if name in (None, self.names[each.seat])]
+        if not seats:
+            raise Mistake(f"in game {self.game}, {name or 'a bot'} was not asked for move {step + 1}.")
+        return max(seats, key=lambda seat: (seat in faulty, record.outcome.places[seat]))
+
+    def _entrant(self, seat: int) -> Entrant:
+        return next(each for each in self.results.plan.entrants if each.name == self.names[seat])
+
+    def _rerun_command(self, step: int, seat: int) -> str:
+        assert isinstance(self.rules, Setup)
+        words = ["matchyard", "review", str(self.folder), str(self.game)]
+        words += ["--game", self.game_file] if self.game_file else []
+        words += ["--move", str(step + 1), "--rerun"]
+        if not is_contest(self.folder) and not stored_builtin(self.rules, self._entrant(seat)):
+            name = self.names[seat]
+            near = ".." not in name and (Path(f"./{name}") / "bot.toml").is_file()
+            words.append(f"./{name.removeprefix('./')}" if near else "BOT_FOLDER")
+        return shlex.join(words)

@@ -1,0 +1,90 @@
+"""Prints one game's review, and a bot's rerun."""
+
+from collections.abc import Sequence
+
+import msgspec
+from rich.text import Text
+
+from matchyard.core.definition import Setup
+from matchyard.core.game import Move, choices
+from matchyard.core.moves import position
+from matchyard.core.record import Fault, Record
+from matchyard.core.text import printable
+from matchyard.report.tables import duration
+from matchyard.terminal.board import draw_board
+from matchyard.terminal.console import console
+from matchyard.workbench.rerun import Rerun
+
+SHOWN_FAULTS = 3
+SHOWN_STEPS = 200
+
+
+def say(text: str = "", style: str = "") -> None:
+    console().print(Text(printable(text), style), soft_wrap=True)
+
+
+def print_heading(game: int, names: Sequence[str], record: Record, setup: Setup | None) -> None:
+    seats = [f"{name} ({setup.seat_name(seat)})" if setup else name for seat, name in enumerate(names)]
+    winner = record.outcome.winner
+    say(f"Game {game}: {' v '.join(seats)}", "bold")
+    say(f"{'A draw' if winner is None else f'{names[winner]} won'}: {record.outcome.reason}.")
+    if record.moves:
+        separator = ", " if any(" " in step for step in record.moves) else " "
+        more = f" ... ({len(record.moves):,} in all)" if len(record.moves) > SHOWN_STEPS else ""
+        given = f" (the first {record.opening} were given)" if record.opening else ""
+        say(f"Moves{given}: {separator.join(record.moves[:SHOWN_STEPS])}{more}")
+
+
+def print_position(setup: Setup, record: Record, step: int, better: Move | None = None) -> None:
+    """The board before a step, with the move that was played and a better one marked."""
+    game, view = setup.game, setup.definition.board
+    state = position(game, record.moves[:step])
+    asked = () if game.outcome(state) else choices(game.turn(state))
+    marks = {}
+    if len(asked) == 1 and step < len(record.moves) and better:
+        marks = {record.moves[step]: Text("?", "bold yellow"), better: Text("!", "bold green")}
+    key = " (? was played, ! is better)" if marks and view else ""
+    say(f"\nBefore move {step + 1}{key}:" if asked else "\nAt the end:")
+    if view:
+        console().print(draw_board(view(game, state), asked[0].moves if len(asked) == 1 else (), marks))
+    else:
+        say(msgspec.json.encode(game.show(state)).decode())
+
+
+def print_notes(names: Sequence[str], record: Record, step: int) -> None:
+    for note in record.notes:
+        if note.step == step:
+            say(f"\nWhat {names[note.seat]} logged:\n{_indented(note.text)}")
+
+
+def print_faults(names: Sequence[str], faults: Sequence[Fault]) -> None:
+    for fault in faults[:SHOWN_FAULTS]:
+        say(f"\nMove {fault.step + 1}, {names[fault.seat]}, {fault.kind}: {fault.detail}", "bold")
+        print_exchange(fault.request, fault.reply, fault.stderr, fault.seconds)
+    if rest := faults[SHOWN_FAULTS:]:
+        say(f"\n--move N shows the other faults, at moves {' '.join(str(fault.step + 1) for fault in rest)}.")
+
+
+def print_rerun(again: Rerun) -> None:
+    result = f"faults, {again.fault}" if again.fault else f"plays {again.move}"
+    say(f"\nWith no clock, {again.name} {result}.", "bold")
+    print_exchange(again.request, again.reply, again.stderr, again.seconds)
+    if again.strayed is not None:
+        say(
+            f"At move {again.strayed + 1} it chose otherwise than in the game, which went on as recorded. "
+            "If it keeps a board of its own, that now differs."
+        )
+
+
+def print_exchange(request: str, reply: str, stderr: str, seconds: float | None = None) -> None:
+    for title, text in (("Input", request), ("Reply", reply), ("Stderr", stderr)):
+        if text.strip():
+            say(f"{title}:\n{_indented(text)}")
+        elif title != "Input":  # a bot that plays inside the runner is sent no text
+            say(f"{title}: nothing")
+    if seconds is not None:
+        say(f"CPU time: {duration(seconds)}")
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.rstrip("\n").split("\n"))

@@ -1,0 +1,262 @@
+"""Plays pairs of games until a sequential test can say whether a new bot is stronger than an old one."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from random import Random
+from statistics import fmean
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, structs
+
+from matchyard.arena.contest import Contest, Limits
+from matchyard.arena.entries import Entry, Program, Resident
+from matchyard.arena.process.room import Access
+from matchyard.arena.referee import Referee
+from matchyard.arena.runner import play_missing
+from matchyard.arena.store import Finished, Store, Summary
+from matchyard.core.bot import Builtin
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Game
+from matchyard.core.moves import position
+from matchyard.core.record import Record
+from matchyard.search.presets import survey
+from matchyard.stats.elo import difference
+from matchyard.stats.sprt import BOUND, log_likelihood_ratio
+
+MOST_GAMES = 10_000
+WANTED_OPENINGS = 5_000  # one for each pair of a test that runs to its cap
+LONGEST_OPENING = 0.4  # as a share of a random game, so that the bots still decide it
+
+Conclusion = Literal["stronger", "not stronger", "undecided"]
+Played = tuple[Summary, Record]
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """The field names are the keys of `--json`. Elo is the new bot's lead."""
+
+    verdict: Conclusion
+    sentence: str
+    elo: float
+    low: float
+    high: float
+    games: int
+    distinct_games: int
+    """Those of the pairs that repeated no earlier pair. The evidence weighs only as much as these."""
+    pairs: list[int]
+    """How many pairs gave the new bot 0, 1/2, 1, 3/2 and 2 points."""
+    llr: float
+    faults: dict[str, dict[str, int]]
+    first_faults: dict[str, str]
+    """For each bot that had a fault: what it was, with the last line of its stderr."""
+    opening: int
+    seed: int
+
+
+class Hypotheses(Struct, frozen=True):
+    """The new bot's lead in Elo, if it is not stronger and if it is."""
+
+    elo0: float = 0
+    elo1: float = 20
+
+    def __post_init__(self) -> None:
+        if not -1000 <= self.elo0 < self.elo1 <= 1000:
+            raise Mistake(
+                f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within 1000 of 0."
+            )
+
+
+def paired_contest(
+    setup: Setup,
+    new: Entry,
+    old: Entry,
+    *,
+    games: int = MOST_GAMES,
+    opening: int | None = None,
+    seed: int | None = None,
+    limits: Limits,
+    access: Access,
+) -> Contest:
+    if setup.game.seats != 2:
+        raise Mistake(f"a comparison needs a game for two, and {setup.text} has {setup.game.seats} seats.")
+    if games < 2:
+        raise Mistake("a comparison plays games in pairs, so it needs at least 2.")
+    if blind := [each.name for each in (new, old) if _follows_from_the_start(each, setup.game)]:
+        if opening:
+            raise Mistake(f"{blind[0]}'s protocol cannot tell it an opening. Leave the opening at 0.")
+        opening = 0
+    return Contest(
+        game=setup,
+        entries=(new, old),
+        games=games - games % 2,
+        opening=usual_opening(setup.game) if opening is None else opening,
+        seed=seed,
+        limits=limits,
+        access=access,
+    )
+
+
+def _follows_from_the_start(entry: Entry, game: Game[Any]) -> bool:
+    """Whether a bot is told only its opponent's last move, and so must have seen them all."""
+    protocol = entry.protocol if isinstance(entry, Program) else None
+    return protocol == "codingame" or (protocol == "kaggle" and survey(game).together)
+
+
+def usual_opening(game: Game[Any]) -> int:
+    """The fewest random moves that give each pair a start of its own. Dice do that with none."""
+    if survey(game).chance:
+        return 0
+    rng, lengths, needed = Random(0), [], []
+    for _ in range(20):
+        referee, moves, openings, enough = Referee(game, 0), 0, 1, 0
+        while referee.waiting and moves < 100:
+            choice = referee.waiting[0]
+            referee.move(choice.seat, rng.choice(choice.moves))
+            moves += 1
+            if openings < WANTED_OPENINGS:
+                openings, enough = openings * len(choice.moves), moves
+        lengths.append(moves)
+        needed.append(enough)
+    return round(min(fmean(needed), LONGEST_OPENING * fmean(lengths)))
+
+
+def compare(
+    contest: Contest,
+    store: Store,
+    hypotheses: Hypotheses,
+    *,
+    jobs: int | None = None,
+    watch: Callable[[Comparison], None] = lambda so_far: None,
+) -> Comparison:
+    """Plays a contest from `paired_contest`. `watch` is called after each pair."""
+    with closing(play_missing(contest, store, jobs=jobs)) as playing:
+        evidence = _Evidence(contest, hypotheses, store.plan.seed)
+        games = _in_order(store, playing)
+        try:
+            for pair in zip(games, games, strict=True):
+                evidence.add(pair)
+                watch(so_far := evidence.comparison())
+                if so_far.verdict != "undecided" or evidence.exhausted:
+                    break
+        finally:
+            if evidence.games:  # so that a review shows just the games that counted
+                store.begin(structs.replace(store.plan, games=evidence.games))
+    return evidence.comparison()
+
+
+def _in_order(store: Store, playing: Iterator[Finished]) -> Iterator[Played]:
+    """The games by number, stored or new. In the order of finishing, quick games would count first."""
+    plan = store.plan
+    (pairing,) = plan.pairings
+    stored = {summary.seed: game for game, summary in store.summaries()}
+    early: dict[int, Finished] = {}
+    for number in range(plan.games):
+        if stored and (game := stored.get(plan.fixture(pairing, number).seed)):
+            yield store.game(game)
+            continue
+        while number not in early:
+            finished = next(playing)
+            early[finished.fixture.number] = finished
+        finished = early.pop(number)
+        yield finished.summary, msgspec.json.decode(zlib.decompress(finished.record), type=Record)
+
+
+class _Evidence:
+    def __init__(self, contest: Contest, hypotheses: Hypotheses, seed: int) -> None:
+        assert isinstance(contest.game, Setup)
+        self._game, self._opening, self._seed = contest.game.game, contest.opening, seed
+        self._new, self._old = (entry.name for entry in contest.entries)
+        self._twins = same_bot(*contest.entries)
+        self._hypotheses = hypotheses
+        self._seen: set[int] = set()
+        self._repeats = 0  # since the last pair that was new
+        self._pairs = [0] * 5
+        self._faults: dict[str, Counter[str]] = {self._new: Counter(), self._old: Counter()}
+        self._first_faults: dict[str, str] = {}
+        self.games = 0
+
+    @property
+    def exhausted(self) -> bool:
+        """The more pairs are known, the more repeats in a row it takes to show that few are left."""
+        return self._repeats >= min(20 + len(self._seen), 200)
+
+    def add(self, pair: tuple[Played, Played]) -> None:
+        self.games += 2
+        for summary, record in pair:
+            for fault in record.faults:
+                name = summary.names[fault.seat]
+                self._faults[name][fault.kind] += 1
+                last_words = "".join(f" ({line.strip()})" for line in fault.stderr.strip().splitlines()[-1:])
+                self._first_faults.setdefault(name, f"{fault.kind}: {fault.detail}{last_words}")
+        course = hash(tuple(self._course(record) for _, record in pair))
+        self._repeats = self._repeats + 1 if course in self._seen else 0
+        self._seen.add(course)
+        points = sum(summary.outcome.share(summary.names.index(self._new)) for summary, _ in pair)
+        self._pairs[round(2 * points)] += 1
+
+    def _course(self, record: Record) -> object:
+        """Two openings that reach one position in different orders are the same start."""
+        start = position(self._game, record.moves[: record.opening])
+        return start, tuple(record.moves[record.opening :]), record.outcome.places
+
+    def comparison(self) -> Comparison:
+        # To drop repeats would hide a bot's commonest way to lose. They shape the score, but add no weight.
+        counts = [count * len(self._seen) / sum(self._pairs) for count in self._pairs]
+        llr = log_likelihood_ratio(counts, self._hypotheses.elo0, self._hypotheses.elo1)
+        verdict: Conclusion = "stronger" if llr > 0 and not self._twins else "not stronger"
+        lead = difference(counts)
+        result = Comparison(
+            verdict=verdict if abs(llr) >= BOUND else "undecided",
+            sentence="",
+            elo=round(lead.elo, 1) + 0.0,
+            low=round(lead.low, 1),
+            high=round(lead.high, 1),
+            games=self.games,
+            distinct_games=2 * len(self._seen),
+            pairs=list(self._pairs),
+            llr=round(llr, 3),
+            faults={name: dict(kinds) for name, kinds in self._faults.items()},
+            first_faults=dict(self._first_faults),
+            opening=self._opening,
+            seed=self._seed,
+        )
+        return structs.replace(result, sentence=self._sentence(result))
+
+    def _sentence(self, result: Comparison) -> str:
+        new, old, hypotheses = self._new, self._old, self._hypotheses
+        claim, sign = f"It is undecided whether {new} is stronger than {old}", 1
+        if self._twins:
+            claim = f"{new} and {old} are the same bot, so neither is stronger"
+        elif result.verdict == "stronger" and hypotheses.elo0 < 0 and result.low <= 0:
+            claim = f"{new} is not {-hypotheses.elo0:g} Elo weaker than {old}"
+        elif result.verdict == "stronger":
+            claim = f"{new} is stronger than {old}"
+        elif result.verdict == "not stronger" and result.high < 0:
+            claim, sign = f"{old} is stronger than {new}", -1
+        elif result.verdict == "not stronger":
+            claim = f"{new} is not stronger than {old}" + f" by {hypotheses.elo1:g} Elo" * (
+                hypotheses.elo1 > 0
+            )
+        low, high = sorted(round(sign * end) for end in (result.low, result.high))
+        figures = f"{round(sign * result.elo):+} Elo (95% interval {low:+} to {high:+})"
+        text = f"{claim}: {figures} after {result.games:,} games"
+        if result.distinct_games < result.games:
+            text += f", {result.distinct_games:,} of them distinct"
+        if self.exhausted and result.verdict == "undecided":
+            text += (
+                f". The last {self._repeats} pairs only repeated earlier ones, which is no evidence. "
+                "It takes a longer opening, or bots that vary their play"
+            )
+        return f"{text}."
+
+
+def same_bot(one: Entry, other: Entry) -> bool:
+    """Whether two entries differ in name alone. The test would call 1 in 20 of such twins stronger."""
+    if isinstance(one, Resident) and isinstance(other, Resident):
+        comparable = isinstance(one.bot, Builtin) and type(one.bot) is type(other.bot)
+        if not comparable:
+            return one.bot is other.bot
+    return structs.replace(one, name="").digest() == structs.replace(other, name="").digest()
