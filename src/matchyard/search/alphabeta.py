@@ -1,7 +1,7 @@
 """The alpha-beta bot, for turn-based games between two. It deepens its search, and says what it proved."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -54,26 +54,24 @@ class AlphaBeta(Analyst[S]):
 
     def choose(self, ask: Ask[S]) -> Move:
         found, depth = self._search(ask, *self._limits(), every_move=False)
-        worth = "putting off the end" if self.longest else describe(found.moves[0])
-        ask.say(f"{found.best}: {worth}, at depth {depth} ({found.nodes:,} positions).")
+        (best,) = found.moves
+        basis = "proven" if best.result else f"at depth {depth}"
+        worth = "puts off the end" if self.longest else f"{describe(best)}, {basis}"
+        ask.say(f"{best.move}: {worth} ({found.nodes:,} positions).")
         return found.best
 
     def prove(self, ask: Ask[S], budget: Budget) -> Verdict:
         """The position's value, from as deep a search as it needs and `budget` allows."""
-        found, _ = self._search(ask, _deepening(MAX_DEPTH, budget), budget, every_move=False)
+        found, _ = self._search(ask, None, budget, every_move=False)
         return Verdict.of(found.moves[0])
 
-    def _limits(self) -> tuple[Iterable[int], Budget]:
-        """The depth of each pass, and what they may cost together."""
+    def _limits(self) -> tuple[int | None, Budget]:
         chosen = self.depth or self.seconds or self.nodes
         depth, nodes = (self.depth, self.nodes) if chosen else (self.usual_depth, self.usual_nodes)
-        budget = Budget(nodes, self.seconds)
-        if depth and not nodes and not self.seconds:
-            return [depth], budget
-        return _deepening(depth or MAX_DEPTH, budget), budget
+        return depth, Budget(nodes, self.seconds)
 
     def _search(
-        self, ask: Ask[S], depths: Iterable[int], budget: Budget, *, every_move: bool
+        self, ask: Ask[S], deepest: int | None, budget: Budget, *, every_move: bool
     ) -> tuple[Analysis, int]:
         """The analysis, and the depth that it reached. To score only the best move takes far less work."""
         if ask.seat not in self._trees:
@@ -84,13 +82,14 @@ class AlphaBeta(Analyst[S]):
         values: Values = dict.fromkeys(shuffled, (0, False))
         reached = 0
         with suppress(Spent):
-            for depth in depths:
+            for depth, most_nodes in _passes(deepest, budget):
                 # One ply is searched whatever the budget, so that a win in one is never missed.
                 allowance = budget if depth > 1 else Budget()
-                values = _search_moves(tree, ask.state, values, depth, allowance, every_move)
-                reached = depth
+                with budget.attempt(most_nodes):
+                    values = _search_moves(tree, ask.state, values, depth, allowance, every_move)
+                    reached = depth
                 budget.nodes += 0 if depth > 1 else allowance.nodes
-                if _finished(values, depth, every_move):
+                if reached == (deepest or MAX_DEPTH) or _finished(values, reached, every_move):
                     break
 
         best = next(iter(values))
@@ -116,16 +115,21 @@ class Perfect(AlphaBeta[S]):
     usual_nodes: ClassVar[int | None] = None
 
 
-def _deepening(deepest: int, budget: Budget) -> Iterator[int]:
-    """A ply more each time; but where a pass costs little more than the last, ever longer strides."""
-    depth, stride, last_cost = 1, 1, 0
-    while depth < deepest:
-        before = budget.nodes
-        yield depth
-        cost = budget.nodes - before
-        stride = stride * 2 if cost < 1.5 * last_cost else 1
-        depth, last_cost = depth + stride, cost
-    yield deepest
+def _passes(deepest: int | None, budget: Budget) -> Iterator[tuple[int, float]]:
+    """The depth of each pass, and the nodes after which it is skipped.
+
+    Each looks a ply further than the last. But early on comes one brief try at going all the way, which
+    settles a long game with few positions, such as Nim, for a small part of the cost.
+    """
+    if deepest and not budget.limited:
+        yield deepest, math.inf
+        return
+    deepest, tried = deepest or MAX_DEPTH, False
+    for depth in range(1, deepest + 1):
+        if depth > 2 and budget.nodes > 1000 and not tried:
+            tried = True
+            yield deepest, 3000
+        yield depth, math.inf
 
 
 def _search_moves(

@@ -1,7 +1,8 @@
 """How much a search may spend."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import thread_time
 from typing import Annotated
 
@@ -27,6 +28,7 @@ class Budget:
     ) -> None:
         """`watch` is called many times a second, to show progress."""
         self.nodes = 0
+        self.limited = nodes is not None or seconds is not None
         self._watch = watch
         self._most_nodes = math.inf if nodes is None else nodes
         self._most_seconds = math.inf if seconds is None else seconds
@@ -48,3 +50,16 @@ class Budget:
                 raise Spent
             if self._watch:
                 self._watch(self)
+
+    @contextmanager
+    def attempt(self, nodes: float) -> Iterator[None]:
+        """Gives up the work inside, and goes on, if it takes more than so many nodes."""
+        outer, inner = self._most_nodes, self.nodes + nodes
+        self._most_nodes = min(outer, inner)
+        try:
+            yield
+        except Spent:
+            if self.nodes <= inner:
+                raise
+        finally:
+            self._most_nodes = outer

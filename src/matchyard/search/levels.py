@@ -10,7 +10,7 @@ from matchyard.core.game import Choice, Move, S
 from matchyard.search.alphabeta import MAX_DEPTH, AlphaBeta, Perfect
 from matchyard.search.budget import Count, Seconds
 from matchyard.search.mcts import Mcts
-from matchyard.search.values import describe
+from matchyard.search.values import best_score, describe
 
 
 class RandomBot(Builtin[Any]):
@@ -70,7 +70,7 @@ class Planner(Analyst[S]):
             ask.say(f"{ask.legal[0]}: the only move.")
             return ask.legal[0]
         found = self.analyse(ask)
-        best = next(each for each in found.moves if each.move == found.best)
+        best = best_score(found)
         ask.say(f"{best.move}: {describe(best)}, {'proven' if best.result else 'judged by random games'}.")
         return best.move
 

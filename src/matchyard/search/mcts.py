@@ -12,6 +12,7 @@ from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Chance, Choice, Game, Move, S, choices
 from matchyard.core.outcome import Outcome
 from matchyard.search.budget import Budget, Count, Seconds, Spent
+from matchyard.search.values import best_score
 
 USUAL_SIMULATIONS = 1000
 LONGEST_PLAYOUT = 2000  # steps; a game that random play has not ended by then counts as a draw
@@ -145,7 +146,7 @@ class Mcts(Analyst[S]):
             ask.say(f"{ask.legal[0]}: the only move.")
             return ask.legal[0]
         found = self.analyse(ask)
-        score = next(each.score for each in found.moves if each.move == found.best)
+        score = best_score(found).score
         ask.say(f"{found.best}: scores {(score + 1) / 2:.0%} in random games ({found.nodes:,} played).")
         return found.best
 

@@ -96,7 +96,7 @@ class Minimax(Generic[S]):
 
         ours = turn.seat == self.seat
         best, best_move, all_sure = -math.inf if ours else math.inf, "", True
-        low, high = alpha, beta
+        low, high, nodes_before = alpha, beta, self._budget.nodes
         for move in self._likeliest_first(turn.moves, entry):
             value, sure = self._after(state, move, depth, low, high)
             all_sure = all_sure and sure
@@ -106,7 +106,7 @@ class Minimax(Generic[S]):
                     low, high = (max(low, best), high) if ours else (low, min(high, best))
             if low >= high:  # the other side will not come here, whatever the remaining moves are worth
                 self.cutoffs += 1
-                self._refutations[move] += depth * depth
+                self._refutations[move] += self._budget.nodes - nodes_before  # a big cut counts for more
                 all_sure = sure
                 break
 

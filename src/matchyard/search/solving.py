@@ -12,7 +12,7 @@ from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
 from matchyard.search.presets import survey
-from matchyard.search.values import Verdict, final_value, move_score
+from matchyard.search.values import Verdict, best_score, final_value, move_score
 
 
 @runtime_checkable
@@ -51,7 +51,7 @@ class Solver:
             except Spent:
                 return Verdict(None)
         found = self._bot.analyse(ask)
-        best = next(each for each in found.moves if each.move == found.best)
+        best = best_score(found)
         # One winning move proves a win; anything less needs every move.
         proven = best.result == "win" or all(each.result for each in found.moves)
         return Verdict.of(best) if proven else Verdict(None)

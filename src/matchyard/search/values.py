@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-from matchyard.core.bot import MoveScore
+from matchyard.core.bot import Analysis, MoveScore
 from matchyard.core.game import Move
 from matchyard.core.outcome import Outcome
 
@@ -62,6 +62,10 @@ def move_score(move: Move, value: float, exact: bool) -> MoveScore:
         plies = plies_to_end(value) if exact else None
         return MoveScore(move, math.copysign(1, value), "win" if value > 0 else "loss", plies)
     return MoveScore(move, value or 0.0, "draw" if exact else None)  # never -0.0
+
+
+def best_score(analysis: Analysis) -> MoveScore:
+    return next(each for each in analysis.moves if each.move == analysis.best)
 
 
 def describe(score: MoveScore) -> str:
