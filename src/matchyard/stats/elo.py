@@ -29,15 +29,17 @@ def expected_score(lead: float) -> float:
 def difference(counts: Sequence[float]) -> Difference:
     """Always finite, and never of zero width."""
     mean, error = _mean_and_error(counts) if any(counts) else (0.5, 0.0)
-    spread = error
+    low, high = mean - 1.96 * error, mean + 1.96 * error
     if sum(counts) < 50 or sum(counts) - max(counts) < 10:
-        # So few results differ that their variance says little. Take it as if one more of each extreme
-        # had been seen, as Agresti and Caffo do for proportions, and widen it about as Student's t does.
+        # So few results differ that their variance says little. Also take in the interval that one more of
+        # each extreme would give, as Agresti and Caffo do for proportions, widened about as Student's t is.
         padded = [counts[0] + 1, *counts[1:-1], counts[-1] + 1]
-        spread = max(error, _mean_and_error(padded)[1]) * (1 + 1.25 / sum(padded))
+        centre, spread = _mean_and_error(padded)
+        reach = spread * (1.96 + 2.4 / sum(padded))
+        low, high = min(low, centre - reach), max(high, centre + reach)
     edge = 1 / (4 * sum(counts) + 4)  # a sweep counts as if a quarter of a result had gone the other way
     middle = min(max(mean, edge), 1 - edge)
-    low, high = max(mean - 1.96 * spread, edge / 25), min(mean + 1.96 * spread, 1 - edge / 25)
+    low, high = max(low, edge / 25), min(high, 1 - edge / 25)
     return Difference(elo(middle) + 0.0, elo(low), elo(high))
 
 
