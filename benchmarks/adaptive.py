@@ -35,7 +35,7 @@ def main(games="40", *names):
         for level in ("easy", "medium", "hard"):
             shares, standing = series(find_game(name), level, SETTLING + int(games))
             first, later = fmean(shares[:SETTLING]), fmean(shares[SETTLING:])
-            print(f"{name:<12}{level:<8}{first:5.0%}{later:6.0%}   ends at level {standing}", flush=True)
+            print(f"{name:<16}{level:<8}{first:5.0%}{later:6.0%}   ends at level {standing}", flush=True)
 
 
 if __name__ == "__main__":

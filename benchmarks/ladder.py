@@ -45,7 +45,7 @@ def compare(setup, stronger, weaker, games):
     halves = [round(share * most) for share in shares(setup, stronger, weaker, games)]
     lead = difference([halves.count(each) for each in range(most + 1)])
     verdict = "ahead" if lead.low > 0 else "BEHIND" if lead.high < 0 else "not shown"
-    if setup.definition.name == "rps" and weaker in ("random", "easy"):
+    if setup.definition.name == "rps" and {weaker, stronger} & {"random", "easy"}:
         verdict = "nothing beats random"
     seconds = time.process_time() - started
     print(

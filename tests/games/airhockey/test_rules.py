@@ -108,3 +108,13 @@ def test_the_physics_uses_no_function_whose_result_depends_on_the_machine():
 def test_a_stronger_level_wins():
     assert played("hard", "easy").outcome.winner == 0
     assert played("easy", "hard").outcome.winner == 1
+
+
+def test_a_bot_is_asked_the_same_whatever_target_is_pending():
+    seen = set()
+    for pending in ("0,400", "480,800"):
+        referee = Referee(GAME, 0)
+        referee.move(0, pending)
+        ask = referee.ask(referee.waiting[0])
+        seen.add((ask.state, tuple(ask.history), ask.rng.getstate()))
+    assert len(seen) == 1

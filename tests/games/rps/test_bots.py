@@ -61,6 +61,10 @@ def test_each_level_reads_more_habits(rule, readers):
     assert {level for level in levels if lead(level, Habit(rule)) > 200} == readers
 
 
+def test_beginner_has_a_habit_that_can_be_read():
+    assert lead("beginner", Habit(lambda own, other: BEATS[other[-1]])) < -150
+
+
 def test_expert_outguesses_a_bot_that_reads_it():
     assert lead("expert", SETUP.bot("hard")) > 60
 

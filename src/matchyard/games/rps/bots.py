@@ -12,6 +12,16 @@ if TYPE_CHECKING:
     from matchyard.games.rps.ensemble import Ensemble
 
 
+class Stubborn(Builtin[Tally]):
+    """Has a habit to be read, so that there is a level that a player can beat by skill."""
+
+    def choose(self, ask: Ask[Tally]) -> Move:
+        if ask.state.last and ask.rng.random() < 0.7:
+            ask.say("I like to throw the same hand again.")
+            return ask.state.last[ask.seat]
+        return ask.rng.choice(HANDS)
+
+
 class Reader(Builtin[Tally]):
     """A bot that studies each past throw once."""
 
@@ -69,6 +79,7 @@ class Expert(Reader):
 
 def bots(game: RockPaperScissors) -> dict[str, Preset]:
     return {
+        "beginner": Preset(Stubborn(), "Has a habit of its own, for you to read."),
         "easy": Preset(RandomBot(), "Throws at random, so it can neither read you nor be read."),
         "medium": Preset(Habits(memory=0), "Beats your most frequent hand."),
         "hard": Preset(Habits(), "Remembers what you threw after each pair of your throws, and beats that."),
