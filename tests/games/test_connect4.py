@@ -11,6 +11,7 @@ from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position
 from matchyard.games.connect4.bots import open_lines
 from matchyard.games.connect4.kaggle import Kaggle
+from matchyard.games.connect4.rules import bit
 from matchyard.games.connect4.solver import PerfectPlayer
 from matchyard.kernels.connect4 import Solver
 from matchyard.search.alphabeta import Perfect
@@ -67,10 +68,14 @@ def test_four_win_in_each_direction_but_not_from_one_column_into_the_next(moves,
 @given(seeds, st.integers(0, 35))
 def test_open_lines_are_counted_as_by_looking_at_each(seed, discs):
     rack = quiet_rack(seed, discs)
-    cells = [seat for row in rack.owners() for seat in row]
-    contents = [[cells[cell] for cell in line] for line in lines((6, 7), 4)]
-    counts = [seats.count(rack.seat) for seats in contents if 1 - rack.seat not in seats]
-    assert open_lines(rack.own, rack.other) == (counts.count(2), counts.count(3))
+    twos = threats = 0
+    for line in lines((6, 7), 4):
+        owners = {bit(cell % 7, cell // 7): rack.owner(cell % 7, cell // 7) for cell in line}
+        gaps = [cell for cell, seat in owners.items() if seat is None]
+        if 1 - rack.seat not in owners.values():
+            twos += len(gaps) == 2
+            threats |= gaps[0] if len(gaps) == 1 else 0
+    assert open_lines(rack.own, rack.other) == (twos, threats)
 
 
 @given(seeds, st.integers(29, 41))

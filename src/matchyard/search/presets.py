@@ -53,7 +53,7 @@ def generic_bots(game: Game[Any]) -> dict[str, Preset]:
     if kind.unlisted:
         return bots
     # More moves mean a bigger board, on which each position takes longer.
-    nodes = max(500, 400_000 // (15 + kind.widest))
+    nodes = max(500, 800_000 // (15 + kind.widest))
     medium = Planner[Any](nodes // 20, depth=2)
     bots["easy"] = Preset(Careless(medium), "Plays at random most of the time.")
     bots["medium"] = Preset(medium, "Looks a move or two ahead, and tries a few random games.")

@@ -45,10 +45,11 @@ class CubeSolver(CubeSearch):
 
 
 def bots(game: Cube) -> dict[str, Preset]:
-    wary = CubeSearch(depth=2, table=0)
+    # In the small cube, the estimate alone would win every game that the bot starts.
+    wary = AlphaBeta[Grid](depth=2) if game.size == 3 else CubeSearch(depth=2, table=0)
     found = {
         "easy": Preset(Careless(wary), "Plays at random most of the time."),
-        "medium": Preset(wary, "Wins when it can, blocks, and likes cells with many open lines."),
+        "medium": Preset(wary, "Wins when it can and stops you winning next move, but sees no forks."),
         "hard": Preset(CubeSearch(nodes=1_000_000), "Looks as far ahead as a million positions allow."),
         "alphabeta": Preset(CubeSearch(), "Minimax with pruning and a transposition table, six plies deep."),
     }
