@@ -103,9 +103,7 @@ def _centre(board: Board, row: int, column: int) -> Point:
 def _tile(x: float, y: float, cell: Cell, name: str) -> Sequence[Shape]:
     shapes = [Shape(x, y, TILE, "tile")]
     if cell.lit or (cell.seat is not None and not cell.mark):
-        shapes.append(
-            Shape(x, y, TILE, "yellow" if cell.seat is None else seat_colour(cell.seat), opacity=0.2)
-        )
+        shapes.append(Shape(x, y, TILE, "yellow" if cell.lit else seat_colour(cell.seat), opacity=0.2))
     if cell.mark:
         shapes.append(mark(x, y, cell.mark, seat_colour(cell.seat), name))
     elif cell.name:

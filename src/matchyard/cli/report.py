@@ -21,7 +21,7 @@ from matchyard.terminal.console import progress_bar
 @click.option(
     "--replays",
     type=click.IntRange(0, 100_000),
-    default=200,
+    default=100,
     show_default=True,
     metavar="N",
     help="The most replays in the site.",

@@ -17,6 +17,7 @@ from matchyard.arena.store import Results, Summary
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
+from matchyard.core.options import options
 from matchyard.core.record import Record
 from matchyard.corewar.hills import CoreWar
 from matchyard.report import tables
@@ -131,7 +132,16 @@ class Pages:
             "opening": record.opening,
         }
         data = {"frames": film, "names": summary.names, "ticks": setup.definition.ticks, "verdict": judged}
-        return {"setup": setup, "colours": draw(setup, start).colours, "film": pack(data | kept)}
+        name = setup.definition.name
+        if setup.source and self._included is not None:
+            name = Path(setup.source.path).name
+        written = [f"{each.name}={each.written()}" for each in options(setup.game) if each.value is not None]
+        return {
+            "setup": setup,
+            "game_text": f"{name}:{','.join(written)}".rstrip(":"),
+            "colours": draw(setup, start).colours,
+            "film": pack(data | kept),
+        }
 
     def _related(self, results: Results, summary: Summary) -> list[tuple[int, Summary]]:
         """The games in which two of these entries meet, those in which all do first."""

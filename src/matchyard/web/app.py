@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
+from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 from matchyard.corewar.hills import CoreWar, Hill
 from matchyard.report.frames import pack
@@ -57,15 +58,17 @@ class _App:
         return self._page("home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
 
     async def play(self, request: Request) -> Response:
-        setup = self._served.game(request.path_params["name"])
-        return self._page("play.html", "games", setup=setup, rules=rules(setup), most_depth=MOST_DEPTH)
+        name, setup = self._named(request)
+        return self._page(
+            "play.html", "games", name=name, setup=setup, rules=rules(setup), most_depth=MOST_DEPTH
+        )
 
     async def learn(self, request: Request) -> Response:
-        setup = self._served.game(request.path_params["name"])
+        name, setup = self._named(request)
         if "menace" not in setup.bots:
             raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
         games = [card for card in await self._cards() if card.learnable]
-        return self._page("learn.html", "learner", setup=setup, games=games)
+        return self._page("learn.html", "learner", name=name, setup=setup, games=games)
 
     async def corewar(self, request: Request) -> Response:
         ground, sources, rounds, seed = CoreWar(), list[bytes](), 100, 1
@@ -101,6 +104,10 @@ class _App:
         ):  # it reloads itself once the first results are in
             return self._page("sorry.html", "contest", message=message)
         return self._page("sorry.html", "", 404, message=message)
+
+    def _named(self, request: Request) -> tuple[str, Setup]:
+        name = request.path_params["name"].partition(":")[0]  # options are in the fragment, with the position
+        return name, self._served.game(name)
 
     async def _cards(self) -> list[Card]:
         self._drawn = self._drawn or await asyncio.to_thread(cards, self._served)

@@ -44,6 +44,8 @@ class Seating(Struct, frozen=True):
             return catalog.find_game(self.game, folder=None)
         name, given = split_options(self.game)
         found = catalog.find_game(self.source.path)
+        if found.source != self.source:
+            raise Mistake(f"{self.source.path} has changed. Start the server again to play the new rules.")
         return catalog.set_up(
             found.definition, with_options(name, found.definition.rules(), given), found.source
         )

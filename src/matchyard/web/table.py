@@ -20,7 +20,7 @@ from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Area, Move
 from matchyard.core.moves import find_move, read_moves
-from matchyard.core.options import options
+from matchyard.core.options import join_options, options, split_options
 from matchyard.core.outcome import FaultKind, Outcome
 from matchyard.report.frames import Frame, draw, frames
 from matchyard.web.line import Line, Request
@@ -29,7 +29,7 @@ from matchyard.web.served import Served
 from matchyard.web.worker import P, R, Worker
 
 PERSON, ENTRY = "you", "entry:"
-SEARCHES = ("alphabeta", "mcts", "champion", "perfect")
+SEARCHES = ("champion", "alphabeta", "mcts", "perfect")
 MOST_DEPTH = 16
 
 Word = Annotated[str, Meta(max_length=1000)]
@@ -175,7 +175,8 @@ class Sitting:
             for seat, name in enumerate(self.players)
             if name != PERSON
         }
-        minds = partial(Minds, Seating(setup.text, setup.source, request.seed, bots, limits, access))
+        text = join_options(split_options(request.game)[0], game, setup.definition.rules())
+        minds = partial(Minds, Seating(text, setup.source, request.seed, bots, limits, access))
         # Two, so that to cancel an analysis costs no bot its thoughts.
         self._bots, self._analyst = Worker(minds), Worker(minds, patient=True)
         self._told: dict[Worker[Minds], int] = {}

@@ -89,8 +89,8 @@ def _work(pipe: Connection, make: Callable[[], Any], patient: bool) -> None:
     subject = None
     while True:
         try:
-            subject = subject or make()
             method, args, kwargs = pipe.recv()
+            subject = subject or make()
             pipe.send(method(subject, *args, **kwargs))
         except (EOFError, ConnectionError):
             return

@@ -1,4 +1,7 @@
+from msgspec.structs import replace
+
 from matchyard.boards.marks import MARKS
+from matchyard.boards.scene import mark
 from matchyard.core.scene import Colour, Scene, Shape, Target, at, disc, rect
 from matchyard.games.connect4.rules import COLUMNS, ROWS, TOPS, ConnectFour, Rack, bit, fours
 
@@ -16,14 +19,15 @@ _RACK = at(_WIDTH / 2, _TOP + _HEIGHT / 2, rect(_WIDTH, _HEIGHT, 34)) + "".join(
 
 
 def scene(game: ConnectFour, rack: Rack) -> Scene:
-    """Discs fall behind the rack, and show through its holes."""
+    """Discs fall behind the rack, and show through its holes. Each is stamped with its seat's mark."""
     won = fours(rack.other)
     discs, rings = [], []
     for (column, row), (x, y) in _HOLES.items():
         if (seat := rack.owner(column, row)) is not None:
             label, above = f"{MARKS[seat]} in column {column + 1}, row {row + 1}", [(x, _TOP - 52)]
             discs.append(Shape(x, y, disc(44), _PAINTS[seat], label=label, key=label, route=above))
-            discs.append(Shape(x, y, disc(27), stroke="black", opacity=0.14, key=f"{label} rim", route=above))
+            stamp = mark(x, y, MARKS[seat], "black", f"{x} {y}", 64)
+            discs.append(replace(stamp, opacity=0.16, label="", route=above))
         if won & bit(column, row):
             rings.append(Shape(x, y, disc(42), stroke="white", width=9, key=f"won {x} {y}"))
     heads = {move: (_HOLES[column, 0][0], 44) for column, move in enumerate(TOPS)}

@@ -1,6 +1,8 @@
 from collections import defaultdict
 from functools import cache
-from math import cos, pi, sin
+from math import cos, dist, pi, sin
+
+from msgspec.structs import replace
 
 from matchyard.core.scene import Colour, Point, Scene, Shape, Target, at, disc, line, rect
 from matchyard.games.ludo.geometry import GOAL, HOME_PLACES, RING_PLACES, SAFE, YARD, Place, place
@@ -32,7 +34,10 @@ def scene(game: Ludo, race: Race) -> Scene:
             pieces.append(_token(game, seat, token, progress, spot, radius))
             if seat == race.seat and token in movable:
                 shapes.append(Shape(*spot, disc(radius + 16), "ink"))
-                targets.append(Target(*spot, disc(radius + 24), [MOVES[token]], pieces[-1].label))
+                targets.append(Target(*spot, disc(radius + 9), [MOVES[token]], pieces[-1].label))
+    for order, target in enumerate(targets):  # a finger needs more room than a square has
+        others = [dist((target.x, target.y), (each.x, each.y)) for each in targets if each is not target]
+        targets[order] = replace(target, reach=disc(min([260, *others]) // 2))
     caption = f"{COLOURS[race.rolled[0]]} rolled a {race.rolled[1]}." if race.rolled else ""
     scores = [tokens.count(GOAL) for tokens in race.tokens]
     return Scene(

@@ -19,7 +19,7 @@ def scene(game: Quantum, tangle: Tangle) -> Scene:
         if number:
             (x, y), colour = _centre(cell), seat_colour(seat_of(number))
             shapes.append(mark(x, y, MARKS[seat_of(number)], colour, str(cell), 300))
-            shapes.append(Shape(x + 104, y + 96, text=str(number), size=54, ink=colour))
+            shapes.append(Shape(x + 108, y + 40, text=str(number), size=54, ink=colour))
     halves = []
     for number, *ends in tangle.spooky:
         colour, name = seat_colour(seat_of(number)), f"{MARKS[seat_of(number)].lower()}{number}"

@@ -15,8 +15,9 @@ def scene(game: Scrabble, hands: Hands) -> Scene:
     for number in NUMBERS:
         text = str(number)
         seat = next((seat for seat, hand in enumerate(hands.held) if number in hand), None)
+        x, y = (100 * number - 30, 214) if number <= 5 else (100 * number - 480, 326)
+        shapes.insert(0, Shape(x, y, _TILE, stroke="tile", width=3))
         if seat is None:
-            x, y = (100 * number - 30, 214) if number <= 5 else (100 * number - 480, 326)
             shapes.append(Shape(x, y, _TILE, "tile", raised=True, text=text, size=52, key=text))
             targets.append(Target(x, y, _TILE, [text], text))
             continue

@@ -8,7 +8,7 @@ from matchyard.games.sos.rules import LETTERS, Sheet, Sos, spelt
 
 
 def scene(game: Sos, sheet: Sheet) -> Scene:
-    """The letters, with a highlighter's stroke over each SOS."""
+    """The letters, with a highlighter's stroke under each SOS."""
 
     def centre(cell: int) -> Point:
         return (cell % game.size + 0.5) * CELL, (cell // game.size + 0.5) * CELL
@@ -16,4 +16,5 @@ def scene(game: Sos, sheet: Sheet) -> Scene:
     plain = board_scene(shared_board(sheet.cells, game.size, LETTERS, ()))
     words = spelt(sheet.cells, lines((game.size, game.size), 3))
     strokes = [replace(strike(centre(a), centre(c), "yellow", 44, 12), opacity=0.35) for a, _, c in words]
-    return replace(plain, shapes=[*plain.shapes, *strokes], scores=sheet.points)
+    shapes = sorted([*plain.shapes, *strokes], key=lambda shape: bool(shape.label))  # the letters on top
+    return replace(plain, shapes=shapes, scores=sheet.points)

@@ -15,8 +15,9 @@ def scene(game: Ultimate, position: Position) -> Scene:
     for board, tiles in enumerate(position.boards):
         x, y = _centre(board)
         owner, mover = position.master[board], seat_colour(position.seat)
-        shapes.append(Shape(x, y, _BOARD, "tile"))
-        if board in live and not game.outcome(position):
+        if board not in live or game.outcome(position):
+            shapes.append(Shape(x, y, _BOARD, "tile"))
+        else:
             shapes.append(Shape(x, y, _BOARD, mover, opacity=0.14))
             shapes.append(Shape(x, y, _BOARD, stroke=mover, width=5, label=f"Board {board} is live"))
         shapes.append(Shape(x, y, _HASH, stroke="soft", width=3, opacity=0.35))

@@ -2,10 +2,12 @@
 import { find, html, paint, svg } from "./page.js";
 import { Picture, outlined } from "./picture.js";
 
-/** @typedef {{rank: number, text: string, colour: string, strength: number}} Note A place shows its best move's. */
+/** @typedef {{rank: number, text: string, colour: string, strength: number, beads?: number}} Note A place shows its best move's. */
 
 /** @type {Record<string, Point>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const GOLDEN_ANGLE = 2.39996; // radians, by which a sunflower packs its seeds
 
 export class Board extends Picture {
   #layer = svg("g", { class: "targets" });
@@ -111,12 +113,7 @@ export class Board extends Picture {
       );
     node.append(outlined(target, { class: "place" }));
     if (target.reach) node.append(outlined(target, { d: target.reach, fill: "transparent" }));
-    if (note?.text) {
-      const size = Math.min(this.scene.width, this.scene.height) / (this.#notes.size > 30 ? 36 : 24);
-      node.append(
-        svg("text", { x: target.x, y: target.y, "font-size": size, "stroke-width": size / 3 }, note.text),
-      );
-    }
+    if (note?.text) node.append(this.#label(target, note));
     node.onclick = () => this.#pick(target, held);
     node.onkeydown = (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
@@ -125,6 +122,22 @@ export class Board extends Picture {
       this.#pick(target, held);
     };
     return node;
+  }
+
+  /** A note's text, below its beads if it has any. @param {Target} target @param {Note} note */
+  #label({ x, y }, { text, beads }) {
+    const size = Math.min(this.scene.width, this.scene.height) / (this.#notes.size > 30 ? 38 : 26);
+    const heaped = beads !== undefined;
+    const heap = Array.from({ length: heaped ? beads : 0 }, (_, bead) => {
+      const [far, angle] = [0.36 * size * Math.sqrt(bead + 0.4), bead * GOLDEN_ANGLE];
+      return svg("circle", { cx: far * Math.cos(angle), cy: far * Math.sin(angle) - size / 2, r: size / 4 });
+    });
+    const words = svg(
+      "text",
+      { y: heaped ? 2.5 * size : 0, "font-size": size, "stroke-width": size / 5 },
+      text,
+    );
+    return svg("g", { transform: `translate(${x} ${y})` }, ...heap, words);
   }
 
   /** @param {Target} target @param {Target[]} held */

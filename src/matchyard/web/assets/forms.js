@@ -20,16 +20,13 @@ export function showPlayers(about, players, colours, changed) {
       players[seat] = select.value;
       changed();
     };
+    const summary = about.players[player].replaceAll("`", "");
     const score = html("span", { id: `score-${seat}`, class: "score" });
     return html(
       "div",
       { id: `player-${seat}`, class: "player" },
       html("div", { class: "row" }, chip(colours[seat]), html("b", {}, about.seats[seat]), score, select),
-      html(
-        "p",
-        { id: `remark-${seat}`, hidden: player === PERSON, title: about.players[player] },
-        about.players[player],
-      ),
+      html("p", { id: `remark-${seat}`, hidden: player === PERSON, title: summary }, summary),
     );
   });
   refill(find("players"), rows);
@@ -38,8 +35,10 @@ export function showPlayers(about, players, colours, changed) {
 /** What a bot says takes the place of the line about it, so that nothing below moves. @param {number} seat @param {string} text */
 export function remark(seat, text) {
   if (!text) return;
-  find(`remark-${seat}`).textContent = text;
-  find(`remark-${seat}`).className = "remark";
+  const bubble = find(`remark-${seat}`);
+  bubble.style.height ||= `${bubble.offsetHeight}px`;
+  bubble.textContent = text;
+  bubble.className = "remark";
 }
 
 /** @param {Option[]} options @param {(text: string) => void} changed Gets them all, as in `size=4,misere=true`. */

@@ -4,6 +4,7 @@ import { field, figure, find, paint, svg } from "./page.js";
 import { Table } from "./table.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
+const HEAP = 30; // the most beads that are drawn for a move
 const LARGEST_BATCH = 20_000;
 
 const table = new Table([PERSON, "menace"]);
@@ -20,13 +21,15 @@ async function showBeads(choice) {
   /** @type {[string, number][]} */
   const beads = Object.entries(await table.line.ask("beads"));
   const most = Math.max(1, ...beads.map(([, count]) => count));
+  const roomy = table.board.scene.width <= 300; // three cells across
   const colour = table.board.scene.colours[choice.seat];
   const compact = new Intl.NumberFormat("en", { notation: "compact" });
   const note = (/** @type {number} */ count) => ({
     rank: count,
     text: compact.format(count),
     colour,
-    strength: 0.4 * Math.sqrt(count / most),
+    strength: roomy ? 0 : 0.4 * Math.sqrt(count / most),
+    beads: roomy ? Math.ceil(count * Math.min(1, HEAP / most)) : undefined,
   });
   table.board.annotate(new Map(beads.map(([move, count]) => [move, note(count)])));
 }
@@ -77,7 +80,7 @@ function drawCurve() {
     ...Array.from({ length: decades }, (_, power) => 10 ** (power + 1)).map((games) =>
       svg("text", { x: x(games), y: BOTTOM + 17, "text-anchor": "middle" }, compact.format(games)),
     ),
-    series("rule", ({ recent: { x, o, draws } }) => draws / (x + o + draws)),
+    series("soft", ({ recent: { x, o, draws } }) => draws / (x + o + draws)),
     series("orange", ({ worst_loss }) => worst_loss?.o),
     series("blue", ({ worst_loss }) => worst_loss?.x),
   );

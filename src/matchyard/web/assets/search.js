@@ -42,6 +42,7 @@ export class SearchPanel {
     for (const id of ["engine", "depth", "longest", "heat", "respond"]) {
       find(id).onchange = () => {
         if (id === "respond") table.held = false;
+        if (id === "depth" || id === "longest") field("engine").value = "alphabeta";
         this.#refresh();
         if (table.phase === "busy") return;
         table.attempt(() => table.line.ask("cancel").then(() => table.proceed()));
@@ -56,8 +57,10 @@ export class SearchPanel {
     if ([...engine.children].map((each) => each.textContent).join() !== about.searches.join()) {
       engine.replaceChildren(...about.searches.map((name) => new Option(name)));
     }
-    const deep = engine.value === "alphabeta" || this.#table.players.includes("alphabeta");
-    field("depth").disabled = field("longest").disabled = !deep;
+    for (const id of ["depth-row", "longest-row"]) {
+      find(id).hidden = !about.searches.includes("alphabeta");
+      find(id).classList.toggle("stale", engine.value !== "alphabeta");
+    }
     find("plies").textContent = field("depth").value;
     field("analyse").disabled = field("next").disabled = phase === "busy" || !choice;
     if (phase === "busy") this.#latest = null;

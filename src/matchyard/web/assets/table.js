@@ -28,6 +28,7 @@ export class Table {
   #list = new MoveList((steps) => this.#browse(steps));
   #options;
   #seed;
+  #learnt = 0;
 
   // A page's panel replaces these.
   /** @type {() => void} */
@@ -45,11 +46,7 @@ export class Table {
     this.#options = address.get("options") ?? "";
     this.#seed = Number.parseInt(address.get("seed") ?? "") || newSeed();
     this.#bind();
-    this.#open(address.get("moves") ?? "").catch(async ({ message }) => {
-      [this.players, this.#options, this.#seed] = [usualPlayers, "", newSeed()];
-      if (this.phase === "busy" && !this.about.seats.length) this.attempt(() => this.#open(""));
-      complain(`${message}\nThis is a new game instead.`);
-    });
+    this.#begin(address.get("moves") ?? "", usualPlayers);
   }
 
   /** The choice that comes next. In a simultaneous step people go first, unseen by the bots. */
@@ -92,15 +89,14 @@ export class Table {
     const choice = this.choice;
     if (!choice) {
       this.enter("rest");
+      if (this.#learnt === this.#seed) return; // another ending, after an undo, is not another game
+      this.#learnt = this.#seed;
       await this.line.ask("remember");
     } else if (this.about.ticks || this.held || this.players[choice.seat] === PERSON || !this.responds()) {
       this.enter("rest");
       await this.onrest(choice);
     } else {
-      const alone = this.view.frames.length > 0 || this.at === 0; // and not the rest of a simultaneous step
-      const due =
-        performance.now() +
-        (alone ? (this.steps[this.at - 1]?.seats.length === 0 ? STEP_PAUSE : REPLY_PAUSE) : 0);
+      const due = performance.now() + this.#pause();
       this.board.offer(null);
       this.enter("thinking");
       const answer = await this.think(choice.seat);
@@ -178,6 +174,23 @@ export class Table {
       if (choice && this.phase !== "busy") this.attempt(() => this.play(choice.seat, move));
     };
     addEventListener("hashchange", () => location.reload());
+  }
+
+  /** Keeps as much of an address as is valid. @param {string} moves @param {string[]} usualPlayers */
+  async #begin(moves, usualPlayers) {
+    const fallbacks = [
+      () => (this.players = usualPlayers),
+      () => ([moves, this.#options, this.#seed] = ["", "", newSeed()]),
+    ];
+    while (!this.about.seats.length) {
+      try {
+        await this.#open(moves);
+      } catch (error) {
+        if (this.about.seats.length || !fallbacks.length) return this.attempt(() => Promise.reject(error));
+        complain(`Part of this address was left out: ${error instanceof Error ? error.message : error}`);
+        fallbacks.shift()?.();
+      }
+    }
   }
 
   /** @param {string} moves @param {Frame[]} known The steps that may be gone forward to. */
@@ -264,6 +277,12 @@ export class Table {
     return this.#decision(({ seats }) => seats.some((seat) => anyone || this.players[seat] === PERSON));
   }
 
+  /** How long the position stays on show before a bot's move. */
+  #pause() {
+    if (!this.view.frames.length) return 0; // nothing new is on show
+    return this.steps[this.at - 1]?.seats.length === 0 ? STEP_PAUSE : REPLY_PAUSE;
+  }
+
   #holdsBot() {
     return (
       this.held && !this.about.ticks && this.choice !== undefined && this.players[this.choice.seat] !== PERSON
@@ -286,7 +305,12 @@ export class Table {
     }
     if (!this.choice) return [];
     const { seat } = this.choice;
-    if (this.about.ticks) return [this.players.map(playerName).join(" against ")];
+    if (this.about.ticks) {
+      const called = this.players.map((player, each) =>
+        player === PERSON && !alone ? name(each) : playerName(player),
+      );
+      return [called.join(" against ")];
+    }
     if (this.phase === "thinking" && this.players[seat] !== PERSON)
       return said(seat, `${name(seat)} is thinking`);
     return said(seat, mine(seat) ? "Your move" : `${name(seat)} to move`);

@@ -1,0 +1,126 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+# Its name and its log are markup, which a page must show as text.
+MARKUP = "<img src=x onerror=alert(1)>"
+FIRST_FREE = f"""
+import json, sys
+for line in sys.stdin:
+    print({MARKUP!r}, file=sys.stderr, flush=True)
+    print(json.loads(line)["legal"][0], flush=True)
+"""
+
+
+@pytest.fixture(scope="session")
+def markup():
+    return MARKUP
+
+
+@pytest.fixture(scope="session")
+def serving(tmp_path_factory):
+    """Starts the real command, and yields its address and process. It must stop cleanly at Ctrl-C."""
+
+    @contextmanager
+    def serve(*arguments):
+        home = tmp_path_factory.mktemp("server")
+        command = [sys.executable, "-m", "matchyard", "serve", *map(str, arguments), "--port", "0"]
+        with (home / "log").open("w") as log:
+            environment = os.environ | {"XDG_DATA_HOME": str(home)}
+            process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=environment
+            )
+        with process:
+            try:
+                yield process.stdout.readline().split()[1].rstrip("/"), process
+                process.send_signal(signal.SIGINT)
+                assert process.wait(30) == 0
+            finally:
+                process.kill()
+        assert "Traceback" not in (home / "log").read_text(), (home / "log").read_text()
+
+    return serve
+
+
+@pytest.fixture(scope="session")
+def contest(tmp_path_factory, cli):
+    """Tic-tac-toe between `hard` and a program that always takes the first free cell."""
+    folder = tmp_path_factory.mktemp("a contest")
+    (folder / "contest.toml").write_text('game = "tictactoe"\nbuiltins = ["hard"]\nseed = 1\nmove_time = 5\n')
+    (folder / MARKUP).mkdir()
+    (folder / MARKUP / "bot.py").write_text(FIRST_FREE)
+    (folder / MARKUP / "bot.toml").write_text('run = "python3 bot.py"\n')
+    cli("run", folder, "--jobs", 1, "--unconfined")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hill(tmp_path_factory, cli):
+    folder = tmp_path_factory.mktemp("hill")
+    (folder / "contest.toml").write_text('game = "corewar:hill=tiny"\nrounds = 3\nseed = 1\n')
+    (folder / "imp.red").write_text(f";name {MARKUP}\nmov 0, 1\n")
+    (folder / "short.red").write_text(";name Short\nnop 0\nnop 0\ndat 0\n")
+    cli("run", folder, "--jobs", 1)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def running(serving, contest):
+    with serving(contest, "--unconfined") as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def server(running):
+    return running[0]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if os.environ.get("MATCHYARD_BROWSER_TESTS") != "required":
+        pytest.importorskip("playwright")
+        if path is None:
+            pytest.skip("there is no chromium on PATH")
+    assert path, "there is no chromium on PATH"
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture
+def page(browser):
+    """A tab, which must end with no error in its console and nothing wider than its window."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    tab, errors = context.new_page(), []
+    tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    tab.on("pageerror", lambda error: errors.append(error.stack))
+    yield tab
+    tab.set_viewport_size({"width": 360, "height": 740})
+    width = tab.evaluate("document.documentElement.scrollWidth")
+    context.close()
+    assert errors == []
+    assert width <= 360

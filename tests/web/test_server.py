@@ -1,0 +1,152 @@
+"""What the server refuses, and what it clears up. These need no browser."""
+
+import json
+import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from matchyard.core.errors import Mistake
+from matchyard.web.line import MOST_BYTES
+from matchyard.web.served import read_served
+
+
+def get(server, path, **headers):
+    connection = HTTPConnection(urlsplit(server).netloc)
+    connection.request(
+        "GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()}
+    )
+    with connection.getresponse() as response:
+        body = response.read().decode()
+    connection.close()
+    return response.status, body
+
+
+def dial(server, origin):
+    return connect(f"{server.replace('http', 'ws')}/line/play", origin=origin, proxy=None, max_size=None)
+
+
+@pytest.fixture
+def line(server):
+    with dial(server, server) as opened:
+        yield opened
+
+
+def ask(line, kind, **fields):
+    line.send(json.dumps({"type": kind, "id": 1, **fields}))
+    return json.loads(line.recv(60))
+
+
+def start(line, game="tictactoe", players=(), moves=""):
+    return ask(line, "open", game=game, players=players, seed=1, moves=moves)
+
+
+def test_it_listens_on_loopback_alone(running):
+    listening = [each for each in psutil.Process(running[1].pid).net_connections() if each.status == "LISTEN"]
+    assert [each.laddr.ip for each in listening] == ["127.0.0.1"]
+
+
+def test_a_port_in_use_is_a_plain_message(server, cli):
+    assert "is in use" in cli("serve", "--port", urlsplit(server).port, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:9000"}, 200),
+        ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}, 200),
+        ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "image"}, 403),
+        ({"Host": "rebound.example"}, 403),
+        ({"Host": "localhost.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+    ],
+)
+def test_only_its_own_pages_may_ask(server, headers, status):
+    assert get(server, "/play/tictactoe", **headers)[0] == status
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://other.example", "http://127.0.0.1:1"])
+def test_a_websocket_from_elsewhere_is_refused(server, origin):
+    with pytest.raises(InvalidStatus, match="403"):
+        dial(server, origin)
+
+
+@pytest.mark.parametrize(
+    "path", ["/assets/../app.py", "/play/game.py", "/contest/games/99.html", "/contest/games/0.json", "/<b>"]
+)
+def test_other_addresses_are_not_found(server, path):
+    status, body = get(server, path)
+    assert status == 404
+    assert "Nothing here" in body
+
+
+def test_a_browser_names_no_file_and_no_budget(line, tmp_path):
+    (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert "unknown game" in start(line, str(tmp_path / "game.py"))["error"]
+    assert not (tmp_path / "ran").exists()
+    for player in (str(tmp_path), f"entry:{tmp_path}", f"menace:path={tmp_path}", "alphabeta:depth=300"):
+        assert "unknown player" in start(line, players=["you", player])["error"]
+    assert "size must be" in start(line, "sos:size=1000")["error"]
+    start(line)
+    assert "<= 16" in ask(line, "analyse", seat=0, bot="alphabeta", depth=17, longest=False)["error"]
+    assert (
+        "no such request"
+        in ask(line, "analyse", seat=0, bot="mcts:seconds=9", depth=1, longest=False)["error"]
+    )
+    assert "<= 20000" in ask(line, "train", games=10**9)["error"]
+
+
+def test_options_that_state_no_bounds_get_some(tmp_path):
+    (tmp_path / "game.py").write_text(
+        "from matchyard.games.tictactoe.rules import TicTacToe\n"
+        "class Own(TicTacToe, frozen=True):\n    size: int = 5000\n    words: str = 'words.txt'\n"
+    )
+    served = read_served(tmp_path / "game.py", confined=True)
+    assert served.game("own:size=5000,words=words.txt").game.size == 5000
+    assert served.game("own:size=9").game.size == 9
+    for text in ("own:size=5001", "own:words=secret.txt"):
+        with pytest.raises(Mistake, match="a browser cannot set"):
+            served.game(text)
+
+
+def test_bad_requests_get_a_message_and_change_nothing(line):
+    assert ask(line, "play", seat=0, move="4")["error"] == "No game is open."
+    start(line, moves="4")
+    for garbage in ("", "[]", b"\xff", '{"type": "run", "id": "x"}', "[" * 100_000):
+        line.send(garbage)
+        assert "not valid" in json.loads(line.recv(60))["error"]
+    assert "not this seat's turn" in ask(line, "play", seat=0, move="0")["error"]
+    assert "not legal" in ask(line, "play", seat=1, move="4")["error"]
+    assert "not played in real time" in ask(line, "run")["error"]
+    assert [frame["move"] for frame in ask(line, "play", seat=1, move="0")["result"]["frames"]] == ["0"]
+
+
+def test_an_oversized_message_ends_the_line(line):
+    with pytest.raises(ConnectionClosed):
+        start(line, moves=" " * MOST_BYTES)
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close"])
+def test_a_search_ends_with_its_request(running, ending):
+    server, process = running
+
+    def workers():  # the children of the process that forks them
+        return {each for child in psutil.Process(process.pid).children() for each in child.children()}
+
+    before = workers()
+    with dial(server, server) as line:
+        start(line, "sos:size=10")
+        search = {"type": "analyse", "id": 2, "seat": 0, "bot": "alphabeta", "depth": 16, "longest": False}
+        line.send(json.dumps(search))
+        while not (searching := workers() - before):
+            time.sleep(0.02)
+        if ending == "cancel":
+            assert ask(line, "cancel") == {"id": 1, "result": None}
+        else:
+            line.close()
+        assert psutil.wait_procs(searching, timeout=30)[1] == []
