@@ -17,6 +17,7 @@ from matchyard import catalog
 from matchyard.arena.folder import read_contest
 from matchyard.arena.process import confinement
 from matchyard.arena.runner import play_missing
+from matchyard.arena.snapshot import Snapshot
 from matchyard.arena.store import Store
 from matchyard.core.errors import Mistake
 
@@ -44,10 +45,11 @@ ATTEMPTS = {
     "read a process's arguments": "open(f'/proc/{victim}/cmdline').read()",
     "read a process's variables": "open(f'/proc/{victim}/environ').read()",
     "trace a process": "assert libc.ptrace(0x4206, os.fork() or time.sleep(5) or os._exit(0), 0, 0) == 0",
+    "hide memory": "mmap.mmap(-1, 4096)",
     "see the host's variables": "os.environ['HOSTS_TOKEN']",
 }
 PROBE = """
-import ctypes, json, os, resource, signal, socket, sys, time
+import ctypes, json, mmap, os, resource, signal, socket, sys, time
 libc = ctypes.CDLL(None)
 globals().update(json.load(open("targets.json")))
 for name, code in attempts.items():
@@ -143,6 +145,45 @@ def test_the_host_can_grant_a_path_but_never_the_contest(yard, tmp_path):
     assert yard.logs() == ["4\ndenied"]
 
 
+def test_a_readable_file_cannot_be_leased_or_backdated(yard, tmp_path):
+    library = tmp_path / "library"
+    library.write_text("shared")
+    meddle = f"""
+    import fcntl
+    file = os.open({str(library)!r}, os.O_RDONLY)
+    os.utime(file, (0, 0))
+    fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    """
+    yard.contest(games=1, read=[str(library)])
+    yard.bot("meddler", setup=meddle)
+    assert yard.faults("meddler") == {"crash": 1}
+    assert library.stat().st_mtime > 0
+    assert yard.faults("meddler", "--unconfined") == {}
+    assert library.stat().st_mtime == 0
+
+
+def test_an_entry_that_the_host_links_in_is_hidden_from_its_rivals(yard, tmp_path):
+    (tmp_path / "sent/bob").mkdir(parents=True)
+    (tmp_path / "sent/bob/bot.sh").write_text("echo 00")
+    (yard.folder / "bob").symlink_to(tmp_path / "sent/bob")
+    yard.write("al/bot.sh", f"cat '{tmp_path}/sent/bob/bot.sh'")
+    yard.write("instructions.txt", "2\nal\nsh al/bot.sh\nbob\nsh bob/bot.sh")
+    yard.settings(read=["../sent"], games=1)
+    yard.run()
+    assert "Permission denied" in yard.records()[0].faults[0].stderr
+
+
+def test_names_that_merge_cannot_carry_a_file_out_through_a_link(yard, tmp_path):
+    yard.contest()
+    yard.bot("planter")
+    yard.write("planter/e\u0301/planted", "x")
+    (yard.folder / "planter/\u00e9").symlink_to(tmp_path)
+    assert "differ only in how their accents are stored" in yard.refusal()
+    with pytest.raises(Mistake):
+        Snapshot({"link": str(tmp_path), "link/planted": b"x"}).write(tmp_path / "copy")
+    assert not (tmp_path / "planted").exists()
+
+
 def test_an_entry_cannot_grant_itself_a_path(yard):
     yard.contest()
     yard.bot("greedy", read=["/"])
@@ -168,16 +209,13 @@ def test_only_a_plain_file_is_saved_as_memory(yard, tmp_path, cli, made):
     yard.contest(memory="keep")
     trick = f"""
     secret = {str(tmp_path / "secret")!r}
-    if os.path.exists('data.txt'):
-        print('found', open('data.txt').read(), file=sys.stderr)
-        os.remove('data.txt')
+    print(os.listdir(), file=sys.stderr)
     {made}
     """
     yard.bot("linker", setup=trick)
     assert yard.faults("linker") == {}
-    assert yard.logs() == ["found"]
-    cli("export", yard.folder, "-o", tmp_path / "out")
-    assert (tmp_path / "out/linker/data.txt").read_text() == ""
+    assert yard.logs() == ["['bot.py']"] * 2, "a file that was never written must not come back empty"
+    assert "no entry has a lasting" in cli("export", yard.folder, "-o", tmp_path / "out", status=1).stderr
 
 
 def test_restoring_memory_does_not_write_through_a_submitted_link(yard, tmp_path):

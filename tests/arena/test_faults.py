@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -11,6 +12,12 @@ BURN = """
 def burn(seconds):
     end = time.process_time() + seconds
     while time.process_time() < end:
+        pass
+
+def hidden_work():
+    try:
+        os.waitpid(os.fork() or burn(0.001) or os._exit(0), 0)
+    except ChildProcessError:
         pass
 """
 
@@ -44,9 +51,10 @@ def test_a_slow_start_gets_its_allowance_and_all_its_games(yard):
         "[burn(0.002) or time.sleep(0.1) for _ in range(30)]",
         "subprocess.run([sys.executable, '-c', 'import time\\nwhile time.process_time() < 0.4: pass'])",
         "[os.waitpid(os.fork() or burn(0.004) or os._exit(0), 0) for _ in range(100)]",
+        "import signal; signal.signal(17, signal.SIG_IGN); [hidden_work() for _ in range(1500)]",
         "import threading; worker = threading.Thread(target=burn, args=[0.4]); worker.start(); worker.join()",
     ],
-    ids=["thinks", "sleeps", "dozes", "child", "brief children", "thread"],
+    ids=["thinks", "sleeps", "dozes", "child", "brief children", "uncounted children", "thread"],
 )
 def test_too_long_a_move_is_a_timeout_and_forfeits(yard, dawdle):
     yard.contest(move_time=0.15, games=1)
@@ -194,6 +202,16 @@ def test_nothing_outlives_the_runner(yard, flags, how):
             runner.kill()
         yard.until(lambda: not yard.processes(), patience=10)
     assert not list(yard.scratch.iterdir())
+
+
+def test_a_bots_children_end_even_if_its_keeper_is_killed(yard):
+    yard.contest(games=1, move_time=60)
+    yard.bot("sly", DETACHED + "time.sleep(60)")
+    with yard.running():
+        (child,) = yard.until(lambda: detached(yard))
+        time.sleep(0.5)
+        child.parent().kill()  # the keeper, which has adopted it
+        yard.until(lambda: child not in detached(yard), patience=10)
 
 
 def test_nothing_outlives_its_game(yard):

@@ -146,6 +146,8 @@ def test_bad_settings_name_their_line(yard, settings, message):
         ({"run": "pythn3 bot.py"}, 'bot.toml:1: the program "pythn3" is neither on PATH nor in the entry'),
         ({"run": "python3 bto.py"}, 'bot.toml:1: unknown file "bto.py". Did you mean "bot.py"?'),
         ({"run": "python3 -u bot"}, 'unknown file "bot"'),
+        ({"run": "python3 -m bto"}, 'the module "bto" is neither installed nor in the entry'),
+        ({"run": "env A=1 pyhton3 bot.py"}, 'the program "pyhton3"'),
         ({"run": "./bot"}, 'unknown file "./bot"'),
         ({"run": "./bot.py"}, "has no #! line"),
         ({"run": "./dos.sh"}, "Windows line endings"),
@@ -158,7 +160,7 @@ def test_bad_settings_name_their_line(yard, settings, message):
             'bot.toml:2: the build of "alice" exited with status 2.\n    no luck',
         ),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_command_that_cannot_start_is_refused_before_game_1(yard, entry, message):
     yard.contest()
@@ -168,12 +170,41 @@ def test_a_command_that_cannot_start_is_refused_before_game_1(yard, entry, messa
 
 
 def test_every_problem_is_listed_at_once(yard):
-    yard.contest(builtins=["hardd"])
+    yard.contest(builtins=["hardd"], gmes=2)
     yard.program("alice", "python3 missing.py")
     yard.bot("bob", protocl="jsonl")
     yard.bot("carol", build="false")
     places = [line.split(": ")[0] for line in yard.refusal().splitlines()]
-    assert sorted(places) == ["alice/bot.toml:1", "bob/bot.toml:2", "carol/bot.toml:2", "contest.toml:2"]
+    assert sorted(places) == [
+        "alice/bot.toml:1",
+        "bob/bot.toml:2",
+        "carol/bot.toml:2",
+        "contest.toml:2",
+        "contest.toml:4",
+    ]
+
+
+@pytest.mark.parametrize(
+    "run", ["python3 -m bot", "env A=1 python3 -u bot.py out.py", "./bot.sh out.py", "sh -c 'a b'"]
+)
+def test_a_command_that_can_start_is_let_through(yard, run):
+    yard.contest()
+    yard.program("alice", run, {"bot.py": "pass", "bot.sh": "#!/bin/sh"})
+    with Store.open(None) as store:
+        play_missing(read_contest(yard.folder, catalog.find), store)
+        assert store.plan.total == 2
+
+
+def test_a_folder_that_is_no_entry_is_pointed_out(yard, cli):
+    yard.contest(builtins=["random", "easy"])
+    yard.write("carol/bot.toml.txt", 'run = "true"')
+    assert "Not entries, for want of a bot.toml or instructions: carol" in cli("run", yard.folder).stderr
+
+
+def test_codingame_entries_cannot_be_given_openings(yard):
+    yard.contest(game="ultimate", opening=2)
+    yard.bot("alice", protocol="codingame")
+    assert "alice's protocol cannot tell it an opening" in problems(yard)
 
 
 def test_a_missing_folder_is_named(cli, tmp_path):

@@ -67,6 +67,15 @@ def test_other_terms_or_bots_are_other_games(yard, change):
     assert yard.run()["played"] == 2
 
 
+def test_a_programs_games_are_played_again_when_its_access_changes(yard):
+    yard.contest(builtins=["random", "easy"])
+    yard.bot("ann")
+    assert yard.run("--unconfined")["played"] == 6
+    assert yard.run()["played"] == 4
+    yard.contest(builtins=["random", "easy"], read=[".."])
+    assert yard.run()["played"] == 4
+
+
 def test_each_game_starts_from_a_fresh_copy(yard):
     yard.contest(games=3)
     litter = """

@@ -50,6 +50,8 @@ class Contest(Struct, frozen=True, kw_only=True):
             raise Mistake(f"{self.text} needs {self.seats} to {MAX_ENTRIES:,} entries, and has {len(names)}.")
         if self.gauntlet is not None and self.gauntlet not in names:
             raise Mistake(f"gauntlet: {unknown('entry', self.gauntlet, names)}")
+        if self.opening and (blind := [each.name for each in self.programs if each.protocol == "codingame"]):
+            raise Mistake(f"{blind[0]}'s protocol cannot tell it an opening. Leave the opening at 0.")
 
     @property
     def seats(self) -> int:
@@ -84,7 +86,7 @@ class Contest(Struct, frozen=True, kw_only=True):
             rounds=rounds,
             move_time=None if rounds else self.limits.move_time,
             gauntlet=self.gauntlet,
-            entrants=tuple(sorted(map(_entrant, self.entries), key=lambda entrant: entrant.name)),
+            entrants=tuple(sorted(map(self._entrant, self.entries), key=lambda entrant: entrant.name)),
         )
         if plan.total > MAX_GAMES or plan.total // plan.games > MAX_PAIRINGS:
             raise Mistake(
@@ -93,7 +95,9 @@ class Contest(Struct, frozen=True, kw_only=True):
             )
         return plan
 
-
-def _entrant(entry: Entry) -> Entrant:
-    byline = entry.byline if isinstance(entry, Submission) else Byline()
-    return Entrant(entry.name, entry.digest(), entry.remembers, byline.title, byline.author)
+    def _entrant(self, entry: Entry) -> Entrant:
+        byline = entry.byline if isinstance(entry, Submission) else Byline()
+        digest = entry.digest()
+        if isinstance(entry, Program):  # what it can reach is part of how it plays
+            digest = digest_of(digest, self.access.confined and sorted(self.access.as_written))
+        return Entrant(entry.name, digest, entry.remembers, byline.title, byline.author)

@@ -13,6 +13,8 @@ from matchyard.core.battle import Byline
 from matchyard.core.bot import Bot, Builtin, Remembering
 
 Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
+NO_FILE = b"\0no file\0"
+"""The memory of a program that left no file, which is not the same to it as an empty one."""
 
 
 def digest_of(*parts: object) -> str:

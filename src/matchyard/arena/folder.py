@@ -12,11 +12,11 @@ from matchyard.arena.contest import Contest, Limits
 from matchyard.arena.entries import Command, Entry, Program, Resident, Submission
 from matchyard.arena.process.room import Access
 from matchyard.arena.settings import (
-    MAX_TEXT,
     BotSettings,
     ContestSettings,
     Memory,
     SettingsFile,
+    checked_file,
     read_command,
 )
 from matchyard.arena.snapshot import Snapshot
@@ -35,34 +35,18 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
     """Raises one Mistake that lists every problem found."""
     if not folder.is_dir():
         raise Mistake(f"{folder}: there is no such folder.")
-    instructions = _child(folder, "instructions.txt")
-    file = SettingsFile(_child(folder, "contest.toml"), ContestSettings())
-    settings = file.values
-    if not file.path and not instructions:
-        raise Mistake(
-            f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
-        )
-    if not settings.game and not instructions:
-        raise Mistake(f'{file.path}: it needs a line such as game = "ultimate".')
-    access = Access(confined, _granted(file, folder), (str(folder.resolve()), *_linked_folders(folder)))
-    entries: list[Entry] = []
     with gathering() as attempt:
-        if instructions:
-            entries += _classic_programs(instructions, settings.memory, attempt)
-        for home in _homes(folder, is_classic=bool(instructions)):
-            with attempt():
-                entries.append(read_program(home, settings.memory))
-        with located(file.where("game")):
-            game = find(settings.game or classic.GAME, folder, len(entries) + len(settings.builtins))
-        _check_keys(file, game)
-        if isinstance(game, Battleground):
-            entries = [*read_submissions(_submitted(folder, game), game, settings.rounds)]
-        else:
-            for text in settings.builtins:
-                with attempt(), located(file.where("builtins")):
-                    entries.append(Resident(text.strip(), game.bot(text)))
-            if attempt.problems:  # the run will not get as far as its builds, so add their problems now
-                prepare([entry for entry in entries if isinstance(entry, Program)], game, access)
+        file = SettingsFile(_child(folder, "contest.toml"), ContestSettings(), attempt)
+        settings = file.values
+        game, entries = _field(folder, file, find, attempt)
+        programs = [entry for entry in entries if isinstance(entry, Program)]
+        homes = [
+            folder,
+            *(_child(folder, program.name) or folder for program in programs),
+        ]  # some may be links
+        access = Access(confined, _granted(file, folder), tuple(map(os.path.realpath, homes)), settings.read)
+        if attempt.problems and isinstance(game, Setup):  # the run will not get as far as its builds
+            prepare(programs, game, access)
     with located(str(folder)):
         return Contest(
             game=game,
@@ -77,18 +61,46 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
         )
 
 
+def _field(
+    folder: Path, file: SettingsFile[ContestSettings], find: Finder, attempt: Attempt
+) -> tuple[Setup | Battleground, list[Entry]]:
+    """The game, and the entries that can be read."""
+    settings, instructions = file.values, _child(folder, "instructions.txt")
+    if not file.path and not instructions:
+        raise Mistake(
+            f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
+        )
+    entries: list[Entry] = (
+        [*_classic_programs(instructions, settings.memory, attempt)] if instructions else []
+    )
+    for home in _homes(folder, is_classic=bool(instructions)):
+        with attempt():
+            entries.append(read_program(home, settings.memory))
+    if not settings.game and not instructions:
+        raise Mistake(f'{file.path}: it needs a line such as game = "ultimate".')
+    with located(file.where("game")):
+        game = find(settings.game or classic.GAME, folder, len(entries) + len(settings.builtins))
+    _check_keys(file, game)
+    if isinstance(game, Battleground):
+        return game, [*read_submissions(_submitted(folder, game), game, settings.rounds)]
+    for text in settings.builtins:
+        with attempt(), located(file.where("builtins")):
+            entries.append(Resident(text.strip(), game.bot(text)))
+    return game, entries
+
+
+def bystanders(folder: Path, contest: Contest) -> list[str]:
+    """The subfolders that are not entries, in case the host meant them to be."""
+    names = {_folded(entry.name) for entry in contest.entries} | {"__pycache__"}
+    return [path.name for path in _children(folder) if path.is_dir() and _folded(path.name) not in names]
+
+
 def _granted(file: SettingsFile[ContestSettings], folder: Path) -> tuple[str, ...]:
     paths = tuple(os.path.realpath(folder / os.path.expanduser(path)) for path in file.values.read)
     for path in paths:
         if not os.path.exists(path):
             raise Mistake(f"{file.where('read')}: {path} does not exist.")
     return paths
-
-
-def _linked_folders(folder: Path) -> list[str]:
-    """Where the entries that the host has linked in really are."""
-    links = [path for path in _children(folder) if path.is_symlink() and path.is_dir()]
-    return [os.path.realpath(link) for link in links if _child(link, "bot.toml") or _child(link, MEMORY_FILE)]
 
 
 def _homes(folder: Path, *, is_classic: bool) -> list[Path]:
@@ -219,9 +231,7 @@ def read_submissions(paths: Sequence[Path], ground: Battleground, rounds: int | 
     with gathering() as attempt:
         for path in paths:
             with attempt():
-                if not path.is_file() or path.stat().st_size > MAX_TEXT:
-                    raise Mistake(f"{path}: an entry must be a file of at most {MAX_TEXT >> 20} MB.")
-                source = path.read_bytes()
+                source = checked_file(path).read_bytes()
                 byline = ground.admit(str(path), source, rounds)
                 if ground.is_entry(source, rounds):
                     submissions.append(Submission(_name(path.stem), source, byline))

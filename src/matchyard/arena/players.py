@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from matchyard.arena.contest import Limits
-from matchyard.arena.entries import Program, Resident
+from matchyard.arena.entries import NO_FILE, Program, Resident
 from matchyard.arena.process.bounds import Breach
 from matchyard.arena.process.clock import too_slow
 from matchyard.arena.process.room import Access, Room
@@ -69,7 +69,7 @@ def seat_player(
         return
     files = built(entry, setup, access)
     if entry.memory and memory is not None:
-        files = files.replacing(entry.memory, memory)
+        files = files.replacing(entry.memory, None if memory == NO_FILE else memory)
     room = Room.furnished(files, access, limits.ram_mb)
     player = (_ArgvPlayer if entry.protocol == "argv" else _LinePlayer)(entry, setup, room, allowed)
     try:
@@ -139,7 +139,7 @@ class _ProgramPlayer(Player):
         path = self._room.folder / self._entry.memory
         try:  # none of its processes is left, so nothing can change between the check and the read
             if os.path.realpath(path) != str(path) or not path.is_file():
-                return b""
+                return NO_FILE
             return path.read_bytes() if path.stat().st_size <= MAX_MEMORY else None
         except OSError:
             return None

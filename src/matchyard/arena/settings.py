@@ -4,6 +4,7 @@ import re
 import shlex
 import tomllib
 import unicodedata
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Generic, Literal, TypeVar
 
@@ -12,7 +13,7 @@ from msgspec import Meta, Struct, structs
 
 from matchyard.arena.contest import MAX_GAMES, Limits
 from matchyard.arena.entries import Command, Protocol
-from matchyard.core.errors import Mistake, gathering, unknown
+from matchyard.core.errors import Attempt, Mistake, gathering, unknown
 from matchyard.core.options import options
 
 MAX_TEXT = 2**20
@@ -45,13 +46,18 @@ class BotSettings(Struct, frozen=True):
     memory: Memory | None = None
 
 
-def read_text(path: Path) -> str:
+def checked_file(path: Path) -> Path:
+    """The path of a file that someone typed, which is there and not absurdly long."""
     if not path.is_file():
         raise Mistake(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_TEXT:
         raise Mistake(f"{path}: it is over {MAX_TEXT >> 20} MB, which is too long for this file.")
+    return path
+
+
+def read_text(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+        return checked_file(path).read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # from a web page
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Mistake(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
@@ -60,7 +66,8 @@ def read_text(path: Path) -> str:
 class SettingsFile(Generic[T]):
     """Keys, and the words that they choose from, are read in any case of letters."""
 
-    def __init__(self, path: Path | None, defaults: T) -> None:
+    def __init__(self, path: Path | None, defaults: T, attempt: Attempt | None = None) -> None:
+        """With `attempt`, a bad key is noted there and keeps its default."""
         self.path = path
         self._text = read_text(path) if path else ""
         try:
@@ -72,7 +79,7 @@ class SettingsFile(Generic[T]):
                 f'{where}: not valid TOML: {error}. Text needs straight quotes, as in key = "text".'
             ) from None
         given: dict[str, object] = {}
-        with gathering() as attempt:
+        with nullcontext(attempt) if attempt else gathering() as attempt:
             for key, value in table.items():
                 with attempt():
                     if key.lower() in given:

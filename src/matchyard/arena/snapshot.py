@@ -46,13 +46,20 @@ class Snapshot(Struct, frozen=True):
                     f"{MAX_DEPTH} folders deep, and this goes past that."
                 )
         # macOS stores accents apart from their letters and finds either spelling; commands have them joined.
-        return cls({unicodedata.normalize("NFC", name): item for name, item in items.items()})
+        joined = {unicodedata.normalize("NFC", name): item for name, item in items.items()}
+        if len(joined) < len(items):
+            raise Mistake(f"{root}: two names in it differ only in how their accents are stored. Rename one.")
+        return cls(joined)
 
     def write(self, root: Path) -> None:
         """Every file gets the run bit, which archives and confined compilers lose."""
         root.mkdir()
         for name, item in self.items.items():
             path = f"{root}/{name}"
+            if "/" in name and self.items.get(os.path.dirname(name), "") is not None:
+                raise Mistake(
+                    f"{name}: what holds it is not a folder."
+                )  # so nothing is written through a link
             if item is None:
                 os.mkdir(path)
             elif isinstance(item, str):
@@ -74,7 +81,7 @@ class Snapshot(Struct, frozen=True):
     def replacing(self, name: str, content: bytes | None) -> "Snapshot":
         """The same with one file set, or with None left out, whatever stood under its name."""
         items = {key: item for key, item in self.items.items() if not f"{key}/".startswith(f"{name}/")}
-        if content is not None and items.get(os.path.dirname(name)) is None:
+        if content is not None and ("/" not in name or items.get(os.path.dirname(name), "") is None):
             items[name] = content
         return Snapshot(items)
 

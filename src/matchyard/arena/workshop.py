@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+from itertools import dropwhile
 
 from matchyard.arena.entries import Command, Program
 from matchyard.arena.process.room import Access, Room
@@ -16,7 +18,7 @@ BUILD_SECONDS = 300
 BUILD_RAM_MB = 4096
 
 _INTERPRETER = re.compile(
-    r"(python|pypy|node|nodejs|perl|ruby|php|lua|luajit|bash|sh|dash|Rscript|mono)[\d.]*"
+    r"(python|pypy|node|nodejs|perl|ruby|php|lua|luajit|bash|sh|dash|Rscript|mono|java|tclsh|runghc|awk)[\d.]*"
 )
 _SCRIPT = re.compile(r"[^-\s][^\s=]*\.(py|js|mjs|cjs|ts|pl|rb|php|lua|sh|jar|java|exe|hs|awk|tcl|R)")
 _NATIVE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -67,13 +69,21 @@ def _check(command: Command, files: Snapshot, access: Access) -> None:
     _check_program(command, files, access)
     program, *arguments = command.words
     name = os.path.basename(program)
-    scripts = [word for word in arguments if _SCRIPT.fullmatch(word)]
-    if _INTERPRETER.fullmatch(name):
-        scripts = _script(arguments) or scripts[:1]
-    elif name == "java":
+    if name == "env":
+        rest = tuple(dropwhile(lambda word: "=" in word, arguments))
+        if rest and not rest[0].startswith("-") and not any(word.startswith("PATH=") for word in arguments):
+            _check(Command(rest, command.origin), files, access)
+    elif name == "java" and not any(map(_SCRIPT.fullmatch, arguments)):
         _check_class(command, files)
-    for script in scripts[:1]:
-        _check_file(command, script, files, access)
+    elif name.startswith(("python", "pypy")) and "-m" in arguments[:-1] and not _script(arguments):
+        package = arguments[arguments.index("-m") + 1].partition(".")[0]
+        if not (files.has(package) or files.has(f"{package}.py") or (package and find_spec(package))):
+            raise Mistake(f'{command.origin}: the module "{package}" is neither installed nor in the entry.')
+    elif _INTERPRETER.fullmatch(name):
+        named = [word for word in arguments if _SCRIPT.fullmatch(word)][:1]
+        for script in named if name in ("java", "awk") else _script(arguments) or named:
+            if not (name.startswith("node") and files.has(f"{script}.js")):
+                _check_file(command, script, files, access)
 
 
 def _script(arguments: Sequence[str]) -> list[str]:
@@ -88,7 +98,7 @@ def _script(arguments: Sequence[str]) -> list[str]:
 
 def _check_class(command: Command, files: Snapshot) -> None:
     words = command.words
-    if any(word.endswith((".jar", ".java", "*")) or word in ("-m", "--module") for word in words):
+    if any(word.endswith((".jar", "*")) or word in ("-m", "--module") for word in words):
         return
     for before, word in zip(words, words[1:], strict=False):  # noqa: RUF007
         if not word.startswith("-") and before not in ("-cp", "-classpath", "--class-path"):

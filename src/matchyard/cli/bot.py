@@ -50,7 +50,7 @@ def command(game: str, bot: str, protocol: str, seed: int | None, arguments: tup
         raise Mistake(f"{setup.definition.name}: {unknown('protocol', protocol, ['jsonl', *two_way])}")
     if arguments and protocol != "argv":
         raise Mistake(f'{protocol} is read from stdin, so "{arguments[0]}" is one argument too many.')
-    lines = (line.strip() for line in sys.stdin if line.strip())
+    lines = (line.decode(errors="replace").strip() for line in sys.stdin.buffer if line.strip())
     if protocol == "jsonl":
         _speak_jsonl(setup, player, rng, lines)
     elif protocol == "argv":

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from matchyard.arena.entries import NO_FILE
 from matchyard.arena.folder import MEMORY_FILE
 from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
@@ -20,7 +21,9 @@ def command(folder: Path, output: Path) -> None:
     """
     with Results.read(folder) as results:
         memories = {
-            each.name: kept for each in results.plan.entrants if (kept := results.memory(each)) is not None
+            each.name: kept
+            for each in results.plan.entrants
+            if (kept := results.memory(each)) is not None and kept != NO_FILE
         }
     if not memories:
         raise Mistake(

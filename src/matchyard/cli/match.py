@@ -7,6 +7,8 @@ from matchyard.arena.contest import Contest, Limits
 from matchyard.arena.folder import read_entries
 from matchyard.cli import contests
 from matchyard.cli.output import json_option
+from matchyard.core.definition import Setup
+from matchyard.core.errors import Mistake
 
 
 @click.command("match")
@@ -43,6 +45,8 @@ def command(
       matchyard match ultimate hard mcts:simulations=2000 ./my-bot --games 10
     """
     found = catalog.find(game, entries=len(bots))
+    if rounds and isinstance(found, Setup):
+        raise Mistake(f"--rounds is for Core War. For {found.definition.name}, use --games.")
     entries, access = read_entries(bots, found, rounds=rounds, confined=not unconfined)
     contest = Contest(
         game=found,

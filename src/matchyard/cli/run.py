@@ -4,9 +4,11 @@ import click
 from msgspec import structs
 
 from matchyard import catalog
-from matchyard.arena.folder import read_contest
+from matchyard.arena.folder import bystanders, read_contest
 from matchyard.cli.contests import games_option, jobs_option, play_and_print, seed_option, unconfined_option
 from matchyard.cli.output import json_option
+from matchyard.core.definition import Setup
+from matchyard.core.text import printable
 
 
 @click.command("run")
@@ -38,6 +40,10 @@ def command(
       matchyard run examples/meta-tic-tac-toe --games 4
     """
     contest = read_contest(folder, catalog.find, confined=not unconfined)
+    if isinstance(contest.game, Setup) and (others := bystanders(folder, contest)):
+        click.echo(
+            printable(f"Not entries, for want of a bot.toml or instructions: {', '.join(others)}"), err=True
+        )
     given = {"games": games, "seed": seed, "gauntlet": gauntlet}
     contest = structs.replace(contest, **{key: value for key, value in given.items() if value is not None})
     play_and_print(contest, folder, as_json, jobs=jobs, scheduler=scheduler)

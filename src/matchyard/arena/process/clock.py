@@ -38,6 +38,11 @@ class Meter:
         # The kernel forgets the time of a child whose parent ignores SIGCHLD, so our own count backs it up.
         return sum(self._own.values()) + max(self._last_seen, self._reaped)
 
+    @property
+    def incomplete(self) -> bool:
+        """Whether children have ended without the kernel counting them, so that we have missed some time."""
+        return self._last_seen > self._reaped
+
 
 def _cpu_time(process: psutil.Process) -> float:
     if sys.platform == "linux":
@@ -65,11 +70,13 @@ class Deadline:
 
     def overrun(self) -> str | None:
         """Takes a sample. Says how the move has run out of time, if it has."""
+        members = set(self._tree.members)
         now, used = time.monotonic(), self._meter.read()
         passed, worked = now - self._checked, used - self._used
         self._checked, self._used = now, used
         asleep = worked < passed / 2 and self._tree.members and not self._tree.wants_a_core()
-        self._wall += passed if asleep else min(max(worked, 0), passed)
+        uncounted = self._meter.incomplete and self._tree.members.keys() != members
+        self._wall += passed if asleep or uncounted else min(max(worked, 0), passed)
         if used - self._used_before > self._limit:
             return too_slow(used - self._used_before, self._limit)
         if self._wall > WALL_FACTOR * self._limit or now - self._started > HOPELESS_FACTOR * self._limit + 10:

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import mmap
 import os
 import socket
 import stat
@@ -35,7 +36,7 @@ _ABSENT = "io_uring_setup clone3 memfd_create memfd_secret"
 _FCHMODAT2, _SETXATTRAT, _REMOVEXATTRAT, _FILE_SETATTR = 452, 463, 466, 469
 _SET_FILE_FLAGS = (0x40086602, 0x401C5820)  # the ioctls behind chattr
 _CLONE_NEWUSER = 0x1000_0000
-_F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 8, 15, 0x8901, 0x8902
+_F_SETLEASE, _F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 1024, 8, 15, 0x8901, 0x8902
 
 
 class Walls(Struct, frozen=True):
@@ -71,7 +72,7 @@ def obstacle() -> str | None:
 @cache
 def syscall_filter(abi: int, *, building: bool) -> bytes:
     import pyseccomp
-    from pyseccomp import ERRNO, MASKED_EQ, NE, Arg
+    from pyseccomp import EQ, ERRNO, MASKED_EQ, NE, Arg
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     denied, pretended = ERRNO(errno.EPERM), ERRNO(0)
@@ -84,7 +85,13 @@ def syscall_filter(abi: int, *, building: bool) -> bytes:
         # A build's `chmod +x` may as well succeed: all of an entry's files get the run bit afterwards.
         rules.add_rule(pretended if building else denied, call)
     rules.add_rule(pretended, "setsid")  # one session lets the keeper end even a fork bomb in one sweep
-    rules.add_rule(denied, "utimensat", Arg(1, NE, 0))  # by path; `touch` does it on an open file
+    rules.add_rule(denied, "utimensat", Arg(1, NE, 0))  # by path
+    rules.add_rule(
+        pretended, "utimensat", Arg(1, EQ, 0)
+    )  # `touch` does it on an open file, which may be a library
+    shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS  # memory that can be held without showing in any process
+    rules.add_rule(denied, "mmap", Arg(3, MASKED_EQ, shared, shared))
+    _deny_commands(rules, "fcntl", _F_SETLEASE)  # a lease on a library would block a rival that opens it
     rules.add_rule(denied, "clone", Arg(0, MASKED_EQ, _CLONE_NEWUSER, _CLONE_NEWUSER))
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # one of these pairs can send to any socket's path
         rules.add_rule(denied, "socketpair", Arg(1, MASKED_EQ, 0xF, kind))

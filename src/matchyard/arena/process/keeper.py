@@ -114,7 +114,8 @@ class Keeper:
         if self._cell:
             self._cell.close()
         self._terms = terms
-        self._cell = terms.walls and Cell(terms.walls, [f"{self._folder}/entry", f"{self._folder}/tmp"])
+        own = [f"{self._folder}/entry", f"{self._folder}/tmp"]
+        self._cell = Cell(terms.walls, own) if terms.walls else None
 
     def _drop_spare(self) -> None:
         if self._spare:

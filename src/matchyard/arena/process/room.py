@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -32,6 +33,8 @@ class Access(Struct, frozen=True):
     """Paths that they may read, besides the system's."""
     hidden: tuple[str, ...] = ()
     """Paths that they may not, even inside those: the contest's own folders."""
+    as_written: tuple[str, ...] = ()
+    """`read` as the host wrote it, which stays the same when the contest's folder moves."""
 
     def require(self) -> None:
         if self.confined and (obstacle := confinement.obstacle()):
@@ -132,10 +135,13 @@ class Room:
     def close(self) -> None:
         _rooms.discard(self)
         self.channel.close()
-        self._keeper.wait()
+        killed = self._keeper.wait() < 0
         with suppress(AttributeError):  # the keeper never got ready
+            if killed:  # so its last duties fall to us
+                self.tree.refresh(force=True)
+                self.tree.signal(signal.SIGKILL)
+                wipe(str(self.folder.parent))
             self.tree.close()
-            wipe(str(self.folder.parent))  # in case it was killed
 
 
 _rooms: set[Room] = set()
