@@ -66,6 +66,10 @@ def latencies(page: Page, address: str, name: str) -> tuple[list[float], list[fl
     return own, answers
 
 
+def cpu_seconds(processes: list[psutil.Process]) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
+
+
 def frame_rate(page: Page, other: Page, address: str, server: psutil.Process) -> None:
     other.goto(f"{address}play/sos#options=size=10")
     other.wait_for_selector("[data-phase=rest]")
@@ -75,14 +79,18 @@ def frame_rate(page: Page, other: Page, address: str, server: psutil.Process) ->
     page.goto(f"{address}play/airhockey#seat=hard&seat=hard")
     page.click("#start")
     page.wait_for_timeout(1000)
-    before = sum(server.cpu_times()[:2])
+    chromium = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
+    before = cpu_seconds([server]), cpu_seconds(chromium)
     found = page.evaluate(FRAMES, SECONDS)
-    busy, gaps = (sum(server.cpu_times()[:2]) - before) / SECONDS, sorted(found["gaps"])
+    gaps = sorted(found["gaps"])
+    serving, drawing = cpu_seconds([server]) - before[0], cpu_seconds(chromium) - before[1]
     assert other.get_attribute("#table", "data-phase") == "thinking"
     print(
         f"air hockey, while another tab analyses: {1000 * len(gaps) / sum(gaps):.1f} frames and "
         f"{1000 * found['steps'] / sum(gaps):.1f} steps a second; 99% of frames within "
-        f"{gaps[len(gaps) * 99 // 100]:.0f} ms; the server takes {busy:.0%} of a core"
+        f"{gaps[len(gaps) * 99 // 100]:.0f} ms\nCPU time: "
+        f"{1000 * drawing / len(gaps):.1f} ms a frame in Chromium without a GPU, "
+        f"{1000 * serving / found['steps']:.1f} ms a step in the server"
     )
 
 

@@ -128,6 +128,20 @@ def test_a_bad_address_says_so_and_keeps_what_it_can(page, sit, expect):
     assert moves(page) == ""
 
 
+def test_a_refused_change_leaves_the_game_as_it_was(page, serving, tmp_path, expect):
+    (tmp_path / "nim.py").write_text(NIM)
+    with serving(tmp_path / "nim.py") as (address, _):
+        page.goto(f"{address}/play/nim#seat=you&seat=you")
+        click(page, "2")
+        page.wait_for_selector("[data-phase=rest]")
+        page.fill("#option-sticks", "99999")
+        page.keyboard.press("Enter")
+        expect(page.locator("#problem")).to_contain_text("cannot set sticks")
+        expect(page.locator("#option-sticks")).to_have_value("5")
+        click(page, "3")
+        expect(page.locator("#status")).to_have_text("Player 2 wins: took the last stick")
+
+
 def test_the_search_controls(page, sit, expect):
     sit("cube")
     page.fill("#depth", "7")
@@ -136,7 +150,7 @@ def test_the_search_controls(page, sit, expect):
     expect(page.locator(".targets [aria-label$=': W7']")).to_have_attribute(
         "aria-label", re.compile("2, .*2, .*2")
     )
-    expect(page.locator("#legend")).to_contain_text("big chance for O")
+    expect(page.locator("#legend")).to_contain_text("Chance for O")
     for figure in ("nodes", "cutoffs", "hits", "time"):
         expect(page.locator(f"#{figure}")).to_have_text(re.compile("[1-9]"))
     page.uncheck("#heat")

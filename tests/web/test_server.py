@@ -150,3 +150,13 @@ def test_a_search_ends_with_its_request(running, ending):
         else:
             line.close()
         assert psutil.wait_procs(searching, timeout=30)[1] == []
+
+
+def test_real_time_stops_whenever_it_is_told_to(line):
+    start(line, "airhockey", ["easy", "easy"])
+    for number in range(2, 60, 2):
+        line.send(json.dumps({"type": "run", "id": number}))
+        assert "view" in json.loads(line.recv(60))
+        time.sleep(number % 20 / 1000)  # so that the request lands in every part of a step
+        line.send(json.dumps({"type": "cancel", "id": number + 1}))
+        assert any(json.loads(line.recv(60)).get("id") == number + 1 for _ in range(1000))

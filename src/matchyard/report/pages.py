@@ -29,7 +29,7 @@ from matchyard.report.trace import trace
 CROSS_ENTRIES = 60
 """The cross table shows so many of the best. The CSV file has them all."""
 LISTED_GAMES = 200
-MOST_SCENES = 4000
+MOST_SCENES = 12_000
 """A longer game is replayed in strides."""
 
 
@@ -90,8 +90,9 @@ class Pages:
             return self._render("replay.html", "../", **shared, **self._film(rules, summary, record))
         try:
             ground, sources, rounds, seed = self.battle(game)
-        except Mistake as mistake:
-            return self._render("battle.html", "../", **shared, trace=None, problem=str(mistake))
+        except Mistake as mistake:  # it may name the host's folders, so it is not published
+            problem = str(mistake) if self._included is None else "Its warriors have changed, or are gone."
+            return self._render("battle.html", "../", **shared, trace=None, problem=problem)
         packed = pack(trace(ground.replay(sources, rounds, seed, 0), len(ground.residents)))
         return self._render("battle.html", "../", **shared, trace=packed)
 

@@ -65,7 +65,7 @@ def _chosen(results: Results, result: Standings, replays: int) -> list[int]:
 
 def _write_assets(assets: Path) -> None:
     assets.mkdir(exist_ok=True)
-    for name in ("style.css", "theme.js", "icon.svg"):
+    for name in ("style.css", "boards.css", "tables.css", "theme.js", "icon.svg"):
         (assets / name).write_bytes((_ASSETS / name).read_bytes())
     for name in ("replay.js", "battle.js"):
         (assets / name).write_text(f"(async () => {{\n'use strict';\n{_joined(name, set())}}})();\n", "utf-8")

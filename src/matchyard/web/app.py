@@ -73,7 +73,9 @@ class _App:
     async def corewar(self, request: Request) -> Response:
         ground, sources, rounds, seed = CoreWar(), list[bytes](), 100, 1
         if self.contest and (game := request.query_params.get("game", "")).isdecimal():
-            ground, sources, rounds, seed = await self.contest.about_game(Pages.battle, int(game[:19]))
+            ground, sources, rounds, seed = await self.contest.about_game(
+                request, Pages.battle, int(game[:19])
+            )
         texts = [source.decode("utf-8-sig", "replace") for source in sources]
         values: dict[str, Any] = {
             "ground": ground,

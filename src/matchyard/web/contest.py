@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from matchyard.arena.store import Results
+from matchyard.core.errors import Mistake
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.pages import Pages
 from matchyard.report.standings import standings
@@ -31,14 +32,25 @@ class LiveContest:
             Route("/contest/games/{game:int}.json", self._verdict),
         ]
 
-    async def about_game(self, method: Callable[[Pages, int], R], game: int) -> R:
-        """In a worker of its own, since a verdict may take seconds."""
+    async def about_game(self, request: Request, method: Callable[[Pages, int], R], game: int) -> R:
+        """In a worker of its own, which ends if the page is left, since a verdict may take seconds."""
+        await request.body()  # all that can follow it is the disconnection
         async with self._places:
             worker = Worker(self._pages, patient=True)
+            work, leaving = (
+                asyncio.create_task(worker.call(method, game)),
+                asyncio.ensure_future(request.receive()),
+            )
+            leaving.add_done_callback(lambda _: work.cancel())
             try:
-                return await worker.call(method, game)
+                await asyncio.wait([work])
             finally:
-                worker.stop()
+                leaving.cancel()
+                if work.done():  # or else it is about to be cancelled, which stops the worker too
+                    worker.stop()
+        if work.cancelled():
+            raise Mistake("The page was left.")
+        return work.result()
 
     async def _index(self, request: Request) -> Response:
         tag = {"etag": f'"{await self._tables.call(Pages.progress)}"'}
@@ -53,10 +65,10 @@ class LiveContest:
         )
 
     async def _replay(self, request: Request) -> Response:
-        return HTMLResponse(await self.about_game(Pages.replay, request.path_params["game"]))
+        return HTMLResponse(await self.about_game(request, Pages.replay, request.path_params["game"]))
 
     async def _verdict(self, request: Request) -> Response:
-        verdict = await self.about_game(Pages.verdict, request.path_params["game"])
+        verdict = await self.about_game(request, Pages.verdict, request.path_params["game"])
         return Response(msgspec.json.encode(verdict), media_type="application/json")
 
 

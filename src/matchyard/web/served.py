@@ -58,7 +58,8 @@ def read_served(path: Path | None, *, confined: bool) -> Served:
         return Served()
     if path.is_file():
         return Served(own=catalog.find_game(path.name, folder=path.parent, casual=True))
-    if all(each.name.startswith((FILE, ".")) for each in path.iterdir()) and (path / FILE).exists():
+    names = {each.name.lower() for each in path.iterdir()}
+    if FILE in names and not names & {"contest.toml", "instructions.txt"}:
         return Served(path)
     contest = read_contest(path, catalog.find, confined=confined)
     return Served(path, contest, contest.game if isinstance(contest.game, Setup) else None)

@@ -23,6 +23,7 @@ from matchyard.core.moves import find_move, read_moves
 from matchyard.core.options import join_options, options, split_options
 from matchyard.core.outcome import FaultKind, Outcome
 from matchyard.report.frames import Frame, draw, frames
+from matchyard.search.presets import survey
 from matchyard.web.line import Line, Request
 from matchyard.web.minds import Minds, Seating
 from matchyard.web.served import Served
@@ -31,6 +32,7 @@ from matchyard.web.worker import P, R, Worker
 PERSON, ENTRY = "you", "entry:"
 SEARCHES = ("champion", "alphabeta", "mcts", "perfect")
 MOST_DEPTH = 16
+_USUAL_DEPTHS = ((27, 6), (40, 4), (100, 3))  # by the number of moves, so that a first analysis is quick
 
 Word = Annotated[str, Meta(max_length=1000)]
 
@@ -115,8 +117,7 @@ class Table(Line):
 
     def close(self) -> None:
         if self._sitting:
-            self._sitting.close()
-        self._sitting = None
+            self._sitting.stop_workers()
 
     def notice(self, request: Request) -> None:
         if isinstance(request, Aim) and self._sitting and request.seat in self._sitting.people:
@@ -164,6 +165,9 @@ class Sitting:
         self.setup, self.referee = setup, Referee(game, request.seed, read_moves(game, request.moves))
         usual = next(name for name in ("medium", "random") if name in setup.bots)
         named = (request.players + [""] * game.seats)[: game.seats]
+        entries = served.entries(setup)
+        # Results outlive their contest's folder, and a built-in that played in them is still to be had.
+        named = [name if name.removeprefix(ENTRY) in entries else name.removeprefix(ENTRY) for name in named]
         self.players = [name or (usual if seat else PERSON) for seat, name in enumerate(named)]
         self.people = [seat for seat, name in enumerate(self.players) if name == PERSON]
         self.aims: dict[int, Move] = {}
@@ -183,7 +187,7 @@ class Sitting:
         self._shown, self._shown_state = 0, game.start()
         self._to_learn = len(self.people) == 1 and self.referee.outcome is None
 
-    def close(self) -> None:
+    def stop_workers(self) -> None:
         self._bots.stop()
         self._analyst.stop()
 
@@ -281,11 +285,13 @@ def searches(setup: Setup) -> list[str]:
 
 def describe(setup: Setup, entries: Sequence[str]) -> dict[str, Any]:
     """What the page needs to know of a game with these options."""
+    widest = survey(setup.game).widest
     players = {PERSON: "A person at this screen."} | {name: each.about for name, each in setup.bots.items()}
     return {
         "players": players | {ENTRY + name: "An entry of the contest." for name in entries},
         "seats": [setup.seat_name(seat) for seat in range(setup.game.seats)],
         "options": [option for option in options(setup.game) if option.kind != "text"],
         "searches": searches(setup),
+        "depth": next((depth for moves, depth in _USUAL_DEPTHS if widest <= moves), 2),
         "ticks": setup.definition.ticks,
     }

@@ -47,7 +47,8 @@ class Worker(Generic[T]):
     async def call(self, method: Callable[Concatenate[T, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         async with self._turn:
             try:
-                result = await asyncio.wait_for(self._exchange((method, args, kwargs)), MOST_SECONDS)
+                async with asyncio.timeout(MOST_SECONDS):  # `wait_for` can swallow a cancellation
+                    result = await self._exchange((method, args, kwargs))
             except BaseException as error:
                 self.stop()
                 if isinstance(error, TimeoutError):

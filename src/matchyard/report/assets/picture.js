@@ -1,5 +1,5 @@
 // Draws any game's scenes, and moves from one to the next. It knows no rules.
-import { paint, svg } from "./page.js";
+import { find, paint, svg } from "./page.js";
 
 /** @param {{x: number, y: number}} point */
 export const placed = ({ x, y }) => `translate(${x}px, ${y}px)`;
@@ -112,4 +112,14 @@ function travel(node, shape, from) {
   const stops = [from, ...route.slice(gaps.indexOf(Math.min(...gaps)) + 1), shape];
   const path = stops.map((stop) => ({ transform: placed(stop), easing: "ease-in-out" }));
   node.animate(path, Math.max(280, 85 * (stops.length - 1)));
+}
+
+/** Writes a scene's caption and scores into their places on the page. @param {Scene} scene */
+export function showFacts({ caption = "", scores = [] }) {
+  for (const [id, text] of [
+    ["caption", caption],
+    ...scores.map((score, seat) => [`score-${seat}`, `${score}`]),
+  ]) {
+    if (find(id).textContent !== text) find(id).textContent = text;
+  }
 }

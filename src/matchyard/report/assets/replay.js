@@ -1,7 +1,7 @@
 // The page of a stored game.
 import { MoveList } from "./moves.js";
 import { chip, duration, field, find, html, unpack } from "./page.js";
-import { Picture } from "./picture.js";
+import { Picture, showFacts } from "./picture.js";
 import { Transport } from "./transport.js";
 
 /**
@@ -25,8 +25,7 @@ function show(at, forward) {
   const { scene, played } = film.frames.findLast((frame, step) => step <= at && frame.scene) ?? {};
   if (!scene) return;
   picture.show(scene, played, forward && !film.ticks);
-  find("caption").textContent = scene.caption ?? "";
-  scene.scores?.forEach((score, seat) => (find(`score-${seat}`).textContent = String(score)));
+  showFacts(scene);
   if (!film.ticks) list.show(steps, at, scene.colours);
   const forfeits = at === steps.length ? film.faults.filter(({ step }) => step === at) : [];
   find("detail").replaceChildren(...moveDetail(at - 1), ...forfeits.flatMap(faultDetail));

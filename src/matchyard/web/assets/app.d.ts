@@ -14,6 +14,7 @@ interface About {
   seats: string[];
   options: Option[];
   searches: string[];
+  depth: number;
   ticks: number | null;
 }
 

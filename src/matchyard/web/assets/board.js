@@ -126,7 +126,9 @@ export class Board extends Picture {
 
   /** A note's text, below its beads if it has any. @param {Target} target @param {Note} note */
   #label({ x, y }, { text, beads }) {
-    const size = Math.min(this.scene.width, this.scene.height) / (this.#notes.size > 30 ? 38 : 26);
+    const size =
+      Math.min(this.scene.width, this.scene.height) /
+      (this.#notes.size > 30 || this.scene.width > 1000 ? 36 : 26);
     const heaped = beads !== undefined;
     const heap = Array.from({ length: heaped ? beads : 0 }, (_, bead) => {
       const [far, angle] = [0.36 * size * Math.sqrt(bead + 0.4), bead * GOLDEN_ANGLE];

@@ -6,7 +6,7 @@ export const PERSON = "you";
 /** @param {string} player */
 export const playerName = (player) => (player === PERSON ? "You" : player.replace(/^entry:/, ""));
 
-/** @param {About} about @param {string[]} players @param {string[]} colours @param {() => void} changed */
+/** @param {About} about @param {string[]} players @param {string[]} colours @param {(players: string[]) => void} changed */
 export function showPlayers(about, players, colours, changed) {
   const rows = players.map((player, seat) => {
     const select = html("select", { id: `seat-${seat}`, "aria-label": `Who plays ${about.seats[seat]}` });
@@ -16,10 +16,7 @@ export function showPlayers(about, players, colours, changed) {
     }
     if (entries.children.length) select.append(entries);
     select.value = player;
-    select.onchange = () => {
-      players[seat] = select.value;
-      changed();
-    };
+    select.onchange = () => changed(players.with(seat, select.value));
     const summary = about.players[player].replaceAll("`", "");
     const score = html("span", { id: `score-${seat}`, class: "score" });
     return html(

@@ -15,8 +15,8 @@ const rank = ({ score, plies }) => score + (plies ? Math.sign(score) / plies : 0
 
 export class SearchPanel {
   #table;
-  /** The latest analysis, while its position is on the board. @type {{found: Analysis, seat: number} | null} */
-  #latest = null;
+  /** Whether the figures are for the position on the board. */
+  #current = false;
 
   /** @param {import("./table.js").Table} table */
   constructor(table) {
@@ -61,18 +61,20 @@ export class SearchPanel {
       find(id).hidden = !about.searches.includes("alphabeta");
       find(id).classList.toggle("stale", engine.value !== "alphabeta");
     }
+    field("depth").defaultValue = String(about.depth); // it holds until a person moves the slider
     find("plies").textContent = field("depth").value;
     field("analyse").disabled = field("next").disabled = phase === "busy" || !choice;
-    if (phase === "busy") this.#latest = null;
-    find("scores").classList.toggle("stale", !this.#latest);
-    find("legend").hidden = !field("heat").checked && !this.#latest;
-    const swatches = about.seats.flatMap((name, seat) =>
-      Object.entries({ small: SMALL, big: BIG }).map(([size, opacity]) => {
-        const style = `background: ${paint(board.scene.colours[seat])}; opacity: ${opacity}`;
-        return html("li", {}, html("i", { style }), `${size} chance for ${name}`);
-      }),
-    );
-    find("legend").replaceChildren(...swatches);
+    if (phase === "busy") this.#current = false;
+    find("scores").classList.toggle("stale", !this.#current);
+    find("legend").hidden = !field("heat").checked && !this.#current;
+    const rows = about.seats.map((name, seat) => {
+      const swatches = Object.entries({ small: SMALL, big: BIG }).flatMap(([size, opacity]) => [
+        html("i", { style: `background: ${paint(board.scene.colours[seat])}; opacity: ${opacity}` }),
+        size,
+      ]);
+      return html("li", {}, html("span", {}, `Chance for ${name}`), ...swatches);
+    });
+    find("legend").replaceChildren(...rows);
   }
 
   /** @param {number} seat @param {string} bot */
@@ -93,7 +95,7 @@ export class SearchPanel {
       .slice(0, LISTED)
       .map((each) => html("li", {}, html("code", {}, each.move), describe(each)));
     find("scores").replaceChildren(...rows);
-    this.#latest = { found, seat };
+    this.#current = true;
     return found;
   }
 
@@ -121,6 +123,8 @@ export class SearchPanel {
       return /** @type {const} */ ([move, { rank: rank(each), text, colour, strength }]);
     });
     table.board.annotate(new Map(notes));
+    if (notes.every(([, { text }]) => !text))
+      find("caption").textContent = "Nothing is decided this few moves ahead.";
   }
 
   async #playNext() {

@@ -3,19 +3,24 @@ import { Board } from "./board.js";
 import { PERSON, playerName, remark, showOptions, showPlayers } from "./forms.js";
 import { Line, complain } from "./line.js";
 import { MoveList } from "./moves.js";
+import { showFacts } from "./picture.js";
 import { chip, field, find, shortcuts } from "./page.js";
 
 const REPLY_PAUSE = 350; // milliseconds, so that a person sees their own move land first
 const STEP_PAUSE = 600;
 const ALWAYS_THERE = [PERSON, "random", "easy", "medium", "hard", "adaptive", "menace"];
 
+/** @typedef {{players?: string[], options?: string, seed?: number}} Changes */
+
+/** Keeps those that no option or address can make unknown. @param {string[]} players */
+const dependable = (players) => players.map((player) => (ALWAYS_THERE.includes(player) ? player : ""));
 const newSeed = () => Math.floor(Math.random() * 1e6);
 
 export class Table {
   line = new Line("play");
   board = new Board((seat, move) => this.attempt(() => this.play(seat, move)));
   /** @type {About} */
-  about = { players: {}, seats: [], options: [], searches: [], ticks: null };
+  about = { players: {}, seats: [], options: [], searches: [], depth: 1, ticks: null };
   /** @type {View} */
   view = { frames: [], waiting: [], outcome: null };
   /** The game so far, and any steps that have been gone back over. @type {Frame[]} */
@@ -26,8 +31,10 @@ export class Table {
   /** `rest` is the wait for a person, and `busy` a move on its way. @type {"rest" | "thinking" | "busy"} */
   phase = "busy";
   #list = new MoveList((steps) => this.#browse(steps));
-  #options;
-  #seed;
+  /** @type {string[]} */
+  players = [];
+  #options = "";
+  #seed = 0;
   #learnt = 0;
 
   // A page's panel replaces these.
@@ -41,12 +48,8 @@ export class Table {
 
   /** @param {string[]} usualPlayers */
   constructor(usualPlayers = []) {
-    const address = new URLSearchParams(location.hash.slice(1));
-    this.players = address.has("seat") ? address.getAll("seat") : usualPlayers;
-    this.#options = address.get("options") ?? "";
-    this.#seed = Number.parseInt(address.get("seed") ?? "") || newSeed();
     this.#bind();
-    this.#begin(address.get("moves") ?? "", usualPlayers);
+    this.#begin(new URLSearchParams(location.hash.slice(1)), usualPlayers);
   }
 
   /** The choice that comes next. In a simultaneous step people go first, unseen by the bots. */
@@ -126,8 +129,7 @@ export class Table {
     find("rematch").classList.toggle("primary", Boolean(outcome));
     field("hint").disabled = phase === "busy" || !this.choice;
     field("undo").disabled = this.#undone() < 0;
-    field("hold").disabled =
-      Boolean(outcome) || !(phase === "thinking" || (phase === "rest" && this.#holdsBot()));
+    field("hold").disabled = Boolean(outcome) || (phase === "rest" && !this.#holdsBot());
     find("hold").textContent = phase === "rest" && this.#holdsBot() ? "Go on" : "Stop";
     if (phase !== "busy") this.save();
     this.onphase();
@@ -143,9 +145,9 @@ export class Table {
 
   /** Stops whoever is thinking, or lets a stopped bot go on. */
   async hold() {
-    const stopping = this.phase === "thinking";
-    this.held = stopping;
-    if (!stopping) return this.proceed();
+    this.held = this.phase !== "rest";
+    if (this.phase === "rest") return this.proceed();
+    if (this.phase === "busy") return; // the move on its way still lands
     await this.line.ask("cancel");
     this.enter("rest");
     this.board.offer(this.about.ticks ? null : (this.choice ?? null));
@@ -158,10 +160,7 @@ export class Table {
     const undo = () => this.#undone() >= 0 && this.#restart(this.#undone());
     const hint = () => !field("hint").disabled && this.attempt(() => this.#hint());
     const hold = () => this.attempt(() => this.hold());
-    const rematch = () => {
-      this.#seed = newSeed();
-      this.#restart(0);
-    };
+    const rematch = () => this.#restart(0, { seed: newSeed() });
     for (const [id, action] of Object.entries({ first, back, forward, last, undo, hint, hold, rematch })) {
       find(id).onclick = action;
     }
@@ -176,41 +175,55 @@ export class Table {
     addEventListener("hashchange", () => location.reload());
   }
 
-  /** Keeps as much of an address as is valid. @param {string} moves @param {string[]} usualPlayers */
-  async #begin(moves, usualPlayers) {
-    const fallbacks = [
-      () => (this.players = usualPlayers),
-      () => ([moves, this.#options, this.#seed] = ["", "", newSeed()]),
+  /** Keeps as much of an address as is valid. @param {URLSearchParams} address @param {string[]} usual */
+  async #begin(address, usual) {
+    const players = address.has("seat") ? address.getAll("seat") : usual;
+    const seed = Number.parseInt(address.get("seed") ?? "") || newSeed();
+    const [moves, options] = [address.get("moves") ?? "", address.get("options") ?? ""];
+    const tries = [
+      () => this.#open(moves, { players, options, seed }),
+      () => this.#open(moves, { players: dependable(players), options, seed }),
+      () => this.#open("", { players: usual, seed: newSeed() }),
     ];
-    while (!this.about.seats.length) {
+    let problem = "";
+    for (const open of tries) {
       try {
-        await this.#open(moves);
+        return await open();
       } catch (error) {
-        if (this.about.seats.length || !fallbacks.length) return this.attempt(() => Promise.reject(error));
-        complain(`Part of this address was left out: ${error instanceof Error ? error.message : error}`);
-        fallbacks.shift()?.();
+        if (this.players.length) return this.attempt(() => Promise.reject(error)); // it opened, and failed later
+        complain(`Part of this address was left out: ${(problem ||= /** @type {Error} */ (error).message)}`);
       }
     }
   }
 
-  /** @param {string} moves @param {Frame[]} known The steps that may be gone forward to. */
-  async #open(moves, known = []) {
+  /**
+   * If the server refuses, the game that was open goes on.
+   * @param {string} moves @param {Changes} changes @param {Frame[]} known The steps that may be gone forward to.
+   */
+  async #open(moves, { players = this.players, options = this.#options, seed = this.#seed }, known = []) {
     this.enter("busy");
-    const game = `${find("table").dataset.game}:${this.#options}`;
-    const opened = await this.line.ask("open", { game, players: this.players, seed: this.#seed, moves });
+    const game = `${find("table").dataset.game}:${options}`;
+    const opened = await this.line.ask("open", { game, players, seed, moves }).catch((error) => {
+      this.#showForms(this.board.scene.colours);
+      throw error;
+    });
+    [this.#options, this.#seed] = [options, seed];
     /** @type {{view: View, given: number, start: {scene: Scene}}} */
     const { view, given, start } = opened;
     const stepped = given > this.at && this.about.seats.length > 0;
     [this.about, this.players, this.steps, this.at] = [opened.about, opened.players, known, 0];
-    showPlayers(this.about, this.players, start.scene.colours, () => this.#restart(this.at));
-    showOptions(this.about.options, (options) => {
-      this.#options = options;
-      this.players = this.players.map((player) => (ALWAYS_THERE.includes(player) ? player : ""));
-      this.#restart(0);
-    });
+    this.#showForms(start.scene.colours);
     if (!given) this.#draw(start.scene, [], false);
     for (const frame of view.frames.slice(0, given)) this.append(frame, stepped);
     await this.#advance(view, view.frames.slice(given));
+  }
+
+  /** @param {string[]} colours */
+  #showForms(colours) {
+    showPlayers(this.about, this.players, colours, (players) => this.#restart(this.at, { players }));
+    showOptions(this.about.options, (options) =>
+      this.#restart(0, { options, players: dependable(this.players) }),
+    );
   }
 
   /** @param {View} view @param {Frame[]} frames Those of it that are yet to be shown. */
@@ -218,6 +231,9 @@ export class Table {
     for (const [place, frame] of frames.entries()) {
       if (place) await this.line.wait(STEP_PAUSE);
       this.append(frame);
+      const who = frame.seats.map((seat) => this.about.seats[seat]).join(" and ");
+      find("told").textContent = `${who && `${who} played ${frame.move}. `}${frame.scene?.caption ?? ""}`;
+      if (!who) find("status").textContent = frame.scene?.caption ?? `Chance gives ${frame.move}`;
     }
     this.view = view;
     await this.proceed();
@@ -226,19 +242,14 @@ export class Table {
   /** @param {Scene} scene @param {Target[] | undefined} played @param {boolean} animated */
   #draw(scene, played, animated) {
     this.board.show(scene, played, animated);
-    if (find("caption").textContent !== (scene.caption ?? ""))
-      find("caption").textContent = scene.caption ?? "";
-    scene.scores?.forEach((score, seat) => {
-      if (find(`score-${seat}`).textContent !== String(score))
-        find(`score-${seat}`).textContent = String(score);
-    });
+    showFacts(scene);
     if (!this.about.ticks) this.#list.show(this.steps, this.at, scene.colours);
   }
 
-  /** Plays on from an earlier position. @param {number} steps */
-  #restart(steps) {
+  /** Plays on from an earlier position. @param {number} steps @param {Changes} changes */
+  #restart(steps, changes = {}) {
     this.held = false;
-    this.attempt(() => this.#open(this.#moves(steps)));
+    this.attempt(() => this.#open(this.#moves(steps), changes));
   }
 
   /** Looks at another position, with the game kept. Dice belong to the choice that follows them. @param {number} steps */
@@ -246,7 +257,7 @@ export class Table {
     while (this.steps[steps]?.seats.length === 0) steps++;
     if (steps < 0 || steps > this.steps.length || steps === this.at) return;
     this.held = steps < this.steps.length;
-    this.attempt(() => this.#open(this.#moves(steps), this.steps));
+    this.attempt(() => this.#open(this.#moves(steps), {}, this.steps));
   }
 
   async #hint() {
