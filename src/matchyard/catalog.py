@@ -19,7 +19,7 @@ from matchyard.search.menace import learner_bots
 from matchyard.search.presets import generic_bots
 
 _BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
-_LEVELS = ("random", "easy", "medium", "hard")
+_LEVELS = ("random", "beginner", "easy", "medium", "hard", "expert")
 _FILE = re.compile(r"(?P<path>.*\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)
 
 

@@ -31,6 +31,7 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 class Standings(Struct, frozen=True, kw_only=True):
     game: str
+    seats: int
     seed: int
     games: int
     """Those that count, of the `scheduled`."""
@@ -121,6 +122,7 @@ def standings(results: Results, played: int = 0) -> Standings:
     }
     return Standings(
         game=plan.game,
+        seats=plan.seats,
         seed=plan.seed,
         games=games,
         scheduled=plan.total,

@@ -76,7 +76,8 @@ def _cross_table(result: Standings) -> Table:
         cells += [points(against[rival.name]) if rival.name in against else "" for rival in result.standings]
         cells += [points(row.points), f"{100 * row.points / best:.1f}" if best > 0 else ""]
     header += [*(f"vs {place}" for place in range(1, len(rows) + 1)), "Total", "%"]
-    return Table("Points against each rival", header, rows, words)
+    title = "Points against each rival" if result.seats == 2 else "Points in the games shared with each rival"
+    return Table(title, header, rows, words)
 
 
 def _times(result: Standings) -> Table:
