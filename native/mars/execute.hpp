@@ -62,7 +62,8 @@ struct Core {
 };
 
 // Evaluates an operand of `current`: gives its address, and copies the cell there before any increment.
-// An immediate operand is the instruction as it was fetched, whatever the other operand did to it.
+// An immediate operand is the instruction as it was fetched, whatever the other operand did to it. That is
+// pMARS 0.9.2's way and exhaust's; the 0.9.4 of 2022 reads the cell again.
 template <Mode mode, class Word>
 MARS_INLINE size_t evaluate(Core<Word> core, size_t pc, const Cell<Word>& current, size_t number, Mode actual,
                             Cell<Word>& value) {
@@ -207,6 +208,9 @@ constexpr Modifier canonical(Opcode opcode, Modifier modifier) {
 constexpr bool common(Opcode opcode, Modifier modifier) {
   using enum Opcode;
   using enum Modifier;
+#ifdef MARS_FEW_FORMS  // For builds under sanitizers, which compile several times more slowly.
+  if (opcode != MOV || modifier != I) return false;
+#endif
   if (opcode == MUL || opcode == DIV || opcode == MOD || opcode == LDP || opcode == STP) return false;
   if (opcode == SEQ || opcode == SNE)
     return modifier == I || modifier == F || modifier == B || modifier == AB;

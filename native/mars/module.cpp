@@ -48,6 +48,11 @@ struct Stepper {
     battle.load(round, number);
   }
 
+  std::optional<std::pair<uint32_t, uint32_t>> upcoming() const {
+    if (round.over()) return {};
+    return {{round.next_warrior(), round.next_address()}};
+  }
+
   std::optional<std::tuple<uint32_t, uint32_t, Addresses, Addresses, size_t>> step() {
     if (round.over()) return {};
     const uint32_t warrior = round.next_warrior(), address = round.next_address();
@@ -72,7 +77,7 @@ NB_MODULE(mars, module) {
   nb::class_<Stepper>(module, "Stepper")
       .def(nb::init<const Battle&>(), "battle"_a)
       .def("step", &Stepper::step)
-      .def("over", [](const Stepper& self) { return self.round.over(); })
+      .def("upcoming", &Stepper::upcoming)
       .def("survivors", [](const Stepper& self) { return self.round.survivors(); })
       .def("processes", [](const Stepper& self, uint32_t warrior) { return self.round.processes(warrior); })
       .def("cell", [](const Stepper& self, size_t address) {

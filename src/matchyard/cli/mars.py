@@ -2,15 +2,16 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import click
 
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
-from matchyard.corewar import Settings, Warrior, assemble, battle, placement, pmars
+from matchyard.corewar import Settings, Stepper, Warrior, assemble, battle, placement, pmars
 from matchyard.corewar.redcode import MOST_WARRIORS
-from matchyard.corewar.source import LARGEST_SOURCE, split_warriors
+from matchyard.corewar.source import LARGEST_SOURCE, read_file, split_warriors
 
 _BAD_WARRIOR = 3  # pMARS's exit status. Bad flags give 2, in click as in pMARS.
 _DEEPEST_INCLUDE = 10
@@ -102,11 +103,18 @@ def command(files: tuple[str, ...], **flags: Any) -> None:
         sys.exit(_BAD_WARRIOR)
 
     if rounds and not flags["load_files"]:
-        placements = _placements(warriors, settings, flags)
-        results = battle(
-            warriors, settings, rounds=rounds, seed=placements, jobs=flags["jobs"] or os.cpu_count() or 1
-        )
-        _print(pmars.scores(warriors, results, flags["formula"], koth=flags["koth"], sort=flags["sort"]))
+        _fight(warriors, settings, rounds, flags)
+
+
+def _fight(warriors: list[Warrior], settings: Settings, rounds: int, flags: dict[str, Any]) -> None:
+    warriors = pmars.share_pin_zero(warriors)
+    placements = _placements(warriors, settings, flags)
+    first = next(placements)
+    if any(warrior.traced for warrior in warriors):
+        _print(pmars.debugger_stop(Stepper(warriors, settings, seed=[first])))
+    jobs = flags["jobs"] or os.cpu_count() or 1
+    results = battle(warriors, settings, rounds=rounds, seed=chain([first], placements), jobs=jobs)
+    _print(pmars.scores(warriors, results, flags["formula"], koth=flags["koth"], sort=flags["sort"]))
 
 
 def _settings(warriors: int, flags: dict[str, Any]) -> tuple[Settings, int]:
@@ -130,16 +138,7 @@ def _sources(files: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
         split_warriors(sys.stdin.buffer.read(MOST_WARRIORS * LARGEST_SOURCE)) if "-" in files else ()
     )
     for file in files:
-        yield ("stdin", next(piped, b"")) if file == "-" else (file, read_warrior(file))
-
-
-def read_warrior(path: str) -> bytes:
-    """No more of the file than the assembler needs in order to take or refuse it."""
-    try:
-        with open(path, "rb") as file:
-            return file.read(LARGEST_SOURCE + 1)
-    except OSError as error:
-        raise Mistake(f"{path}: cannot read the warrior: {error.strerror}.") from None
+        yield ("stdin", next(piped, b"")) if file == "-" else (file, read_file(file))
 
 
 def _placements(

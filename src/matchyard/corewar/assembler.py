@@ -62,6 +62,7 @@ def assemble(
         byline.get("author") or ANONYMOUS,
         pin=given.get("PIN"),
         traced=tuple(expander.traced),
+        static=expander.static,
         warnings=tuple(symbols.warnings),
     )
 

@@ -31,6 +31,7 @@ class Expander:
     def __init__(self, symbols: Symbols, longest: int) -> None:
         self.statements: list[Statement] = []
         self.traced: list[int] = []
+        self.static = False
         self._symbols = symbols
         self._longest = longest
         self._here = 0
@@ -158,21 +159,24 @@ class Expander:
         return line
 
     def _directive(self, line: Line) -> None:
-        off = [token.lower() for token in line.tokens[:1]] == ["off"]
+        option = "".join(line.tokens[:1]).lower()
         if line.directive == "assert":
             self._assert(line.tokens)
         elif line.directive == "debug":
-            self._debugging = not off
+            self._debugging = option != "off"
+            self.static = option == "static" or (self.static and option == "off")
         elif self._debugging:
-            self._tracing = "" if off and line.directive == "trace" else line.directive
+            self._tracing = "" if (line.directive, option) == ("trace", "off") else line.directive
 
     def _assert(self, tokens: list[str]) -> None:
         symbols = self._symbols
+        registers = dict(symbols.registers) if self._open_macro else symbols.registers
         try:
             holds = symbols.value(symbols.expand(tokens, self._here), self._here)
         except RedcodeError as error:
             symbols.warn(f"this ;assert is not checked: {error.message}")
-            return
+            holds = True
+        symbols.registers = registers  # pMARS never reads an ;assert that directly follows an EQU
         if not holds and self._open_macro:
             symbols.warn("this ;assert fails, but one that directly follows an EQU does not count.")
         elif not holds:

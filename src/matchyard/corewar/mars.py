@@ -102,7 +102,12 @@ class Stepper:
 
     @property
     def over(self) -> bool:
-        return self._round.over()
+        return self.upcoming is None
+
+    @property
+    def upcoming(self) -> tuple[int, int] | None:
+        """The warrior and the address of the next instruction, unless the round is over."""
+        return self._round.upcoming()
 
     @property
     def survivors(self) -> tuple[int, ...]:

@@ -1,12 +1,14 @@
-"""The text that pMARS prints, which other people's scripts read."""
+"""The text that pMARS prints, which other people's scripts read, and quirks that hills do without."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from matchyard.core.errors import Mistake
 from matchyard.corewar.expression import BadExpression, evaluate
-from matchyard.corewar.mars import Results
-from matchyard.corewar.redcode import Settings, Warrior
+from matchyard.corewar.mars import Results, Stepper
+from matchyard.corewar.redcode import Instruction, Settings, Warrior
 
 FORMULA = "(W*W-1)/S"
 _MARGIN = " " * 7
@@ -29,14 +31,56 @@ def load_file(warrior: Warrior, settings: Settings) -> str:
 
 def _code(warrior: Warrior, settings: Settings, start_label: str) -> list[str]:
     lines = []
-    for at, cell in enumerate(each.signed(settings.size) for each in warrior.code):
-        label = start_label if at == warrior.start else ""
-        operation = cell.opcode if settings.dialect == "88" else f"{cell.opcode}.{cell.modifier}"
-        mark = "T" if at in warrior.traced else ""
-        lines.append(f"{label:7}{operation:7}{cell.a_mode}{cell.a:6}, {cell.b_mode}{cell.b:6}{mark:>5}")
+    for at, cell in enumerate(warrior.code):
+        lines.append(
+            f"{start_label if at == warrior.start else '':7}{_cell(cell, settings, at in warrior.traced)}"
+        )
     if settings.dialect == "88" and warrior.start < len(warrior.code):
         lines.append(f"{_MARGIN}END      START")
     return lines
+
+
+def _cell(cell: Instruction, settings: Settings, traced: bool) -> str:
+    cell = cell.signed(settings.size)
+    operation = cell.opcode if settings.dialect == "88" else f"{cell.opcode}.{cell.modifier}"
+    return f"{operation:7}{cell.a_mode}{cell.a:6}, {cell.b_mode}{cell.b:6}{'T' * traced:>5}"
+
+
+def debugger_stop(first_round: Stepper) -> str:
+    """Where `;trace` or `;break` would stop pMARS, in the words that its debugger prints when it has no input.
+
+    It stops before the first marked instruction that runs, at the first death, or at the end of the round.
+    """
+    warriors, settings = first_round.warriors, first_round.settings
+    loaded = zip(warriors, first_round.positions, strict=True)
+    marks = {(position + at) % settings.size for warrior, position in loaded for at in warrior.traced}
+    movable = not any(warrior.static for warrior in warriors)
+    address, events = 0, list[str]()
+    while not events and (upcoming := first_round.upcoming) and (address := upcoming[1]) not in marks:
+        cell, step = first_round.cell(address), next(iter(first_round))
+        if movable and (cell.opcode, cell.modifier) == ("MOV", "I"):
+            (marks.add if step.reads[-1] in marks else marks.discard)(step.writes[-1])
+        if not step.processes and len(warriors) > 1:
+            events.append(f"Warrior {step.warrior}: {warriors[step.warrior].name} terminated")
+        if first_round.over:
+            events.append("End of round 1")
+    cell = first_round.cell(address)
+    shown = "" if cell == Instruction() and address not in marks else _cell(cell, settings, address in marks)
+    lines = [" - ".join(events)] if events else []
+    lines += [
+        f"{address:05}   {shown}",
+        "(cdb) EOF reading command input",
+        "Exiting cdb to finish simulation",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def share_pin_zero(warriors: Sequence[Warrior]) -> list[Warrior]:
+    """In pMARS, `PIN 0` also reaches the P-space of every later warrior that has no PIN."""
+    first = next((at for at, warrior in enumerate(warriors) if warrior.pin == 0), len(warriors))
+    return [
+        structs.replace(each, pin=each.pin or 0) if at > first else each for at, each in enumerate(warriors)
+    ]
 
 
 def worth(formula: str, warriors: int, registers: dict[str, int]) -> list[int]:
@@ -60,7 +104,8 @@ def scores(
     sort: bool = False,
 ) -> str:
     """The closing lines: with `koth` as under `-k`, and with `sort` as under `-o`."""
-    endings = Counter(results.survivors)
+    # pMARS counts a warrior that was loaded alone as a survivor, even if it died.
+    endings = Counter(results.survivors) if len(warriors) > 1 else {(0,): len(results.survivors)}
     registers: dict[str, int] = {}
     rows = []
     for at, warrior in enumerate(warriors):

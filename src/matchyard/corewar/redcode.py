@@ -110,5 +110,7 @@ class Warrior(Struct, frozen=True):
     pin: int | None = None
     """Warriors with the same PIN share their P-space."""
     traced: tuple[int, ...] = ()
-    """The instructions under a `;trace` or `;break`. Only the listing shows them."""
+    """The instructions under a `;trace` or `;break`. They change what pMARS prints, but no result."""
+    static: bool = False
+    """Under `;debug static`, MOV.I leaves those marks where they are."""
     warnings: tuple[str, ...] = ()

@@ -1,9 +1,11 @@
 """Finds the warrior in a file's text, and cuts it into lines of tokens."""
 
 import re
+from os import PathLike
 
 from msgspec import Struct
 
+from matchyard.core.errors import Mistake
 from matchyard.corewar.redcode import RedcodeError
 
 LARGEST_SOURCE = 1_000_000
@@ -26,6 +28,15 @@ class Line(Struct, frozen=True):
     """How many macros deep the line was written."""
 
 
+def read_file(path: str | PathLike[str]) -> bytes:
+    """No more of the file than the assembler needs in order to take or refuse it."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(LARGEST_SOURCE + 1)
+    except OSError as error:
+        raise Mistake(f"{path}: cannot read the warrior: {error.strerror}.") from None
+
+
 def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
     """The first line of code, and the `name` and `author` where the file gives them.
 
@@ -40,7 +51,7 @@ def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
     byline: dict[str, str] = {}
     begun, carried = False, ""
     for number, line in enumerate(_NEWLINE.split(text + "\n"), 1):
-        code, semicolon, comment = line.partition(";")
+        code, semicolon, comment = line.partition("\0")[0].partition(";")  # pMARS stops at a NUL
         if code.endswith("\\") and not semicolon:
             carried += code[:-1]
             continue

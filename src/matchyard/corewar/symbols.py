@@ -6,7 +6,7 @@ from matchyard.corewar.expression import BadExpression, evaluate
 from matchyard.corewar.redcode import RedcodeError
 
 DEEPEST_MACRO = 200
-# In tokens handled. It takes about half a second, and is a hundred times what published warriors need.
+# In tokens handled. It takes a fraction of a second, and is far more than published warriors need.
 _MOST_WORK = 600_000
 
 

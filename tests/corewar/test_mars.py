@@ -1,0 +1,159 @@
+import os
+import random
+import shutil
+import subprocess
+from collections import deque
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from matchyard.core.errors import Mistake
+from matchyard.corewar import Instruction, Settings, Step, Stepper, Warrior, assemble, battle
+from matchyard.corewar.hills import FLAG
+from matchyard.corewar.placement import permutations, placements
+from matchyard.corewar.redcode import MODES, MODIFIERS, OPCODES
+
+ROOT = Path(__file__).parents[2]
+
+
+def warrior(source):
+    return assemble(source.replace(" / ", "\n"))
+
+
+def example(name):
+    return assemble((ROOT / "examples" / "warriors" / f"{name}.red").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("source", "steps", "processes", "address", "cell"),
+    [
+        ("mov.i 0,>0", 1, [1], 0, "MOV.I $0, >0"),
+        ("jmn.b 2,>3 / jmp 0 / dat 0,0 / dat 0,0", 1, [1], 3, "DAT.F $0, $1"),
+        ("djn.f 2,3 / dat 0,0 / jmp 0 / dat 1,2", 1, [2], 3, "DAT.F $0, $1"),
+        ("sub.ab #2,4 / seq 3,4 / dat 0,0 / jmp 0 / dat 0,0 / dat 0,7998", 2, [3], 4, "DAT.F $0, $-2"),
+        ("jmp 2 / dat 5,0 / add.a {0,#0", 2, [3], 2, "ADD.A {5, #0"),
+        ("div.f 1,2 / dat 0,2 / dat 9,9", 1, [], 2, "DAT.F $9, $4"),
+        ("seq.i 1,2 / cmp 1,1 / seq 1,1", 1, [1], 1, "CMP.I $1, $1"),
+    ],
+)
+def test_single_steps_that_other_simulators_got_wrong(source, steps, processes, address, cell):
+    stepper = Stepper([warrior(source)])
+    assert len(list(islice(stepper, steps))) == steps
+    assert (stepper.processes(0), str(stepper.cell(address))) == (processes, cell)
+
+
+def test_a_step_tells_its_reads_writes_and_processes():
+    stepper = Stepper([warrior("spl 2 / mov 2, <3 / dat 0, 0 / dat 7, 7 / dat 0, 10")])
+    assert list(islice(stepper, 3)) == [
+        Step(0, 0, [], [], 2),
+        Step(0, 1, [4, 3], [4, 13], 2),
+        Step(0, 2, [], [], 1),
+    ]
+    assert (stepper.upcoming, str(stepper.cell(13))) == ((0, 2), "DAT.F $7, $7")
+
+
+def test_the_flag_dies_on_its_8001st_instruction():
+    assert len(list(Stepper([FLAG]))) == 8001
+
+
+@pytest.mark.parametrize(
+    ("warriors", "expected"),
+    [(2, [[1000], [261], [2343], [7311]]), (3, [[261, 2343], [7311, 1157], [4225, 6488]])],
+)
+def test_positions_follow_the_series_of_pmars(warriors, expected):
+    drawn = islice(placements(Settings(), warriors, 900), len(expected))
+    assert [list(positions[1:]) for positions, _ in drawn] == expected
+
+
+def test_permutation_plays_each_position_in_both_orders():
+    drawn = sorted(islice(permutations(Settings(size=210), 5), 22))
+    assert drawn == [((0, position), opener) for position in range(100, 111) for opener in (0, 1)]
+
+
+def test_signature():
+    """The wins are pMARS's for `-r 50 -F 1000`. The counts change if any instruction or turn does."""
+    pairs = [("paper", "stone"), ("scanner", "imp"), ("imp", "stone", "paper")]
+    fought = [
+        battle([example(name) for name in names], rounds=50, seed=placements(Settings(), len(names), 900))
+        for names in pairs
+    ]
+    assert [results.wins(0) for results in fought] == [28, 49, 0]
+    assert sum(results.instructions for results in fought) == 13_028_491
+
+
+@pytest.mark.parametrize("second", ["jmp 0", "ldp #0, #0 / jmn 0, -1"])
+def test_threads_change_nothing(second):
+    warriors = [example("stone"), warrior(second)]
+    assert battle(warriors, rounds=40, seed=3, jobs=4) == battle(warriors, rounds=40, seed=3)
+
+
+def test_pspace_lasts_and_a_pin_shares_it():
+    counter = "ldp #1, #0 / add #1, -1 / stp.b -2, #1 / slt #3, -3 / jmp 0"  # dies once the count passes 3
+    alone, shared = (
+        battle([warrior(pin + counter), warrior(pin + "stp #0, #1 / jmp 0")], rounds=5)
+        for pin in ("", "pin 1 / ")
+    )
+    assert (alone.ties(0), alone.losses(0), shared.ties(0)) == (3, 2, 5)
+    stepper = Stepper([warrior(counter), warrior("jmp 0")], round=3)
+    deque(stepper, maxlen=0)
+    assert stepper.survivors == (1,)
+
+
+def test_stepping_ends_each_round_as_the_battle_does():
+    """The two run different compiled code: a handler for each form, and the general ones."""
+    rng = random.Random(1)
+
+    def cell():
+        a, b = (rng.randint(-4, 4) for _ in "ab")
+        opcode = rng.choice([*OPCODES, "SPL", "SPL", "SPL", "JMP"])
+        return Instruction(opcode, rng.choice(MODIFIERS), rng.choice(MODES), a, rng.choice(MODES), b)
+
+    for seed in range(1500):
+        count = rng.choice([2, 2, 3, 5])
+        settings = Settings(
+            size=count * 12 + rng.randrange(9), length=12, cycles=80, processes=rng.randint(1, 20)
+        )
+        warriors = [Warrior(tuple(cell() for _ in range(12))) for _ in range(count)]
+        results = battle(warriors, settings, rounds=2, seed=seed)
+        steppers = [Stepper(warriors, settings, round=number, seed=seed) for number in range(2)]
+        assert sum(len(list(stepper)) for stepper in steppers) == results.instructions
+        assert [stepper.survivors for stepper in steppers] == results.survivors
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: Settings(size=0),
+        lambda: Settings(distance=50),
+        lambda: Settings(pspace=9000),
+        lambda: battle([]),
+        lambda: battle([FLAG] * 37),
+        lambda: battle([FLAG] * 2, Settings(size=199)),
+        lambda: battle([FLAG], rounds=-1),
+        lambda: battle([Warrior(FLAG.code * 101)]),
+        lambda: battle([Warrior((Instruction("mov"),))]),
+        lambda: Stepper([FLAG], round=-1),
+    ],
+)
+def test_impossible_battles_are_refused(attempt):
+    with pytest.raises(Mistake):
+        attempt()
+
+
+def test_the_kernel_checks_what_it_is_given():
+    with pytest.raises(ValueError, match="outside the core"):
+        battle([FLAG, FLAG], seed=[((0, 8000), 0)])
+
+
+@pytest.mark.timeout(600)
+@pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")
+def test_random_programs_run_clean_under_sanitizers(tmp_path):
+    """Set MARS_ALL_FORMS to compile every handler that the product has, which takes minutes."""
+    flags = ["-std=c++20", "-pthread", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    flags += [] if os.environ.get("MARS_ALL_FORMS") else ["-DMARS_FEW_FORMS"]
+    source = Path(__file__).with_name("random_battles.cpp")
+    subprocess.run(["c++", *flags, "-I", ROOT / "native", source, "-o", tmp_path / "run"], check=True)
+    done = subprocess.run([tmp_path / "run"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) > 1_000_000
