@@ -34,7 +34,15 @@ def standings(name):
         "author": name,
     }
     rows = [Standing(name=each, **numbers, **rest) for each in (name, "rival")]
-    counts = {"seed": 1, "games": 2, "scheduled": 2, "played": 0, "distinct_games": 2, "rounds": None}
+    counts = {
+        "seed": 1,
+        "seats": 2,
+        "games": 2,
+        "scheduled": 2,
+        "played": 0,
+        "distinct_games": 2,
+        "rounds": None,
+    }
     return Standings(game="rps", standings=rows, cross={name: {"rival": -1.5}, "rival": {name: 2}}, **counts)
 
 

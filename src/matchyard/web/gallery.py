@@ -25,6 +25,7 @@ class Card(Struct, frozen=True):
 
 
 def cards(served: Served) -> list[Card]:
+    """The served game comes first, and then the others, the fullest boards before the plainest."""
     found = []
     for name in served.game_names():
         try:
@@ -34,8 +35,9 @@ def cards(served: Served) -> list[Card]:
             )
         except Exception as error:  # a broken plug-in must not hide the rest
             logging.getLogger(__name__).warning("%s is left out: %s", name, error)
+    own = served.own and f"/play/{served.own.definition.name}"
     return [
-        *found,
+        *sorted(found, key=lambda card: (card.address != own, -len(card.scene.shapes))),
         Card(
             "/learn/tictactoe",
             "The bead learner",

@@ -74,7 +74,7 @@ export class SearchPanel {
       ]);
       return html("li", {}, html("span", {}, `Chance for ${name}`), ...swatches);
     });
-    find("legend").replaceChildren(...rows);
+    find("legend").replaceChildren(...rows, html("li", {}, "W7 wins in 7 plies, L7 loses, D draws."));
   }
 
   /** @param {number} seat @param {string} bot */
