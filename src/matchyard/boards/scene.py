@@ -104,6 +104,11 @@ def _tile(x: float, y: float, cell: Cell, name: str) -> Sequence[Shape]:
     shapes = [Shape(x, y, TILE, "tile")]
     if cell.lit or (cell.seat is not None and not cell.mark):
         shapes.append(Shape(x, y, TILE, "yellow" if cell.lit else seat_colour(cell.seat), opacity=0.2))
+    if cell.mark and cell.moves:  # a full cell would not look as if it could be played
+        shapes.append(Shape(x, y, TILE, "paper", "soft", 3))
+        shapes.append(
+            Shape(x - 24, y - 26, text=cell.moves[0][:3] * (len(cell.moves) == 1), size=26, ink="soft")
+        )
     if cell.mark:
         shapes.append(mark(x, y, cell.mark, seat_colour(cell.seat), name))
     elif cell.name:
