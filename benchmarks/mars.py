@@ -97,7 +97,7 @@ def compare(title, pairs):
     for name, spent in seconds.items():
         ratio = f"matchyard is {spent / seconds['matchyard']:.2f}x; {differ[name]} results differ"
         print(
-            f"  {name:11}{instructions / spent / 1e6:5.0f} million a CPU second  {ratio if name in peers else ''}"
+            f"  {name:11}{instructions / spent / 1e6:5.0f} M a CPU second  {ratio if name in peers else ''}"
         )
 
 

@@ -107,7 +107,7 @@ MARS_INLINE bool calculate(Core<Word> core, Word& field, size_t y, size_t x) {
   if constexpr (opcode == MOV) field = x;
   if constexpr (opcode == ADD) field = core.add(y, x);
   if constexpr (opcode == SUB) field = core.subtract(y, x);
-  if constexpr (opcode == MUL) field = uint64_t(y) * x % core.size;
+  if constexpr (opcode == MUL) field = uint32_t(y * x) % uint32_t(core.size);  // 32 bits, as in pMARS
   if constexpr (opcode == DIV) field = y / x;
   if constexpr (opcode == MOD) field = y % x;
   return true;

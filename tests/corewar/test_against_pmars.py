@@ -62,9 +62,11 @@ def source(rng):
         f"top{rng.choice(['', ':'])}\n{instruction()}",
         f"tail {instruction()} ; a comment",
         f"late equ {expression(rng, ['top', 'tail', 'early'])}",
-        f"i for {rng.randrange(4)}\nx&i {instruction('i', 'x&i')}\nj for i-1\n{instruction('i', 'j')}\nrof\nrof",
+        f"i for {rng.randrange(4)}\nx&i {instruction('i', 'x&i')}\n"
+        f"j for i-1\n{instruction('i', 'j')}\nrof\nrof",
         f"pair equ {instruction()}\nequ {instruction()}\npair",
         f"for {expression(rng, ['q', 'CURLINE'])} > 9\n{instruction()}\nrof",
+        f"op equ sub\nop @{expression(rng, names)}, {expression(rng, names)}",
         f"org {rng.choice(['top', 'tail', '0', 'tail-1'])}",
         f";assert {expression(rng, ['CORESIZE', 'early'])} || q",
         rng.choice([";name A b ", ";author me", "pin 7", ";trace", ";break", "top dat 1", "spare", ""]),

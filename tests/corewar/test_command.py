@@ -35,7 +35,8 @@ def _warriors(tmp_path, monkeypatch):
         ("-A d.red", "       ORG          0\n       DAT.F  #     1, # -3456     \n       END\n"),
         (
             "-8 -r 0 i.red",
-            'Program "i" (length 1) by "Anonymous"\n\nSTART  MOV    $     0, $     1     \n       END      START\n\n',
+            'Program "i" (length 1) by "Anonymous"\n\n'
+            "START  MOV    $     0, $     1     \n       END      START\n\n",
         ),
         (
             "-bk break.red",

@@ -57,7 +57,7 @@ def _expression(tokens: list[str], registers: dict[str, int], above: int, depth:
     value = _operand(tokens, registers, depth + 1)
     while (binary := _BINARY.get(tokens[-1])) and binary[0] > above:
         tokens.pop()
-        value = binary[1](value, _expression(tokens, registers, binary[0], depth))
+        value = binary[1](value, _expression(tokens, registers, binary[0], depth + 1))
         value = (value + 2**63) % 2**64 - 2**63
     return value
 

@@ -10,6 +10,7 @@ from matchyard.corewar.symbols import DEEPEST_MACRO, Symbols, is_name
 
 KEYWORDS = frozenset((*OPCODES, "ORG", "END", "PIN", "EQU", "FOR", "ROF"))
 _LINE_WORK = 4
+_SEAM = " "  # stands between a macro's last token and the rest of the line that used it
 
 
 class Statement(Struct, frozen=True):
@@ -61,10 +62,10 @@ class Expander:
         for at, token in enumerate(tokens):
             if token.upper() in KEYWORDS and token.isascii():
                 if token.upper() == "EQU":
-                    self._equate(macro, tokens[at + 1 :])
+                    self._equate(macro, _seamless(tokens[at + 1 :]))
                     return line.next
                 return self._keyword(line, token.upper(), tokens[at + 1 :])
-            if token == ":" and at and is_name(tokens[at - 1]):
+            if token == _SEAM or (token == ":" and at and is_name(tokens[at - 1])):
                 continue
             if not is_name(token):
                 raise symbols.error(_not_an_instruction(tokens[:at], token))
@@ -99,7 +100,7 @@ class Expander:
         if line.depth >= DEEPEST_MACRO:
             raise self._symbols.error(f'"{name}" expands without end. An EQU cannot use itself.')
         self._symbols.spend(len(lines))
-        spliced = Line(line.number, last + rest, line.next, depth=line.depth + 1)
+        spliced = Line(line.number, [*last, _SEAM, *rest] if rest else last, line.next, depth=line.depth + 1)
         for tokens in reversed(lines):
             spliced = Line(line.number, tokens, spliced, depth=line.depth + 1)
         return spliced
@@ -111,7 +112,8 @@ class Expander:
         counter = self._waiting.popitem()[0] if keyword == "FOR" and self._waiting else ""
         symbols.labels.update(dict.fromkeys(self._waiting, self._here))
         self._waiting.clear()
-        tokens = symbols.expand(tokens, self._here)
+        seam = tokens.index(_SEAM) if _SEAM in tokens and keyword in OPCODES else len(tokens)
+        tokens = symbols.expand(_seamless(tokens[:seam]), self._here) + self._after_seam(tokens[seam:])
         if keyword == "FOR":
             times = symbols.value(tokens, self._here)
             if times <= 0:
@@ -122,6 +124,19 @@ class Expander:
         if keyword in OPCODES:
             self._count()
         return None if keyword == "END" else line.next
+
+    def _after_seam(self, tokens: list[str]) -> list[str]:
+        """Where a macro gives the opcode, pMARS has counted the instruction before it reads the rest.
+
+        So there CURLINE is one too many, and labels that are already defined are one too few.
+        """
+        symbols, here = self._symbols, self._here + 1
+        tokens = symbols.expand(_seamless(tokens), here)
+        for at, token in enumerate(tokens):
+            if token in symbols.labels and tokens[at - 1 : at] != ["."]:
+                symbols.warn(f'as in pMARS, "{token}" is one cell short, as an EQU gives the opcode.')
+                tokens[at] = str(symbols.labels[token] - here)
+        return tokens
 
     def _count(self) -> None:
         if self._here == self._longest:
@@ -183,6 +198,10 @@ class Expander:
             used = [f"{name} is {value}" for name, value in symbols.constants.items() if name in tokens]
             here = f" Here {' and '.join(used)}." if used else ""
             raise symbols.error(f"this ;assert fails, so the warrior is not meant for these settings.{here}")
+
+
+def _seamless(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if token != _SEAM]
 
 
 def _not_an_instruction(labels: list[str], token: str) -> str:

@@ -47,7 +47,7 @@ def _cell(cell: Instruction, settings: Settings, traced: bool) -> str:
 
 
 def debugger_stop(first_round: Stepper) -> str:
-    """Where `;trace` or `;break` would stop pMARS, in the words that its debugger prints when it has no input.
+    """Where `;trace` or `;break` would stop pMARS, in its debugger's words when that has no input.
 
     It stops before the first marked instruction that runs, at the first death, or at the end of the round.
     """

@@ -1,6 +1,7 @@
 """What the names in a warrior stand for. As in pMARS, they are replaced as text before any arithmetic."""
 
 from difflib import get_close_matches
+from itertools import chain, islice
 
 from matchyard.corewar.expression import BadExpression, evaluate
 from matchyard.corewar.redcode import RedcodeError
@@ -67,6 +68,7 @@ class Symbols:
             if previous.isdigit() and pieces and pieces[0].isdigit() and here is not None:
                 self.warn("two numbers with no comma between them are read as one.")
                 pieces[0] = expanded.pop() + pieces[0]
+                self.spend(len(pieces[0]))
             expanded += pieces
             previous = token
         return expanded
@@ -98,7 +100,8 @@ class Symbols:
 
     def _undefined(self, name: str) -> str:
         """Labels differ by case, but a name that does so is the likeliest to have been meant."""
-        names = {other.lower(): other for other in (*self.labels, *self.macros)}
-        for near in get_close_matches(name.lower()[:80], list(names)[:1000], n=1):
+        names = {other.lower(): other for other in islice(chain(self.labels, self.macros), 500)}
+        self.spend(200 * len(names))  # an ;assert in a loop can come here again and again
+        for near in get_close_matches(name.lower(), names, n=1):
             return f'"{name}" is not defined. Did you mean "{names[near]}"?'
         return f'"{name}" is not defined. Put it before an instruction or an EQU.'
