@@ -32,7 +32,7 @@ from matchyard.core.source import Source
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
 from matchyard.workbench import comparison
-from matchyard.workbench.comparison import Comparison
+from matchyard.workbench.hypotheses import Comparison, Hypotheses
 from matchyard.workbench.rerun import is_contest
 
 if TYPE_CHECKING:
@@ -65,6 +65,8 @@ def match(
     confined: bool = True,
 ) -> "Standings":
     """Plays a round robin, or with `gauntlet` the first bot against the rest. A mapping names the bots."""
+    if (games is not None and games < 1) or opening < 0:
+        raise Mistake("games must be 1 or more, and opening 0 or more.")
     named = _named(bots)
     found = _game(game, len(named))
     entries, access = _entries(named, found, confined)
@@ -75,7 +77,7 @@ def match(
         opening=opening,
         gauntlet=entries[0].name if gauntlet and entries else None,
         seed=seed,
-        limits=Limits(move_time),
+        limits=_limits(move_time),
         access=access,
     )
     return _play(contest, _keeping(keep), jobs)
@@ -102,10 +104,17 @@ def compare(
     confined: bool = True,
 ) -> Comparison:
     """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
-    setup, hypotheses = _setup(game, 2), comparison.Hypotheses(elo0, elo1)
+    setup, hypotheses = _setup(game, 2), Hypotheses(elo0, elo1)
     (first, second), access = _entries(_named([new, old]), setup, confined)
     contest = comparison.paired_contest(
-        setup, first, second, games=games, opening=opening, seed=seed, limits=Limits(move_time), access=access
+        setup,
+        first,
+        second,
+        games=games,
+        opening=opening,
+        seed=seed,
+        limits=_limits(move_time),
+        access=access,
     )
     with Store.open(_keeping(keep)) as store:
         return comparison.compare(contest, store, hypotheses, jobs=jobs)
@@ -123,6 +132,12 @@ def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings
         from matchyard.report.standings import standings  # numpy is slow to import, and a game needs none
 
         return standings(store, played)
+
+
+def _limits(move_time: float) -> Limits:
+    if not 0.001 <= move_time <= 3600:
+        raise Mistake(f"move_time must be from 0.001 to 3600 seconds, not {move_time}.")
+    return Limits(move_time)
 
 
 def _keeping(keep: Where | None) -> Path | None:

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-
 from matchyard.stats.elo import difference
 from matchyard.stats.ratings import rate
 from matchyard.stats.sprt import BOUND, log_likelihood_ratio

@@ -48,8 +48,8 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
             context.exit(1)
     elif place.is_file() and place.suffix.lower() != ".py":
         _check_submission(place, game)
-    elif not place.exists() and "/" in path and ".py" not in path.lower():
-        raise Mistake(f"{path}: there is no such file or folder.")
+    elif ".py" not in path.lower() and path.partition(":")[0].lower() not in catalog.game_names():
+        raise Mistake(f"{path}: there is no such file, folder or game with moves.")
     else:
         _check_rules(catalog.find_game(str(place) if place.exists() else path))
 

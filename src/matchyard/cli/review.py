@@ -149,8 +149,11 @@ class _Case:
         if isinstance(self.rules, Setup) and (record.opening <= step < len(record.moves) or faulty):
             turn = self.rules.game.turn(position(self.rules.game, record.moves[:step]))
             seats = [each.seat for each in choices(turn) if name in (None, self.names[each.seat])]
+        if step < record.opening:
+            raise Mistake(f"move {step + 1} is in the random opening. Bots begin at {record.opening + 1}.")
         if not seats:
-            raise Mistake(f"in game {self.game}, {name or 'a bot'} was not asked for move {step + 1}.")
+            who = f"{name} was not" if name else "no bot was"
+            raise Mistake(f"in game {self.game}, {who} asked for move {step + 1}.")
         return max(seats, key=lambda seat: (seat in faulty, record.outcome.places[seat]))
 
     def _entrant(self, seat: int) -> Entrant:

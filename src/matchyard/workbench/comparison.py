@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from random import Random
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import structs
 
 from matchyard.arena.contest import Contest, Limits
 from matchyard.arena.entries import Entry, Program, Resident
@@ -24,49 +24,13 @@ from matchyard.core.game import Game
 from matchyard.core.moves import position
 from matchyard.core.record import Record
 from matchyard.search.presets import survey
-from matchyard.stats.elo import difference
-from matchyard.stats.sprt import BOUND, log_likelihood_ratio
+from matchyard.workbench.hypotheses import Comparison, Hypotheses
 
 MOST_GAMES = 10_000
 WANTED_OPENINGS = 5_000  # one for each pair of a test that runs to its cap
 LONGEST_OPENING = 0.4  # as a share of a random game, so that the bots still decide it
 
-Conclusion = Literal["stronger", "not stronger", "undecided"]
 Played = tuple[Summary, Record]
-
-
-class Comparison(Struct, frozen=True, kw_only=True):
-    """The field names are the keys of `--json`. Elo is the new bot's lead."""
-
-    verdict: Conclusion
-    sentence: str
-    elo: float
-    low: float
-    high: float
-    games: int
-    distinct_games: int
-    """Those of the pairs that repeated no earlier pair. The evidence weighs only as much as these."""
-    pairs: list[int]
-    """How many pairs gave the new bot 0, 1/2, 1, 3/2 and 2 points."""
-    llr: float
-    faults: dict[str, dict[str, int]]
-    first_faults: dict[str, str]
-    """For each bot that had a fault: what it was, with the last line of its stderr."""
-    opening: int
-    seed: int
-
-
-class Hypotheses(Struct, frozen=True):
-    """The new bot's lead in Elo, if it is not stronger and if it is."""
-
-    elo0: float = 0
-    elo1: float = 20
-
-    def __post_init__(self) -> None:
-        if not -1000 <= self.elo0 < self.elo1 <= 1000:
-            raise Mistake(
-                f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within 1000 of 0."
-            )
 
 
 def paired_contest(
@@ -205,44 +169,17 @@ class _Evidence:
     def comparison(self) -> Comparison:
         # To drop repeats would hide a bot's commonest way to lose. They shape the score, but add no weight.
         counts = [count * len(self._seen) / sum(self._pairs) for count in self._pairs]
-        llr = log_likelihood_ratio(counts, self._hypotheses.elo0, self._hypotheses.elo1)
-        verdict: Conclusion = "stronger" if llr > 0 and not self._twins else "not stronger"
-        lead = difference(counts)
-        result = Comparison(
-            verdict=verdict if abs(llr) >= BOUND else "undecided",
-            sentence="",
-            elo=round(lead.elo, 1) + 0.0,
-            low=round(lead.low, 1),
-            high=round(lead.high, 1),
+        result = structs.replace(
+            self._hypotheses.weigh(counts, self._seed, twins=self._twins),
             games=self.games,
             distinct_games=2 * len(self._seen),
             pairs=list(self._pairs),
-            llr=round(llr, 3),
             faults={name: dict(kinds) for name, kinds in self._faults.items()},
             first_faults=dict(self._first_faults),
             opening=self._opening,
-            seed=self._seed,
         )
-        return structs.replace(result, sentence=self._sentence(result))
-
-    def _sentence(self, result: Comparison) -> str:
-        new, old, hypotheses = self._new, self._old, self._hypotheses
-        claim, sign = f"It is undecided whether {new} is stronger than {old}", 1
-        if self._twins:
-            claim = f"{new} and {old} are the same bot, so neither is stronger"
-        elif result.verdict == "stronger" and hypotheses.elo0 < 0 and result.low <= 0:
-            claim = f"{new} is not {-hypotheses.elo0:g} Elo weaker than {old}"
-        elif result.verdict == "stronger":
-            claim = f"{new} is stronger than {old}"
-        elif result.verdict == "not stronger" and result.high < 0:
-            claim, sign = f"{old} is stronger than {new}", -1
-        elif result.verdict == "not stronger":
-            claim = f"{new} is not stronger than {old}" + f" by {hypotheses.elo1:g} Elo" * (
-                hypotheses.elo1 > 0
-            )
-        low, high = sorted(round(sign * end) for end in (result.low, result.high))
-        figures = f"{round(sign * result.elo):+} Elo (95% interval {low:+} to {high:+})"
-        text = f"{claim}: {figures} after {result.games:,} games"
+        text = self._hypotheses.claim(result, self._new, self._old, twins=self._twins)
+        text += f" after {result.games:,} games"
         if result.distinct_games < result.games:
             text += f", {result.distinct_games:,} of them distinct"
         if self.exhausted and result.verdict == "undecided":
@@ -250,11 +187,11 @@ class _Evidence:
                 f". The last {self._repeats} pairs only repeated earlier ones, which is no evidence. "
                 "It takes a longer opening, or bots that vary their play"
             )
-        return f"{text}."
+        return structs.replace(result, sentence=f"{text}.")
 
 
 def same_bot(one: Entry, other: Entry) -> bool:
-    """Whether two entries differ in name alone. The test would call 1 in 20 of such twins stronger."""
+    """Whether two entries differ in name alone."""
     if isinstance(one, Resident) and isinstance(other, Resident):
         comparable = isinstance(one.bot, Builtin) and type(one.bot) is type(other.bot)
         if not comparable:

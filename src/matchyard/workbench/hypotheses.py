@@ -1,0 +1,76 @@
+"""What a comparison asks, and its answer in figures and in words."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct, field
+
+from matchyard.core.errors import Mistake
+from matchyard.stats.elo import difference
+from matchyard.stats.sprt import BOUND, log_likelihood_ratio
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """The field names are the keys of `--json`. Elo is the new bot's lead."""
+
+    verdict: Literal["stronger", "not stronger", "undecided"]
+    sentence: str = ""
+    elo: float
+    low: float
+    high: float
+    games: int = 0
+    distinct_games: int = 0
+    """Those of the pairs that repeated no earlier pair. The evidence weighs only as much as these."""
+    pairs: list[int] = field(default_factory=list)
+    """How many pairs gave the new bot each score, from the worst to the best."""
+    llr: float
+    faults: dict[str, dict[str, int]] = field(default_factory=dict)
+    first_faults: dict[str, str] = field(default_factory=dict)
+    """For each bot that had a fault: what it was, with the last line of its stderr."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """Against a benchmark, each warrior's points for 100 rounds."""
+    opening: int = 0
+    seed: int
+
+
+class Hypotheses(Struct, frozen=True):
+    """The new bot's lead in Elo, if it is not stronger and if it is."""
+
+    elo0: float
+    elo1: float
+
+    def __post_init__(self) -> None:
+        if not -1000 <= self.elo0 < self.elo1 <= 1000:
+            raise Mistake(
+                f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within 1000 of 0."
+            )
+
+    def weigh(self, counts: Sequence[float], seed: int, *, twins: bool) -> Comparison:
+        """The verdict and the figures. Of `twins`, which are one bot, the test would pass 1 in 20."""
+        llr, lead = log_likelihood_ratio(counts, self.elo0, self.elo1), difference(counts)
+        return Comparison(
+            verdict="undecided" if abs(llr) < BOUND else "not stronger" if llr < 0 or twins else "stronger",
+            elo=round(lead.elo, 1) + 0.0,
+            low=round(lead.low, 1),
+            high=round(lead.high, 1),
+            llr=round(llr, 3),
+            seed=seed,
+        )
+
+    def claim(self, result: Comparison, new: str, old: str, *, twins: bool) -> str:
+        """The start of the sentence, with the lead of whichever bot it names first."""
+        claim, sign = f"{new} is not stronger than {old}", 1
+        if twins:
+            claim = f"{new} and {old} are the same bot, so neither is stronger"
+        elif result.verdict == "undecided":
+            claim = f"It is undecided whether {new} is stronger than {old}"
+        elif result.verdict == "stronger" and self.elo0 < 0 and result.low <= 0:
+            claim = f"{new} is not {-self.elo0:g} Elo weaker than {old}"
+        elif result.verdict == "stronger":
+            claim = f"{new} is stronger than {old}"
+        elif result.high < 0:
+            claim, sign = f"{old} is stronger than {new}", -1
+        elif self.elo1 > 0:
+            claim += f" by {self.elo1:g} Elo"
+        low, high = sorted(round(sign * end) for end in (result.low, result.high))
+        return f"{claim}: {round(sign * result.elo):+} Elo (95% interval {low:+} to {high:+})"

@@ -1,0 +1,52 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def follow(bench, line):
+    """Runs `new`, and then the commands that it suggests."""
+    steps = bench.run(line).stdout.partition("Next:")[2].strip().splitlines()
+    return [bench.run(step.strip(), stdin="1\nquit\n").stdout for step in steps]
+
+
+@pytest.mark.parametrize(
+    ("language", "tool"), [("python", "python3"), ("javascript", "node"), ("c++", "c++"), ("bash", "bash")]
+)
+def test_a_starter_bot_is_checked_and_plays(bench, language, tool):
+    if not shutil.which(tool):
+        pytest.skip(f"{tool} is not installed")
+    bench.run(f"new bot 'my bot' --language {language}")
+    assert "OK" in bench.run("check 'my bot'").stdout
+    assert bench.faults("match quantum 'my bot' random") == 0
+    assert bench.faults("match airhockey:seconds=1 'my bot' random") == 0
+
+
+def test_a_bot_named_like_a_built_in_is_suggested_by_its_path(bench):
+    checked, standings = follow(bench, "new bot random --game ludo")
+    assert "random (jsonl, ludo): OK" in checked
+    assert "random #2" in standings
+    assert '"game":"ludo"' in Path("random/bot.py").read_text()
+
+
+def test_a_starter_game_is_checked_and_plays(bench):
+    checked, played = follow(bench, "new game nim")
+    assert "nim: OK" in checked
+    assert "Moves: 1" in played
+    assert bench.run("solve nim/game.py:sticks=8", stdin="\n").stdout == "loss 4\n"
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "corewar:hill=tiny", "nim/game.py:sticks=7"])
+def test_a_starter_contest_is_checked_and_runs(bench, game):
+    bench.run("new game nim")
+    standings, games = follow(bench, f"new contest contest --game {game}")
+    assert "Standings" in standings
+    assert "Winner" in games
+    assert "ready to run" in bench.run("check contest").stdout
+    assert bench.run("review contest 1").stdout.startswith("Game 1: ")
+
+
+def test_nothing_is_overwritten(bench):
+    bench.write("mine/bot.toml", "precious")
+    assert "nothing is overwritten" in bench.refusal("new bot mine")
+    assert [path.read_text() for path in Path("mine").iterdir()] == ["precious"]
