@@ -113,7 +113,7 @@ def elapsed(work, repeats):
 
 def threads(pairs):
     loaded = [[load(path) for path in paths] for paths in pairs]
-    one, two = (sum(elapsed(lambda w=each, j=jobs: ours(w, j), 3) for each in loaded) for jobs in (1, 2))
+    one, two = (sum(elapsed(lambda w=each, j=jobs: ours(w, j), 5) for each in loaded) for jobs in (1, 2))
     print(f"Two threads: {one / two:.2f}x one, by the wall clock")
 
 

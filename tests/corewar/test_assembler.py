@@ -40,6 +40,7 @@ def assembled(source, settings=None):
         ("From: me / ;REDCODE-94 / dat 1,1 / ;redcode / dat 2,2", [(1, 1)]),
         ("dat 1,1 / end / Regards, me", [(1, 1)]),
         ("dat 1,\\ / 2 ; not carried \\ / dat 3,4", [(1, 2), (3, 4)]),
+        ("for 0 / loop dat 0 / rof / end loop", []),
         ("dat 1 2", [(0, 12)]),
         ("dat 1,2\0 junk, / \0", [(1, 2)]),
         ("dat VERSION, PSPACESIZE / dat MAXCYCLES/100, MINDISTANCE", [(94, 500), (800, 100)]),

@@ -44,7 +44,8 @@ def assemble(
 
     code: list[Instruction] = []
     given: dict[str, int] = {}
-    for statement in expander.statements:
+    empty = all(statement.keyword not in OPCODES for statement in expander.statements)
+    for statement in () if empty else expander.statements:  # without code, END's label may be missing too
         symbols.line = statement.line
         _check_dialect(statement, settings, symbols)
         tokens = symbols.expand(statement.tokens, None)
