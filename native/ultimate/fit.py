@@ -1,5 +1,7 @@
 """Fits the weights in estimate.hpp, and prints them to be pasted there. It takes a few minutes.
 
+It needs scipy, which matchyard itself does not.
+
 The champion plays itself, and the estimate is fitted by least squares to what its search found in each
 position and in those that followed. Better weights give better searches, so a second round can help.
 """

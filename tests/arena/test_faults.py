@@ -87,6 +87,13 @@ def test_an_answer_stands_though_the_bot_exits_straight_after_it(yard):
     assert yard.records()[0].moves[0] == "44"
 
 
+def test_games_that_end_before_one_bot_is_ever_started_follow_each_other_safely(yard):
+    yard.contest(builtins=[], games=300)
+    for name in ("ann", "ben"):
+        yard.program(name, "false")
+    assert yard.faults("ann") == {"crash": 150}
+
+
 def test_an_illegal_reply_is_kept(yard):
     yard.contest(games=1)
     yard.bot("wrong", "move = 'eleven'")

@@ -50,8 +50,9 @@ class Contest(Struct, frozen=True, kw_only=True):
             raise Mistake(f"{self.text} needs {self.seats} to {MAX_ENTRIES:,} entries, and has {len(names)}.")
         if self.gauntlet is not None and self.gauntlet not in names:
             raise Mistake(f"gauntlet: {unknown('entry', self.gauntlet, names)}")
-        if self.opening and (blind := [each.name for each in self.programs if each.protocol == "codingame"]):
-            raise Mistake(f"{blind[0]}'s protocol cannot tell it an opening. Leave the opening at 0.")
+        for program in self.programs:
+            if self.opening and isinstance(self.game, Setup) and not program.takes_openings(self.game):
+                raise Mistake(f"{program.name}'s protocol cannot tell it an opening. Leave the opening at 0.")
 
     @property
     def seats(self) -> int:

@@ -1,6 +1,7 @@
 """The three kinds of entry. Each has a digest, which changes whenever its play might."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
@@ -11,6 +12,7 @@ from msgspec import Struct
 from matchyard.arena.snapshot import Snapshot
 from matchyard.core.battle import Byline
 from matchyard.core.bot import Bot, Builtin, Remembering
+from matchyard.core.definition import Setup
 
 Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
 NO_FILE = b"\0no file\0"
@@ -42,6 +44,10 @@ class Program(Struct, frozen=True):
     def remembers(self) -> bool:
         return self.memory is not None
 
+    def takes_openings(self, setup: Setup) -> bool:
+        encoding = setup.definition.encodings.get(self.protocol)
+        return encoding is None or encoding.gives_position
+
     def digest(self) -> str:
         build = self.build and self.build.words
         return digest_of(self.name, self.run.words, build, self.protocol, self.memory, self.files.digest())
@@ -61,11 +67,10 @@ class Resident(Struct, frozen=True):
         return self.bot.fresh() if isinstance(self.bot, Builtin) else self.bot()
 
     def digest(self) -> str:
-        kind = type(self.bot) if isinstance(self.bot, Builtin) else self.bot
-        code = ""
-        if not getattr(kind, "__module__", "").startswith("matchyard."):  # ours have a version instead
-            with suppress(OSError, TypeError):
-                code = inspect.getsource(kind)
+        module, code = type(self.fresh()).__module__, ""
+        if not module.startswith("matchyard."):  # ours have a version instead
+            with suppress(OSError, TypeError, KeyError):
+                code = inspect.getsource(sys.modules[module])
         content = getattr(self.bot, "fingerprint", str)() if isinstance(self.bot, Builtin) else ""
         return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
 

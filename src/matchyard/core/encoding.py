@@ -10,6 +10,9 @@ from matchyard.core.game import Game, Move, S
 class Encoding(Generic[S]):
     """The referee's side."""
 
+    gives_position = True
+    """False if a request has only the latest move, so that a bot must follow the game from its start."""
+
     def request(self, ask: Ask[S]) -> list[str]:
         """What the bot is sent: arguments for argv, and lines for the other protocols.
 

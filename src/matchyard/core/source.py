@@ -39,7 +39,7 @@ class Source(Struct, frozen=True):
 
     def blame(self, error: BaseException) -> str:
         """An error's message, behind the line of this file that it came from."""
-        if isinstance(error, SyntaxError):
+        if isinstance(error, SyntaxError) and error.lineno:
             return f"{self.path}:{error.lineno}: {error.msg}"
         line = "".join(f":{line}" for line in self.lines(error)[-1:])
         return f"{self.path}{line}: {type(error).__name__}: {error}"

@@ -48,25 +48,18 @@ def paired_contest(
         raise Mistake(f"a comparison needs a game for two, and {setup.text} has {setup.game.seats} seats.")
     if games < 2:
         raise Mistake("a comparison plays games in pairs, so it needs at least 2.")
-    if blind := [each.name for each in (new, old) if _follows_from_the_start(each, setup.game)]:
-        if opening:
-            raise Mistake(f"{blind[0]}'s protocol cannot tell it an opening. Leave the opening at 0.")
-        opening = 0
+    if opening is None:
+        able = all(each.takes_openings(setup) for each in (new, old) if isinstance(each, Program))
+        opening = usual_opening(setup.game) if able else 0
     return Contest(
         game=setup,
         entries=(new, old),
         games=games - games % 2,
-        opening=usual_opening(setup.game) if opening is None else opening,
+        opening=opening,
         seed=seed,
         limits=limits,
         access=access,
     )
-
-
-def _follows_from_the_start(entry: Entry, game: Game[Any]) -> bool:
-    """Whether a bot is told only its opponent's last move, and so must have seen them all."""
-    protocol = entry.protocol if isinstance(entry, Program) else None
-    return protocol == "codingame" or (protocol == "kaggle" and survey(game).together)
 
 
 def usual_opening(game: Game[Any]) -> int:

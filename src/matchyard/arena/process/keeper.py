@@ -113,9 +113,7 @@ class Keeper:
         self._drop_spare()
         if self._cell:
             self._cell.close()
-        self._terms = terms
-        own = [f"{self._folder}/entry", f"{self._folder}/tmp"]
-        self._cell = Cell(terms.walls, own) if terms.walls else None
+        self._terms, self._cell = terms, None
 
     def _drop_spare(self) -> None:
         if self._spare:
@@ -140,6 +138,10 @@ class Keeper:
 
     def _fork(self) -> tuple[int, socket.socket]:
         """A confined child, and the line on which it waits for a Start."""
+        if (
+            self._terms.walls and not self._cell
+        ):  # not sooner: only during a Start are the folders sure to exist
+            self._cell = Cell(self._terms.walls, [f"{self._folder}/entry", f"{self._folder}/tmp"])
         line, its_line = socket.socketpair()
         if child := os.fork():
             its_line.close()

@@ -11,6 +11,8 @@ _SIGNS = {str(sign): hand for sign, hand in enumerate(HANDS)}
 
 
 class Kaggle(Encoding[Tally]):
+    gives_position = False
+
     def request(self, ask: Ask[Tally]) -> list[str]:
         assert isinstance(ask.game, RockPaperScissors)
         tally, rival = ask.state, 1 - ask.seat

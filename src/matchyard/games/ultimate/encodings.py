@@ -59,6 +59,7 @@ class Argv(TwoWayEncoding[Position]):
 class CodinGame(TwoWayEncoding[Position]):
     """Lines of `row col` on the 9 by 9 grid: the opponent's move, then a count, then the legal moves."""
 
+    gives_position = False
     _NO_MOVE = "-1 -1"
 
     def request(self, ask: Ask[Position]) -> list[str]:
