@@ -13,7 +13,7 @@ FORMAT_1 = Path(__file__).with_name("1")
 def test_results_of_format_1(cli, tmp_path):
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
         database.executescript((FORMAT_1 / "results.sql").read_text())
-    assert "hard,2,2,0,0" in cli("report", tmp_path, "--csv").stdout
+    assert '"hard","","",2,2,0,0' in cli("report", tmp_path, "--csv").stdout
     review = cli("review", tmp_path, 1).stdout
     assert "Moves: 7 4 5" in review
     assert "always the centre" in review
