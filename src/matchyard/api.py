@@ -3,9 +3,9 @@
 import copy
 import inspect
 import os
+import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,8 +32,8 @@ from matchyard.core.source import Source
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
 from matchyard.workbench import comparison
+from matchyard.workbench.folders import place_to_keep
 from matchyard.workbench.hypotheses import Comparison, Hypotheses
-from matchyard.workbench.rerun import is_contest
 
 if TYPE_CHECKING:
     from matchyard.report.standings import Standings
@@ -45,7 +45,7 @@ __all__ = [
 ]  # fmt: skip
 
 Where = str | os.PathLike[str]
-AnyGame = Where | Game[Any] | Definition[Any] | Setup
+AnyGame = Where | Game[Any] | type[Game[Any]] | Definition[Any] | Setup
 """A GAME as on the command line, or the game itself."""
 AnyBot = Where | Bot[Any] | Callable[[], Bot[Any]]
 """A BOT as on the command line, a class or a function that makes a bot, or a bot to copy for each game."""
@@ -65,8 +65,7 @@ def match(
     confined: bool = True,
 ) -> "Standings":
     """Plays a round robin, or with `gauntlet` the first bot against the rest. A mapping names the bots."""
-    if (games is not None and games < 1) or opening < 0:
-        raise Mistake("games must be 1 or more, and opening 0 or more.")
+    _require_counts(games=(games, 1), opening=(opening, 0), jobs=(jobs, 1))
     named = _named(bots)
     found = _game(game, len(named))
     entries, access = _entries(named, found, confined)
@@ -85,6 +84,7 @@ def match(
 
 def run(folder: Where, *, jobs: int | None = None, confined: bool = True) -> "Standings":
     """Plays what is missing of the contest in a folder."""
+    _require_counts(jobs=(jobs, 1))
     return _play(read_contest(Path(folder), catalog.find, confined=confined), Path(folder), jobs)
 
 
@@ -104,6 +104,7 @@ def compare(
     confined: bool = True,
 ) -> Comparison:
     """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
+    _require_counts(games=(games, 2), opening=(opening, 0), jobs=(jobs, 1))
     setup, hypotheses = _setup(game, 2), Hypotheses(elo0, elo1)
     (first, second), access = _entries(_named([new, old]), setup, confined)
     contest = comparison.paired_contest(
@@ -122,6 +123,7 @@ def compare(
 
 def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
     """Plays random games, and raises Mistake at the first thing that breaks the contract of `Game`."""
+    _require_counts(games=(games, 1))
     testing.check_game(_setup(game), games)
 
 
@@ -134,6 +136,13 @@ def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings
         return standings(store, played)
 
 
+def _require_counts(**counts: tuple[int | None, int]) -> None:
+    """Each is a value, and the least that it may be."""
+    for name, (value, least) in counts.items():
+        if value is not None and not (isinstance(value, int) and value >= least):
+            raise Mistake(f"{name} must be a whole number from {least}, not {value!r}.")
+
+
 def _limits(move_time: float) -> Limits:
     if not 0.001 <= move_time <= 3600:
         raise Mistake(f"move_time must be from 0.001 to 3600 seconds, not {move_time}.")
@@ -141,9 +150,7 @@ def _limits(move_time: float) -> Limits:
 
 
 def _keeping(keep: Where | None) -> Path | None:
-    if keep is not None and Path(keep).is_dir() and is_contest(Path(keep)):
-        raise Mistake(f"{keep} is a contest, with results of its own. Name another folder.")
-    return None if keep is None else Path(keep)
+    return None if keep is None else place_to_keep(Path(keep))
 
 
 def _setup(game: AnyGame, entries: int = 0) -> Setup:
@@ -151,12 +158,14 @@ def _setup(game: AnyGame, entries: int = 0) -> Setup:
         return find_game(os.fspath(game), entries=entries)
     if isinstance(game, Setup):
         return game
+    if isinstance(game, type) and issubclass(game, Game):
+        game = game()
     if isinstance(game, Definition):
         definition, game = game, game.rules()
     elif isinstance(game, Game):
         definition = Definition(name=type(game).__name__.lower(), rules=type(game))
     else:
-        raise Mistake(f"a game is a name, a path, a Definition or an instance of a Game, not {game!r}.")
+        raise Mistake(f"a game is a name, a path, a Definition or a Game, not {game!r}.")
     # With its file, stored games are played again after an edit, and `review --game` can draw them.
     file = inspect.getfile(type(game).play)
     return catalog.set_up(
@@ -169,6 +178,8 @@ def _game(game: AnyGame, entries: int) -> Setup | Battleground:
 
 
 def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | None, AnyBot]]:
+    if isinstance(bots, str):
+        raise Mistake(f'bots must be a list, such as ["{bots}", "random"].')
     return list(bots.items()) if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
 
 
@@ -178,9 +189,10 @@ def _entries(
     texts = {place: _text(bot) for place, (_, bot) in enumerate(bots) if isinstance(bot, str | os.PathLike)}
     read, access = read_entries(list(texts.values()), game, confined=confined)
     by_place = dict(zip(texts, read, strict=True))
+    residents = {id(bot): _resident(bot, game) for place, (_, bot) in enumerate(bots) if place not in texts}
     entries: list[Entry] = []
     for place, (name, bot) in enumerate(bots):
-        entry = by_place.get(place) or _resident(bot, game)
+        entry = by_place.get(place) or residents[id(bot)]
         name = name or entry.name
         taken = any(name.casefold() == each.name.casefold() for each in entries)
         entries.append(structs.replace(entry, name=f"{name} #{place + 1}" if taken else name))
@@ -191,10 +203,39 @@ def _text(bot: Where) -> str:
     return bot if isinstance(bot, str) else os.path.join(".", bot)  # a Path is never a built-in's name
 
 
+class _Maker:
+    """Makes a script's bot for each game.
+
+    Nothing shows whether such a bot has changed, as its class may have been edited in a notebook. So its
+    repr, which keys its stored games, is new each time.
+    """
+
+    def __init__(self, bot: Any) -> None:
+        self._bot, self._token = bot, secrets.token_hex()
+
+    def __call__(self) -> Any:
+        is_bot = hasattr(self._bot, "choose") and not isinstance(self._bot, type)
+        return copy.deepcopy(self._bot) if is_bot else self._bot()
+
+    def __repr__(self) -> str:
+        return self._token
+
+
 def _resident(bot: Any, game: Setup | Battleground) -> Resident:
-    if not isinstance(game, Setup) or not (callable(bot) or hasattr(bot, "choose")):
-        raise Mistake(f"{bot!r} cannot play here. A bot is a name, a path, or has a method choose(ask).")
     name = getattr(bot, "__name__", type(bot).__name__)
+    if not isinstance(game, Setup):
+        raise Mistake(f"{name} cannot play in {game.name}, whose entries are files.")
     if isinstance(bot, type) and issubclass(bot, Builtin):
-        return Resident(name, bot())
-    return Resident(name, bot if isinstance(bot, Builtin) or callable(bot) else partial(copy.deepcopy, bot))
+        bot = bot()
+    if isinstance(bot, Builtin):
+        return Resident(name, bot)
+    advice = (
+        "A bot is a name, a path, an object with choose(ask), or makes one when called with no arguments."
+    )
+    try:
+        made = (maker := _Maker(bot))()
+    except TypeError as error:
+        raise Mistake(f"{name} cannot play: {error}. {advice}") from error
+    if not hasattr(made, "choose"):
+        raise Mistake(f"{name} has no method choose. {advice}")
+    return Resident(name, maker)

@@ -95,6 +95,18 @@ def test_classes_instances_built_ins_and_folders_meet(bench):
     assert result.cross["hard"]["Once"] == 2  # the folder, which plays as Once does
 
 
+def test_a_changed_class_is_not_judged_by_its_kept_games(bench):
+    class Tuned:
+        def choose(self, ask):
+            return reply or ask.legal[0]
+
+    faults = []
+    for reply in (None, "nonsense"):  # noqa: B007
+        result = matchyard.compare("tictactoe", Tuned, "random", games=4, seed=1, keep="kept")
+        faults.append(result.faults["Tuned"])
+    assert faults == [{}, {"illegal": 4}]
+
+
 def test_an_exception_in_a_class_is_a_crash():
     loser = matchyard.match("tictactoe", [Crasher, "random"]).standings[1]
     assert (loser.name, loser.faults["crash"]) == ("Crasher", 2)
@@ -122,6 +134,10 @@ def test_a_folder_runs_from_python_once(bench):
         ([Once], {}),
         ([Once, 7], {}),
         ([Once, "hrad"], {}),
+        ([Once, lambda ask: ask.legal[0]], {}),
+        ([Once, dict], {}),
+        ([Once, "easy"], {"jobs": -1}),
+        ([Once, "easy"], {"keep": __file__}),
         ([Once, "easy"], {"games": -1}),
         ([Once, "easy"], {"move_time": 0}),
     ],

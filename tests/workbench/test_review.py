@@ -6,9 +6,11 @@ from random import Random
 import pytest
 
 from matchyard import Referee, find_game
+from matchyard.arena.store import Results
 from matchyard.core.moves import position, positions
 from matchyard.core.record import Fault, Record
 from matchyard.report.review import verdict
+from matchyard.workbench.rerun import stored_builtin
 
 NAMES = ("ann", "bob")
 
@@ -199,3 +201,14 @@ def test_stored_results_never_import_a_file(bench, digest):
     database.close()
     assert "trap.py" in bench.refusal("review kept 1")
     assert not Path("sprung").exists()
+
+
+def test_the_third_copy_of_a_built_in_reruns_too(bench):
+    bench.run("match ludo:players=3 random random random --games 1 --keep kept --seed 1")
+    with Results.read(Path("kept")) as results:
+        assert all(stored_builtin(find_game("ludo:players=3"), each) for each in results.plan.entrants)
+
+
+def test_games_are_not_kept_in_a_contest(bench):
+    bench.write("contest/Contest.toml", 'game = "tictactoe"')
+    assert "is a contest" in bench.refusal("match tictactoe easy random --keep contest")

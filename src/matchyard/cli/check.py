@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -16,9 +17,10 @@ from matchyard.core.errors import Mistake
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game
 from matchyard.workbench.checker import Checkup, check_bot
-from matchyard.workbench.rerun import is_contest
+from matchyard.workbench.folders import CONTEST_FILES, is_contest
 
 USUAL_GAME = "tictactoe"
+_OF_A_GAME = re.compile(rb"(from|import) matchyard\b|\(Game\b|\bdefinition *=|import definition")
 
 
 @click.command("check")
@@ -41,12 +43,12 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     """
     place, confined = _subject(Path(path)), not unconfined
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
-    if place.is_dir() and is_contest(place):
+    if is_contest(place):
         _check_contest(read_contest(place, catalog.find, confined=confined), place)
     elif place.is_dir():
         if not _check_folder(place, game, move_time if timed else None, confined):
             context.exit(1)
-    elif place.is_file() and place.suffix.lower() != ".py":
+    elif place.is_file() and not _is_game_file(place):
         _check_submission(place, game)
     elif ".py" not in path.lower() and path.partition(":")[0].lower() not in catalog.game_names():
         raise Mistake(f"{path}: there is no such file, folder or game with moves.")
@@ -60,8 +62,14 @@ def _subject(path: Path) -> Path:
         only_game = (path / "game.py").is_file() and not (path / "bot.toml").exists() and not is_contest(path)
         return path / "game.py" if only_game else path
     of_a_bot = (path.parent / "bot.toml").exists() and path.name != "game.py"
-    is_part = of_a_bot or path.name.lower() in ("contest.toml", "instructions.txt")
+    is_part = of_a_bot or path.name.lower() in CONTEST_FILES
     return path.parent if path.is_file() and is_part else path
+
+
+def _is_game_file(path: Path) -> bool:
+    """Judged without running it: a bot's script would run unconfined, and wait for input."""
+    is_python = path.suffix.lower() == ".py" and path.is_file()
+    return is_python and bool(_OF_A_GAME.search(path.read_bytes()))
 
 
 def _check_rules(setup: Setup) -> None:
@@ -75,7 +83,10 @@ def _check_submission(path: Path, game: str | None) -> None:
             read_submissions([path], ground, None)
             say(f"{path}: OK for {game or ground.name}.")
             return
-    raise Mistake(f"{path}: a bot is a folder with a bot.toml, and a game is a .py file. This is neither.")
+    raise Mistake(
+        f"{path}: this is no game, which is a .py file with a subclass of Game. "
+        "A bot needs a bot.toml beside it, such as `matchyard new bot DIR` writes."
+    )
 
 
 def _check_contest(contest: Contest, folder: Path) -> None:

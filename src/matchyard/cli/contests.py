@@ -12,6 +12,7 @@ from matchyard.arena.runner import play_missing
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
 from matchyard.terminal.console import progress_bar
+from matchyard.workbench.folders import place_to_keep
 
 
 def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
@@ -44,17 +45,9 @@ move_time_option = click.option(
     help="CPU seconds for a move. [default: 1]",
 )
 unconfined_option = click.option("--unconfined", is_flag=True, help="Let entries reach all that you can.")
-
-
-def _no_contest(context: click.Context, parameter: click.Parameter, folder: Path | None) -> Path | None:
-    if folder and any((folder / name).exists() for name in ("contest.toml", "instructions.txt")):
-        raise click.BadParameter(f"{folder} is a contest, with results of its own. Name another folder.")
-    return folder
-
-
 keep_option = click.option(
     "--keep",
-    callback=_no_contest,
+    callback=lambda context, parameter, folder: place_to_keep(folder),
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="Store the games, for `review`.",

@@ -15,7 +15,8 @@ from matchyard.report.listing import Filter, entry_name, listing, listing_table
 from matchyard.report.review import stored_game, verdict
 from matchyard.terminal import review as screen
 from matchyard.terminal.tables import print_table
-from matchyard.workbench.rerun import is_contest, rerun, stored_builtin, understudy
+from matchyard.workbench.folders import is_contest
+from matchyard.workbench.rerun import rerun, stored_builtin, understudy
 
 
 @click.command("review")

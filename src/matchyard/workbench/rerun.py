@@ -17,6 +17,7 @@ from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move, choices
 from matchyard.core.record import Record
+from matchyard.workbench.folders import is_contest
 
 
 class Rerun(Struct, frozen=True, kw_only=True):
@@ -40,14 +41,10 @@ class Understudy(Struct, frozen=True):
     access: Access
 
 
-def is_contest(folder: Path) -> bool:
-    return any(path.name.lower() in ("contest.toml", "instructions.txt") for path in folder.iterdir())
-
-
 def stored_builtin(setup: Setup, entrant: Entrant) -> Resident | None:
     """The built-in that played under this name, if it was one. A stored name is never taken for a path."""
     try:
-        entry = Resident(entrant.name, setup.bot(entrant.name.removesuffix(" #2")))
+        entry = Resident(entrant.name, setup.bot(entrant.name.partition(" #")[0]))
     except Mistake:
         return None
     return entry if entry.digest() == entrant.digest else None
