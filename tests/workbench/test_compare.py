@@ -153,3 +153,14 @@ def test_warriors_are_compared_against_a_benchmark(bench):
     assert twins["sentence"].startswith("new/dud.red and old/dud.red are the same")
     capped = bench.json(line.format("hill/thrower.red", "new/dud.red --games 42"))
     assert (capped["verdict"], capped["games"]) == ("undecided", 40)
+
+
+def test_an_object_is_its_own_twin():
+    bot = First()
+    assert "same bot" in matchyard.compare("tictactoe", bot, bot, games=2).sentence
+
+
+def test_a_test_that_is_cut_short_says_so():
+    result = matchyard.compare("tictactoe", "medium", "random", games=40, seed=1)
+    assert (result.verdict, result.low > 0) == ("undecided", True)
+    assert result.sentence.endswith("after 40 games. That is the limit, and the test needs more.")

@@ -11,7 +11,7 @@ from matchyard.corewar.hills import WIN, CoreWar
 from matchyard.corewar.placement import span
 from matchyard.corewar.scoring import play_opponents, read_opponents
 from matchyard.corewar.source import read_file
-from matchyard.workbench.hypotheses import Comparison, Hypotheses
+from matchyard.workbench.hypotheses import CUT_SHORT, Comparison, Hypotheses
 
 BATCH = 100  # rounds against each opponent between two looks at the evidence
 MOST_ROUNDS = 200_000
@@ -49,8 +49,10 @@ def compare_warriors(
         scores = {name: round(100 * total / played, 1) for name, total in zip(names, totals, strict=True)}
         result = hypotheses.weigh(pairs, seed, twins=twins)
         told = " and ".join(f"{name} scores {score}" for name, score in scores.items())
+        undecided, at_limit = result.verdict == "undecided", 2 * (played + len(opponents)) > rounds
+        caveat = f"{CUT_SHORT}. " if undecided and at_limit and not twins else ""
         sentence = (
-            f"{hypotheses.claim(result, *names, twins=twins)} after {2 * played:,} rounds. "
+            f"{hypotheses.claim(result, *names, twins=twins)} after {2 * played:,} rounds. {caveat}"
             f"For 100 rounds against the benchmark, {told}."
         )
         yield structs.replace(
@@ -61,5 +63,5 @@ def compare_warriors(
             pairs=list(pairs),
             scores=scores,
         )
-        if result.verdict != "undecided" or 2 * (played + len(opponents)) > rounds:
+        if at_limit or not undecided:
             return

@@ -24,7 +24,7 @@ from matchyard.core.game import Game
 from matchyard.core.moves import position
 from matchyard.core.record import Record
 from matchyard.search.presets import survey
-from matchyard.workbench.hypotheses import Comparison, Hypotheses
+from matchyard.workbench.hypotheses import CUT_SHORT, Comparison, Hypotheses
 
 MOST_GAMES = 10_000
 WANTED_OPENINGS = 5_000  # one for each pair of a test that runs to its cap
@@ -46,8 +46,6 @@ def paired_contest(
 ) -> Contest:
     if setup.game.seats != 2:
         raise Mistake(f"a comparison needs a game for two, and {setup.text} has {setup.game.seats} seats.")
-    if games < 2:
-        raise Mistake("a comparison plays games in pairs, so it needs at least 2.")
     if opening is None:
         able = all(each.takes_openings(setup) for each in (new, old) if isinstance(each, Program))
         opening = usual_opening(setup.game) if able else 0
@@ -127,7 +125,7 @@ class _Evidence:
         self._game, self._opening, self._seed = contest.game.game, contest.opening, seed
         self._new, self._old = (entry.name for entry in contest.entries)
         self._twins = same_bot(*contest.entries)
-        self._hypotheses = hypotheses
+        self._hypotheses, self._most = hypotheses, contest.games
         self._seen: set[int] = set()
         self._repeats = 0  # since the last pair that was new
         self._pairs = [0] * 5
@@ -180,6 +178,8 @@ class _Evidence:
                 f". The last {self._repeats} pairs only repeated earlier ones, which is no evidence. "
                 "It takes a longer opening, or bots that vary their play"
             )
+        elif self.games == self._most and result.verdict == "undecided" and not self._twins:
+            text += f". {CUT_SHORT}"
         return structs.replace(result, sentence=f"{text}.")
 
 

@@ -9,6 +9,8 @@ from matchyard.core.errors import Mistake
 from matchyard.stats.elo import difference
 from matchyard.stats.sprt import BOUND, log_likelihood_ratio
 
+CUT_SHORT = "That is the limit, and the test needs more"
+
 
 class Comparison(Struct, frozen=True, kw_only=True):
     """The field names are the keys of `--json`. Elo is the new bot's lead."""
