@@ -1,6 +1,6 @@
 """The conformance kit: what every game must get right, ours and other people's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any
@@ -63,6 +63,13 @@ def _require(holds: object, problem: str) -> None:
         raise BrokenGame(problem)
 
 
+def _require_json(value: object, problem: str) -> None:
+    try:
+        msgspec.json.encode(value)
+    except TypeError as error:
+        raise BrokenGame(f"{problem} ({error})") from None
+
+
 @contextmanager
 def _blaming(setup: Setup, steps: list[Move]) -> Iterator[None]:
     try:
@@ -93,8 +100,11 @@ def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
             raise BrokenGame(f"states must be hashable: use tuples and frozen structs ({error})") from None
         turn = game.turn(states[-1])
         _require(isinstance(turn, Choice | Together | Chance), "turn must give Choice, Together or Chance")
-        _require(game.turn(states[-1]) == turn, "turn gave two answers. Leave all randomness to Chance")
         parts = [turn] if isinstance(turn, Chance) else choices(turn)
+        for part in parts:
+            kind = type(part.moves).__name__
+            _require(isinstance(part.moves, Sequence), f"moves must be a list or a tuple, not a {kind}")
+        _require(game.turn(states[-1]) == turn, "turn gave two answers. Leave all randomness to Chance")
         _require(parts and all(part.moves for part in parts), "no move is legal, but outcome is None")
         picked = [rng.choice(part.moves) for part in parts]
         _require(all(isinstance(move, str) for move in picked), "moves must be strings")
@@ -107,11 +117,13 @@ def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
 
 def _check_position(setup: Setup, state: Any) -> None:
     game = setup.game
-    msgspec.json.encode(game.show(state))
+    _require_json(
+        game.show(state), "bots cannot be sent this state. Use a Struct, or give the game a show method"
+    )
     for view in (setup.definition.board, setup.definition.scene):
         if view:
             msgspec.json.encode(view(game, state))
-    if outcome := game.outcome(state):
+    if (outcome := game.outcome(state)) is not None:
         _check_outcome(outcome, game.seats)
         _require(game.outcome(state) == outcome, "outcome gave two answers. Leave all randomness to Chance")
         return
@@ -131,7 +143,11 @@ def _check_position(setup: Setup, state: Any) -> None:
 
 def _check_outcome(outcome: Outcome, seats: int) -> None:
     _require(isinstance(outcome, Outcome), "outcome must give an Outcome or None")
-    _require(len(outcome.places) == len(outcome.points) == seats, f"an outcome needs all {seats} seats")
+    _require(
+        len(outcome.places) == len(outcome.points) == seats,
+        f"an outcome needs all {seats} seats. Give Outcome.win, loss and draw the argument seats={seats}",
+    )
+    _require_json(outcome, "an outcome's places and points must be plain numbers")
     _require(min(outcome.places) == 1, "places count from 1")
     _require(all(abs(points) < float("inf") for points in outcome.points), "points must be finite")
     _require(outcome.reason, "an outcome needs a reason")

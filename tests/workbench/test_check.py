@@ -63,6 +63,12 @@ def test_an_entry_is_checked_in_its_contests_game(bench):
         ('("1", "2", "3")', "(1, 2, 3)", "must be strings"),
         ('("1", "2", "3")', '("1", "1", "1")', "listed twice"),
         ('("1", "2", "3")', '__import__("random").sample("123", 3)', "randomness"),
+        ('("1", "2", "3")[: pile.left]', '{"1"}', "not a set"),
+        ('("1", "2", "3")[: pile.left]', '(move for move in "1")', "not a generator"),
+        ("Outcome.win(1 - pile.seat, ", "0 * len(", "an Outcome or None"),
+        ("win(1 - pile.seat,", "by_points(__import__('numpy').arange(2),", "plain numbers"),
+        ("seat=0)", "seat=0)\n    players: int = 3", "seats=3"),
+        ("seat=0)", "seat=0)\n    def show(self, pile): return object()", "cannot be sent"),
         ("[: pile.left]", "[: pile.left - 1]", "no move is legal"),
         ("Choice(pile.seat,", "Choice(pile.seat + 1,", "seat 2"),
         ("return Pile(left=pile.left -", "Pile(left=pile.left -", "must return the next state"),
@@ -75,3 +81,9 @@ def test_a_broken_game_is_explained(bench, right, wrong, problem):
     bench.write("game.py", game_files()["game.py"].replace(right, wrong))
     with pytest.raises(matchyard.Mistake, match=problem):
         matchyard.check_game("game.py")
+
+
+def test_a_lone_script_is_not_run_as_a_game(bench):
+    bench.write("bot.py", "open('ran', 'w')")
+    assert "needs a bot.toml" in bench.refusal("check bot.py")
+    assert not Path("ran").exists()
