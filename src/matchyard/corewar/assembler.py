@@ -106,7 +106,9 @@ def _instruction(
         raise symbols.error(f"{opcode} has more than two operands.")
     if "," in tokens:
         comma = tokens.index(",")
-        a, b = _operand(tokens[:comma], here, symbols), _operand(tokens[comma + 1 :], here, symbols)
+        bare = comma == 1 and tokens[0] in MODES  # as in `spl #, 1`
+        a = (tokens[0], 0) if bare else _operand(tokens[:comma], here, symbols)
+        b = _operand(tokens[comma + 1 :], here, symbols)
     elif opcode == "DAT":
         a, b = ("#", 0), _operand(tokens, here, symbols)
     elif opcode in ("JMP", "SPL", "NOP"):

@@ -1,8 +1,9 @@
 """The assembler's first pass: labels, EQU, FOR and `;assert`. What is left is a list of statements."""
 
+import re
 from difflib import get_close_matches
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from matchyard.corewar.redcode import OPCODES, RedcodeError
 from matchyard.corewar.source import Line
@@ -10,6 +11,9 @@ from matchyard.corewar.symbols import DEEPEST_MACRO, Symbols, is_name
 
 KEYWORDS = frozenset((*OPCODES, "ORG", "END", "PIN", "EQU", "FOR", "ROF"))
 _LINE_WORK = 4
+_MOST_LABELS = 7  # pMARS's limit, which also catches most prose
+# pMARS drops the first digit after a single "=", so such an ;assert fails, or with one digit is not read.
+_ONE_EQUALS = re.compile(r"\b([A-Z]+) = ([0-9]{2,})")
 _SEAM = " "  # stands between a macro's last token and the rest of the line that used it
 
 
@@ -76,7 +80,11 @@ class Expander:
                 return self._splice(line, name, tokens[at + 1 :])
             if name in symbols.labels or name in symbols.counters:
                 symbols.warn(f'"{name}" is already defined, so this line is left out.')
+                if _SEAM in tokens[at:]:  # only the macro's part of it
+                    return structs.replace(line, tokens=tokens[tokens.index(_SEAM, at) + 1 :])
                 break
+            if len(self._waiting) == _MOST_LABELS:
+                raise symbols.error(f'more than {_MOST_LABELS} labels in a row. A comment starts with ";".')
             self._waiting[name] = None
         return line.next
 
@@ -185,6 +193,9 @@ class Expander:
 
     def _assert(self, tokens: list[str]) -> None:
         symbols = self._symbols
+        slip = _ONE_EQUALS.search(" ".join(tokens))
+        if slip and slip[1] in symbols.constants and not self._open_macro:
+            raise symbols.error(f'"=" does not compare. Write "{slip[1]}=={slip[2]}".')
         registers = dict(symbols.registers) if self._open_macro else symbols.registers
         try:
             holds = symbols.value(symbols.expand(tokens, self._here), self._here)
@@ -205,6 +216,8 @@ def _seamless(tokens: list[str]) -> list[str]:
 
 
 def _not_an_instruction(labels: list[str], token: str) -> str:
+    if labels and token[1:] == ":":
+        return f'a colon must directly follow its label. Write "{labels[-1]}:".'
     for word in reversed(labels[-3:]):
         for near in get_close_matches(word.upper()[:80], OPCODES, n=1):
             return f'"{word}" is not an opcode. Did you mean {near}?'

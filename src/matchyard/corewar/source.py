@@ -15,7 +15,7 @@ _REDCODE = re.compile(r"\s*;redcode\b", re.IGNORECASE | re.ASCII)
 _DIRECTIVE = re.compile(r"\s*(name|author|assert|debug|trace|break)\b\s*(.*)", re.IGNORECASE | re.ASCII)
 # A token's length is bounded so that counting tokens bounds the work. pMARS's whole line is no longer.
 _NAME = "[A-Za-z_][A-Za-z0-9_]{0,255}"
-_TOKEN = re.compile(rf"{_NAME}(?:&{_NAME}){{0,16}}|[0-9]{{1,255}}|\S")
+_TOKEN = re.compile(rf"{_NAME}(?:&{_NAME}){{0,16}}|[0-9]{{1,255}}|\s:|\S")
 
 
 class Line(Struct, frozen=True):
