@@ -107,7 +107,7 @@ class Yard:
     def processes(self):
         """The living processes that `running` led to."""
         found = []
-        for process in psutil.process_iter():
+        for process in psutil.process_iter(["cmdline"], ad_value=[]):
             with suppress(psutil.Error):
                 if Path(process.environ().get("TMPDIR", "/")).is_relative_to(self.scratch):
                     found.append(process)

@@ -191,7 +191,7 @@ if os.fork() == 0:
 
 
 def detached(yard):
-    return [process for process in yard.processes() if process.cmdline()[:1] == ["detached"]]
+    return [process for process in yard.processes() if process.info["cmdline"][:1] == ["detached"]]
 
 
 @pytest.mark.parametrize("flags", [[], ["--unconfined"]], ids=["confined", "unconfined"])
