@@ -113,6 +113,7 @@ def test_random_battles_end_alike(differ):
         cycles = rng.choice([400, 3000] + [1, 2, 7, 50] * (count < 3))
         flags += ["-c", cycles, "-p", rng.choice([1, 2, 5, 64, 8000])]
         flags += rng.choice([["-f"], ["-F", distance], ["-F", distance + rng.randrange(10**6)]])
+        flags += rng.choice([[], ["-P"] * (count == 2)])
         flags += rng.choice([[], ["-S", rng.randint(1, size)]])
         flags += rng.choice([["-b"], ["-bk"], ["-bo"], ["-k"], ["-bo", "-=", "(x=W-S+1)*(x+1)/2"]])
         taken += differ(flags, [program(rng, length) for _ in range(count)])

@@ -67,8 +67,9 @@ def test_positions_follow_the_series_of_pmars(warriors, expected):
 
 
 def test_permutation_plays_each_position_in_both_orders():
-    drawn = sorted(islice(permutations(Settings(size=210), 5), 22))
-    assert drawn == [((0, position), opener) for position in range(100, 111) for opener in (0, 1)]
+    drawn = list(islice(permutations(Settings(size=210), 2), 22))
+    assert drawn[:3] == [((0, 101), 0), ((0, 107), 0), ((0, 109), 0)]  # as from pMARS
+    assert sorted(drawn) == [((0, position), opener) for position in range(100, 111) for opener in (0, 1)]
 
 
 def test_signature():

@@ -147,7 +147,8 @@ def _placements(
     if flags["fixed"]:
         state = placement.checksum_state(warriors, settings.size)
     elif flags["position"] is not None:
-        state = flags["position"] - settings.min_distance
+        # -P draws an address and an opener as one number, of which the opener is the lowest bit.
+        state = (flags["position"] - settings.min_distance) * (2 if flags["permute"] else 1)
     else:
         state = 1 + int.from_bytes(os.urandom(8)) % (placement.PERIOD - 1)
     if flags["permute"]:

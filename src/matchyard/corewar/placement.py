@@ -64,7 +64,7 @@ def permutations(settings: Settings, state: int) -> Iterator[Placement]:
         left = left or list(range(2 * choices))
         index = number % len(left)
         left[index], left[-1] = left[-1], left[index]
-        opener, offset = divmod(left.pop(), choices)
+        offset, opener = divmod(left.pop(), 2)
         yield (0, settings.min_distance + offset), opener
 
 
