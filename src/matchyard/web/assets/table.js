@@ -102,6 +102,7 @@ export class Table {
       const due = performance.now() + this.#pause();
       this.board.offer(null);
       this.enter("thinking");
+      await this.line.wait(this.#pause() / 7); // on a slow machine a search would hold up the last move's paint
       const answer = await this.think(choice.seat);
       await this.line.wait(due - performance.now());
       await this.play(choice.seat, answer.move ?? "", answer);
