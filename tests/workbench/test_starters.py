@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import matchyard
+
 
 def follow(bench, line):
     """Runs `new`, and then the commands that it suggests."""
@@ -18,8 +20,9 @@ def test_a_starter_bot_is_checked_and_plays(bench, language, tool):
         pytest.skip(f"{tool} is not installed")
     bench.run(f"new bot 'my bot' --language {language}")
     assert "OK" in bench.run("check 'my bot'").stdout
-    assert bench.faults("match quantum 'my bot' random") == 0
-    assert bench.faults("match airhockey:seconds=1 'my bot' random") == 0
+    for game in ("quantum", "airhockey:seconds=1"):
+        standings = matchyard.match(game, [Path("my bot"), "random"], jobs=1).standings
+        assert not any(count for row in standings for count in row.faults.values())
 
 
 def test_a_bot_named_like_a_built_in_is_suggested_by_its_path(bench):
@@ -32,6 +35,7 @@ def test_a_bot_named_like_a_built_in_is_suggested_by_its_path(bench):
 def test_a_starter_game_is_checked_and_plays(bench):
     checked, played = follow(bench, "new game nim")
     assert "nim: OK" in checked
+    assert bench.run("check nim").stdout == checked
     assert "Moves: 1" in played
     assert bench.run("solve nim/game.py:sticks=8", stdin="\n").stdout == "loss 4\n"
 

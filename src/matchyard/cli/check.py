@@ -48,12 +48,14 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     elif place.is_dir():
         if not _check_folder(place, game, move_time if timed else None, confined):
             context.exit(1)
-    elif place.is_file() and not _is_game_file(place):
+    elif _is_game_file(place):
+        _check_rules(catalog.find_game(str(place)))
+    elif place.is_file():
         _check_submission(place, game)
-    elif ".py" not in path.lower() and path.partition(":")[0].lower() not in catalog.game_names():
-        raise Mistake(f"{path}: there is no such file, folder or game with moves.")
+    elif ".py:" in path.lower() or path.partition(":")[0].lower() in catalog.game_names():
+        _check_rules(catalog.find_game(path))
     else:
-        _check_rules(catalog.find_game(str(place) if place.exists() else path))
+        raise Mistake(f"{path}: there is no such file, folder or game with moves.")
 
 
 def _subject(path: Path) -> Path:

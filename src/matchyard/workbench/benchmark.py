@@ -32,7 +32,7 @@ def compare_warriors(
     """The comparison after each batch, up to a verdict or to `rounds` of both warriors together."""
     warriors = [hill.assemble(read_file(path), BATCH, str(path)) for path in (new, old)]
     opponents = read_opponents(folder, hill, BATCH)
-    names = (new.stem, old.stem) if new.stem != old.stem else (str(new), str(old))
+    names = (new.stem, old.stem) if new.stem != old.stem else (str(new), str(old) + " #2" * (new == old))
     twins = len({(warrior.code, warrior.start) for warrior in warriors}) == 1
     placements = 2 * len(opponents) * span(hill.settings) ** (1 + len(hill.residents))
     pairs, totals = [0] * (2 * WIN + 1), [0, 0]
