@@ -83,7 +83,7 @@ def test_the_last_org_beats_end_unless_it_is_zero(org, end, start):
 @pytest.mark.parametrize(
     ("source", "line", "words"),
     [
-        ("dat 0 / for 100 / dat 0 / rof", 3, "limit is 100"),
+        ("dat 0 / for 100 / dat 0 / rof", 3, "Cut it to 100"),
         (" / ;assert CORESIZE==800 / dat 0", 2, "CORESIZE is 8000"),
         ("dat 0 / dat 1/(CURLINE-1)", 2, "divides by zero"),
         ("xx equ yy / yy equ xx+1 / dat xx", 3, "xx > yy > xx"),
@@ -126,6 +126,15 @@ def test_a_refusal_gives_the_line_and_the_cause(source, line, words):
 def test_a_file_as_people_save_it_is_the_same_warrior(save):
     text = ";redcode\n;name Zoë\nmov 0,\\\n1\n"
     assert assemble(save(text)) == assemble(text)
+
+
+def test_a_long_run_of_carriage_returns_is_read_in_one_pass():
+    assert assemble("\r" * 500_000 + "mov 0, 1") == assemble("mov 0, 1")
+
+
+def test_a_warrior_as_text_assembles_to_itself():
+    warrior = assembled(";name A b / ;author Zoë / pin 7 / dat <1, 2 / go mov.x }go-1, 4321 / end go")
+    assert assemble(str(warrior)) == warrior
 
 
 def test_utf16_is_named():

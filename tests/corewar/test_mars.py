@@ -128,6 +128,7 @@ def test_stepping_ends_each_round_as_the_battle_does():
         lambda: Settings(size=0),
         lambda: Settings(distance=50),
         lambda: Settings(pspace=9000),
+        lambda: Settings(dialect=88),
         lambda: battle([]),
         lambda: battle([FLAG] * 37),
         lambda: battle([FLAG] * 2, Settings(size=199)),

@@ -103,7 +103,7 @@ def _instruction(
         if modifier not in MODIFIERS:
             raise symbols.error(f'".{modifier}" is not a modifier. Choose from: .{" .".join(MODIFIERS)}')
     if tokens.count(",") > 1:
-        raise symbols.error(f"{opcode} has more than two operands.")
+        raise symbols.error(f"{opcode} has more than two operands. Keep one comma.")
     if "," in tokens:
         comma = tokens.index(",")
         bare = comma == 1 and tokens[0] in MODES  # as in `spl #, 1`
@@ -125,9 +125,10 @@ def _instruction(
 
 
 def _operand(tokens: list[str], here: int, symbols: Symbols) -> tuple[str, int]:
-    if tokens and tokens[0] in MODES:
-        return tokens[0], symbols.value(tokens[1:], here)
-    return "$", symbols.value(tokens, here)
+    mode, number = (tokens[0], tokens[1:]) if tokens and tokens[0] in MODES else ("$", tokens)
+    if not number:
+        raise symbols.error(f'an operand is missing. Write a label or a number, as in "{mode}0".')
+    return mode, symbols.value(number, here)
 
 
 def _usual_modifier(opcode: str, a_mode: str, b_mode: str) -> str:

@@ -15,7 +15,7 @@ class BadExpression(ValueError):
 
 def _divide(x: int, y: int) -> int:
     if y == 0:
-        raise BadExpression("this divides by zero.")
+        raise BadExpression("this divides by zero. Check what follows / or %.")
     return abs(x) // abs(y) if (x < 0) == (y < 0) else -(abs(x) // abs(y))
 
 

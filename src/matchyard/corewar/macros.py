@@ -148,7 +148,7 @@ class Expander:
 
     def _count(self) -> None:
         if self._here == self._longest:
-            raise self._symbols.error(f"the warrior is too long: the limit is {self._longest} instructions.")
+            raise self._symbols.error(f"the warrior is too long. Cut it to {self._longest} instructions.")
         if self._tracing:
             self.traced.append(self._here)
         if self._tracing == "break":
@@ -157,7 +157,7 @@ class Expander:
 
     def _repeat(self, line: Line) -> Line | None:
         if not self._loops:
-            raise self._symbols.error("this ROF has no FOR.")
+            raise self._symbols.error("this ROF has no FOR. Remove it, or add the FOR.")
         loop = self._loops[-1]
         if loop.done == loop.times:
             self._symbols.counters.pop(self._loops.pop().counter, None)

@@ -1,6 +1,6 @@
 """Instructions, warriors, and the settings that they are assembled and fought under."""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from msgspec import Struct, structs
 
@@ -11,6 +11,8 @@ OPCODES: tuple[str, ...] = ("MOV", "ADD", "SUB", "MUL", "DIV", "MOD", "JMZ", "JM
 OPCODES += ("SLT", "SPL", "DAT", "JMP", "SEQ", "SNE", "NOP", "LDP", "STP")
 MODIFIERS = ("A", "B", "AB", "BA", "F", "X", "I")
 MODES = ("#", "$", "@", "<", ">", "*", "{", "}")
+
+Dialect = Literal["94", "94nop", "88"]
 
 NAMELESS, ANONYMOUS = "Unknown", "Anonymous"
 MOST_WARRIORS = 36
@@ -45,7 +47,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The least gap between two warriors' first cells. Without it, `length`."""
     pspace: int | None = None
     """Cells of P-space. Without it, `size` over its largest divisor up to 16."""
-    dialect: Literal["94", "94nop", "88"] = "94"
+    dialect: Dialect = "94"
     """`94nop` is ICWS'94 without P-space."""
 
     def __post_init__(self) -> None:
@@ -54,6 +56,8 @@ class Settings(Struct, frozen=True, kw_only=True):
                 raise Mistake(
                     f"The {words} must be from {lowest} to {highest:,}, not {getattr(self, field)}."
                 )
+        if self.dialect not in get_args(Dialect):
+            raise Mistake(f"The dialect must be one of {get_args(Dialect)}, not {self.dialect!r}.")
         if self.min_distance < self.length:
             raise Mistake(f"The distance, {self.distance}, is less than the longest warrior, {self.length}.")
         if not 1 <= self.pspace_size <= self.size:
@@ -114,3 +118,9 @@ class Warrior(Struct, frozen=True):
     static: bool = False
     """Under `;debug static`, MOV.I leaves those marks where they are."""
     warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """Its source in ICWS'94, without labels or macros."""
+        head = [";redcode", f";name {self.name}", f";author {self.author}", f"ORG {self.start}"]
+        pin = [] if self.pin is None else [f"PIN {self.pin}"]
+        return "\n".join([*head, *pin, *map(str, self.code), "END", ""])

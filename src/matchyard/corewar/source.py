@@ -10,7 +10,7 @@ from matchyard.corewar.redcode import RedcodeError
 
 LARGEST_SOURCE = 1_000_000
 
-_NEWLINE = re.compile(r"\r*\n|\r")
+_NEWLINE = re.compile(r"\r{0,2}\n|\r")  # two CRs are left by a file that was converted twice
 _REDCODE = re.compile(r"\s*;redcode\b", re.IGNORECASE | re.ASCII)
 _DIRECTIVE = re.compile(r"\s*(name|author|assert|debug|trace|break)\b\s*(.*)", re.IGNORECASE | re.ASCII)
 # A token's length is bounded so that counting tokens bounds the work. pMARS's whole line is no longer.

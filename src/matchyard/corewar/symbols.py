@@ -104,4 +104,4 @@ class Symbols:
         self.spend(200 * len(names))  # an ;assert in a loop can come here again and again
         for near in get_close_matches(name.lower(), names, n=1):
             return f'"{name}" is not defined. Did you mean "{names[near]}"?'
-        return f'"{name}" is not defined. Put it before an instruction or an EQU.'
+        return f'"{name}" is not defined. Make it a label or an EQU, or put ";" before a comment.'
