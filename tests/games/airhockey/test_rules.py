@@ -118,3 +118,16 @@ def test_a_bot_is_asked_the_same_whatever_target_is_pending():
         ask = referee.ask(referee.waiting[0])
         seen.add((ask.state, tuple(ask.history), ask.rng.getstate()))
     assert len(seen) == 1
+
+
+def test_equal_levels_reach_seven_goals_in_time():
+    assert max(played("expert", "expert", seed=1).state.score) == 7
+
+
+def test_keeping_in_line_with_the_puck_is_no_perfect_defence():
+    class Keeper:
+        def choose(self, ask):
+            return f"{round(ask.state.puck.x)},{LENGTH - 40}"
+
+    setup = find_game("airhockey:goals=1")
+    assert Referee(setup.game, 0).play_out([Keeper(), setup.bot("expert:reaction=0")]).winner == 1

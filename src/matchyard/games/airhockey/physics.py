@@ -11,18 +11,19 @@ WIDTH = 480
 LENGTH = 800
 CORNER = 70
 """The radius of the table's corners, round which the puck slides instead of lodging."""
-MOUTH = 200
+MOUTH = 240
 """The width of each goal, in the middle of an end wall."""
 PUCK = 16
 STRIKER = 30
 """Like PUCK, a radius."""
 TOUCH = PUCK + STRIKER
-PUCK_SPEED = 24.0
-STRIKER_SPEED = 24.0
+PUCK_SPEED = 32.0
+STRIKER_SPEED = 16.0
+"""Well below the puck's, or a striker that merely kept in line with the puck would never concede."""
 GLIDE = 0.996
 """The part of its speed that the puck keeps over a tick."""
 WALL_BOUNCE = 0.9
-STRIKER_BOUNCE = 0.8
+STRIKER_BOUNCE = 1.0
 
 _STRIDE = 8.0  # the most that a puck and a striker close in on each other between two looks for contact
 _WALL_STRIDE = 4.0  # the same for walls, and shorter, since a goalpost is only a point
