@@ -16,6 +16,7 @@ import pytest
         ),
         ("misere", "\n0\n0 3 1 4 2\n", "draw, win 8, win 0"),
         ("treblecross:length=7", "\n", "win 5"),
+        ("treblecross:length=76", "\n3 5\n", "loss 26, win 1"),
         ("sos:size=3", "\n", "draw"),
     ],
 )

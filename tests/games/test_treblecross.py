@@ -8,8 +8,9 @@ from matchyard.boards.marks import Grid
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
 from matchyard.core.moves import next_steps
-from matchyard.games.treblecross.bots import Grundy, grundy
+from matchyard.games.treblecross.bots import Grundy, Stopwatch, grundy, nim_sum, splits
 from matchyard.games.treblecross.rules import Treblecross
+from matchyard.search.budget import Budget
 
 
 def analysis(game, row):
@@ -47,6 +48,8 @@ def test_every_result_and_distance_is_that_of_the_literal_game(length):
         found = analysis(game, row)
         assert {each.move: each.score * (100 - each.plies) for each in found.moves} == values
         assert values[found.best] == max(values.values())
+        ask = Ask(game, row, 0, list(values), [], None, Random(0))
+        assert Grundy().prove(ask, Budget()).plies == 100 - abs(values[found.best])
         return values[found.best]
 
     assert (best(game.start().cells) < 0) == (length == 12)
@@ -55,3 +58,20 @@ def test_every_result_and_distance_is_that_of_the_literal_game(length):
 def test_perfect_wins_the_longest_row_against_itself():
     setup = find_game("treblecross:length=100")
     assert Referee(setup.game, 1).play_out([setup.bot("perfect"), setup.bot("perfect")]).winner == 0
+
+
+def test_the_short_cuts_in_counting_plies_change_no_count():
+    @cache
+    def plies(runs):
+        afters = [
+            tuple(sorted(runs[:place] + runs[place + 1 :] + left))
+            for place, run in enumerate(runs)
+            for left in splits(run)
+        ]
+        if nim_sum(runs):
+            return 1 + min(plies(after) for after in afters if not nim_sum(after))
+        return 1 + max(map(plies, afters), default=1)
+
+    watch = Stopwatch(Budget())
+    for length in range(3, 50):
+        assert watch.plies_left((length,)) == plies((length,))

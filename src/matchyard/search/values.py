@@ -68,6 +68,11 @@ def best_score(analysis: Analysis) -> MoveScore:
     return next(each for each in analysis.moves if each.move == analysis.best)
 
 
+def preference(score: MoveScore) -> tuple[float, bool, float]:
+    """Highest for a quick win or a slow loss. An end at an unknown distance is taken to be far off."""
+    return score.score, score.result in ("win", "draw"), -score.score * (score.plies or 10_000)
+
+
 def describe(score: MoveScore) -> str:
     """Such as `win in 7`, `draw` or `+0.25`."""
     if score.result is None:

@@ -11,7 +11,7 @@ from matchyard.core.bot import Analysis, Ask, MoveScore
 from matchyard.core.definition import Setup
 from matchyard.core.game import Move
 from matchyard.core.text import printable
-from matchyard.search.values import describe
+from matchyard.search.values import describe, preference
 from matchyard.terminal.board import draw_board
 
 # From the 256-colour palette, worst first. Only a proven result gets the strong colour at either end.
@@ -51,13 +51,8 @@ def _style(score: MoveScore) -> str:
 def _ranking(analysis: Analysis) -> Iterator[Text]:
     """A line for each score, the best first, with the moves that have it."""
     width = max(len(describe(each)) for each in analysis.moves)
-    for words, alike in groupby(sorted(analysis.moves, key=_merit, reverse=True), describe):
+    for words, alike in groupby(sorted(analysis.moves, key=preference, reverse=True), describe):
         scores = list(alike)
         basis = "proven" if scores[0].result else "estimate"
         moves = printable(" ".join(each.move for each in scores))
         yield Text.assemble(f"{basis:10}", (words.ljust(width), _style(scores[0])), "  ", moves)
-
-
-def _merit(score: MoveScore) -> tuple[float, bool, float]:
-    """A quick win and a slow loss come first. An end at an unknown distance is taken to be far off."""
-    return score.score, score.result in ("win", "draw"), -score.score * (score.plies or 10_000)

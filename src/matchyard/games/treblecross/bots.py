@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import count
 from operator import xor
-from time import thread_time
 from typing import Annotated
 
 from msgspec import Meta
@@ -18,14 +17,17 @@ from matchyard.boards.marks import EMPTY, Grid
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
 from matchyard.core.game import Move
 from matchyard.games.treblecross.rules import Treblecross
+from matchyard.search.budget import Budget
 from matchyard.search.levels import small_game_levels
-from matchyard.search.values import describe
+from matchyard.search.values import Verdict, best_score, describe, preference
 
 Runs = tuple[int, ...]
 """The lengths of the runs of safe cells, shortest first."""
 
-LONGEST_COUNTED = 50
+LONGEST_COUNTED = 70
 """Grundy values say who wins, but not how soon. That takes a search, which is quick up to a row this long."""
+
+_THREAT = re.compile("X.?X")
 
 
 def safe_runs(cells: str) -> Runs:
@@ -52,16 +54,38 @@ def nim_sum(runs: Runs) -> int:
 
 
 @cache
-def plies_left(runs: Runs) -> int:
-    """How long the game lasts if the winner hurries and the loser delays."""
-    afters = [
-        tuple(sorted(runs[:place] + runs[place + 1 :] + left))
-        for place, run in enumerate(runs)
-        for left in splits(run)
-    ]
-    if nim_sum(runs):
-        return 1 + min(plies_left(after) for after in afters if not nim_sum(after))
-    return 1 + max(map(plies_left, afters), default=1)
+def _remains(run: int) -> set[Runs]:
+    """As `splits`, but runs of up to three cells, which any move uses up, all count as one cell."""
+    return {tuple(part if part > 3 else 1 for part in left) for left in splits(run)}
+
+
+class Stopwatch:
+    """Finds how long the game lasts if the winner hurries and the loser delays."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._known: dict[tuple[Runs, int], bool] = {}
+
+    def plies_left(self, runs: Runs) -> int:
+        return next(plies for plies in count(3 if nim_sum(runs) else 2, 2) if self._ends(runs, plies))
+
+    def _ends(self, runs: Runs, within: int) -> bool:
+        # A move uses up five cells at most, and three at least or all of its run. Two plies follow the last.
+        if within < 2 + sum((run + 4) // 5 for run in runs):
+            return False
+        if within >= 2 + sum((run + 2) // 3 for run in runs):
+            return True
+        if (runs, within) not in self._known:
+            self._budget.spend()
+            total = nim_sum(runs)
+            ends = (
+                self._ends(tuple(sorted(runs[:place] + runs[place + 1 :] + left)), within - 1)
+                for place, run in enumerate(runs)
+                for left in _remains(run)
+                if not total or nim_sum(left) ^ grundy(run) == total  # the winner keeps to winning moves
+            )
+            self._known[runs, within] = any(ends) if total else all(ends)
+        return self._known[runs, within]
 
 
 class Grundy(Analyst[Grid]):
@@ -70,34 +94,40 @@ class Grundy(Analyst[Grid]):
     horizon: Annotated[int, Meta(ge=0, le=100)] = 100
 
     def analyse(self, ask: Ask[Grid]) -> Analysis:
-        began = thread_time()
-        in_sight = sum(safe_runs(ask.state.cells)) <= self.horizon
-        scores = tuple(_score(move, ask.game.play(ask.state, move).cells, in_sight) for move in ask.legal)
-        best = max(ask.rng.sample(scores, len(scores)), key=_preference)
-        return Analysis(best.move, scores, len(scores), thread_time() - began)
+        budget = Budget()
+        runs, watch = safe_runs(ask.state.cells), Stopwatch(budget)
+        in_sight = sum(runs) <= self.horizon
+        counted = sum(run + 5 for run in runs) <= LONGEST_COUNTED + 5
+        scores = tuple(
+            _score(move, ask.game.play(ask.state, move).cells, in_sight, watch if counted else None)
+            for move in ask.legal
+        )
+        best = max(ask.rng.sample(scores, len(scores)), key=preference)
+        return Analysis(best.move, scores, len(scores) + budget.nodes, budget.seconds)
 
     def choose(self, ask: Ask[Grid]) -> Move:
-        found = self.analyse(ask)
-        best = next(each for each in found.moves if each.move == found.best)
+        best = best_score(self.analyse(ask))
         ask.say(f"{best.move}: {describe(best) if best.result else 'gives you no win next move'}.")
         return best.move
 
+    def prove(self, ask: Ask[Grid], budget: Budget) -> Verdict:
+        """Counts the plies however long the row is."""
+        if _THREAT.search(ask.state.cells):
+            return Verdict("win", 1)
+        runs = safe_runs(ask.state.cells)
+        return Verdict("win" if nim_sum(runs) else "loss", Stopwatch(budget).plies_left(runs))
 
-def _score(move: Move, cells: str, in_sight: bool) -> MoveScore:
+
+def _score(move: Move, cells: str, in_sight: bool, watch: Stopwatch | None) -> MoveScore:
     if "XXX" in cells:
         return MoveScore(move, 1.0, "win", 1)
-    if re.search("X.?X", cells):
+    if _THREAT.search(cells):
         return MoveScore(move, -1.0, "loss", 2)
     if not in_sight:
         return MoveScore(move, 0.0)
     runs = safe_runs(cells)
-    plies = 1 + plies_left(runs) if sum(runs) + 5 * len(runs) <= LONGEST_COUNTED + 5 else None
+    plies = 1 + watch.plies_left(runs) if watch else None
     return MoveScore(move, -1.0, "loss", plies) if nim_sum(runs) else MoveScore(move, 1.0, "win", plies)
-
-
-def _preference(score: MoveScore) -> tuple[float, float]:
-    """A quick win or a slow loss. An end that is not counted is far off."""
-    return score.score, -score.score * (score.plies or 100)
 
 
 def bots(game: Treblecross) -> dict[str, Preset]:

@@ -12,7 +12,7 @@ from matchyard.core.game import Move
 from matchyard.games.ultimate.rules import MAX_TURNS, Position, Ultimate
 from matchyard.kernels import ultimate as kernel
 from matchyard.search.budget import Megabytes, Seconds
-from matchyard.search.values import describe
+from matchyard.search.values import best_score, describe
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Exploration = Annotated[float, Meta(ge=0, le=100)]
@@ -55,7 +55,7 @@ class Searcher(Analyst[Position]):
             ask.say(f"{ask.legal[0]}: the only move.")
             return ask.legal[0]
         found = self.analyse(ask)
-        best = next(each for each in found.moves if each.move == found.best)
+        best = best_score(found)
         basis = ", proven" if best.result else f" after {found.nodes:,} simulations"
         ask.say(f"{best.move}: {describe(best)}{basis}.")
         return best.move
