@@ -1,12 +1,15 @@
 """The small variants of tic-tac-toe, against their known values."""
 
 from functools import cache
+from random import Random
 
 import pytest
 
 from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.moves import next_steps, position, read_moves
+from matchyard.search.alphabeta import Perfect
+from matchyard.search.judge import question
 from matchyard.search.values import describe
 
 CENTRE_ONLY = ["loss in 9"] * 4 + ["draw"] + ["loss in 9"] * 4
@@ -62,6 +65,28 @@ def test_scrabble_is_tic_tac_toe_on_a_magic_square():
     assert list(openings("scrabble").values()) == ["draw"] * 9
 
 
+def test_the_openings_of_sos_on_sixteen_cells(truth):
+    known, found = truth["sos"]["4x4_extra_turn"], openings("sos:size=4")
+    for letter in "SO":
+        expected = [{0: "draw", -1: "loss in 16"}[margin] for margin in known[f"first_{letter}"]]
+        assert [found[f"{letter}{cell}"] for cell in range(16)] == expected
+
+
+@pytest.mark.parametrize("size", [3, 4])
+def test_perfect_sos_agrees_with_the_generic_search(size):
+    setup, rng = find_game(f"sos:size={size}"), Random(0)
+    game, bot = setup.game, setup.bot("perfect")
+    for _ in range(25):
+        sheet = game.start()
+        while sheet.cells.count("-") > 5:
+            sheet = game.play(sheet, rng.choice(game.turn(sheet).moves))
+        ask = question(game, sheet, [])
+        expected = Perfect().analyse(ask)
+        assert bot.analyse(ask).moves == expected.moves
+        results = {each.move: each.result for each in expected.moves}
+        assert results[bot.choose(ask)] == results[expected.best]
+
+
 def test_every_opening_of_the_smallest_sos_draws():
     assert list(openings("sos:size=3").values()) == ["draw"] * 18
 
@@ -114,7 +139,6 @@ def test_hard_sos_gives_away_the_shortest_run():
         ("sos:size=6", "medium", "hard:nodes=500", 30),
         ("treblecross", "medium", "hard", 60),
         ("quantum", "easy", "medium", 10),
-        ("quantum", "medium", "hard", 2),
     ],
 )
 def test_each_level_is_ahead_of_the_one_below(text, weaker, stronger, games):

@@ -1,4 +1,4 @@
-"""Winning lines. Cells count from 0, row by row (and layer by layer)."""
+"""Winning lines and symmetries. Cells count from 0, row by row (and layer by layer)."""
 
 from functools import cache
 from itertools import product
@@ -21,3 +21,12 @@ def lines(shape: tuple[int, ...], length: int) -> tuple[Line, ...]:
                 stride = sum(by * each for by, each in zip(step, strides, strict=True))
                 found.append(tuple(first + stride * place for place in range(length)))
     return tuple(found)
+
+
+def symmetries(size: int) -> list[list[int]]:
+    """Where each turn or flip of a square grid takes each cell."""
+    ways = (range(size), range(size)[::-1])
+    return [
+        [row * down + column * across for row in rows for column in columns]
+        for rows, columns, (down, across) in product(ways, ways, ((size, 1), (1, size)))
+    ]

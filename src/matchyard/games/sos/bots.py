@@ -10,7 +10,8 @@ from matchyard.boards.marks import EMPTY, place
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Game, Move
 from matchyard.games.sos.rules import Sheet, Sos, lines_through
-from matchyard.search.alphabeta import AlphaBeta, Perfect
+from matchyard.games.sos.solver import LARGEST_SIZE, PerfectPlayer
+from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.budget import Count
 from matchyard.search.levels import Careless
 
@@ -96,6 +97,6 @@ def bots(game: Sos) -> dict[str, Preset]:
         "hard": Preset(hard, "Gives away as little as it can, and searches the last twelve cells."),
         "alphabeta": Preset(PointsSearch(), "Minimax with pruning and a table, on the lead in points."),
     }
-    if game.size == 3:
-        found["perfect"] = Preset(Perfect(), "Proves the result of every move.")
+    if game.size <= LARGEST_SIZE:
+        found["perfect"] = Preset(PerfectPlayer(), "Proves the result of every move.")
     return found
