@@ -1,7 +1,17 @@
 """Goff's rules, on positions worked out on paper."""
 
+from random import Random
+
+import pytest
+
+from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position, read_moves
 from matchyard.games.quantum.rules import Quantum
+from matchyard.search.alphabeta import Perfect
+from matchyard.search.budget import Budget
+from matchyard.search.judge import best_analyst, question
+from matchyard.search.levels import Planner
+from matchyard.search.solving import Solver
 
 GAME = Quantum()
 
@@ -58,3 +68,38 @@ def test_the_last_free_cell_is_taken_outright():
     assert GAME.turn(after(pairs)).moves == ["8+8"]
     assert after(f"{pairs} 8+8").classical == (1, 2, 3, 5, 4, 6, 8, 7, 9)
     assert GAME.outcome(after(f"{pairs} 8+8")).points == (0.5, 0.5)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_solver_agrees_with_the_generic_search(seed):
+    rng, solver, steps = Random(seed), Solver(find_game("quantum")), []
+    while not GAME.outcome(tangle := position(GAME, steps)):
+        if len(steps) >= 6:
+            expected = Perfect().prove(question(GAME, tangle, steps), Budget())
+            assert solver.solve(steps, Budget()) == expected
+        steps.append(rng.choice(GAME.turn(tangle).moves))
+
+
+def test_opposite_corners_win_and_a_mirror_image_costs_no_search():
+    solver, mirrored = Solver(find_game("quantum")), Budget()
+    assert solver.solve(["0+8", "1+2"], Budget()).result == "win"
+    assert solver.solve(["2+6", "0+1"], mirrored).result == "win"
+    assert mirrored.nodes < 20
+
+
+def test_moves_that_cannot_be_proven_are_judged_by_random_games():
+    assert isinstance(best_analyst(find_game("quantum"), 1), Planner)
+
+
+def test_hard_throws_away_fewer_results_than_medium():
+    setup, rng = find_game("quantum"), Random(0)
+    solver, kept = Solver(setup), {"medium": 0, "hard": 0}
+    for _ in range(5):
+        steps = []
+        while len(steps) < 5 or position(GAME, steps).cycle:
+            steps.append(rng.choice(GAME.turn(position(GAME, steps)).moves))
+        theirs = {"win": "loss", "draw": "draw", "loss": "win"}[solver.solve(steps, Budget()).result]
+        for level in kept:
+            move = setup.bot(level).choose(question(GAME, position(GAME, steps), steps))
+            kept[level] += solver.solve([*steps, move], Budget()).result == theirs
+    assert kept["medium"] < kept["hard"]

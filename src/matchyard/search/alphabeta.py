@@ -49,6 +49,11 @@ class AlphaBeta(Analyst[S]):
             game, seat, self.estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest
         )
 
+    @property
+    def blind(self) -> bool:
+        """Whether it has no estimate, and so scores alike all the moves that it cannot prove."""
+        return type(self).estimate is AlphaBeta.estimate and type(self).plant is AlphaBeta.plant
+
     def analyse(self, ask: Ask[S]) -> Analysis:
         return self._search(ask, *self._limits(), every_move=True)[0]
 

@@ -16,7 +16,7 @@ from matchyard.search.levels import Planner
 
 def judge(setup: Setup, state: Any, history: Sequence[Move], seconds: float) -> Analysis:
     """Scores every move, in about `seconds` of CPU time. A game with a `perfect` bot is judged exactly,
-    which may take a second or two whatever `seconds` is.
+    which may take a few seconds whatever `seconds` is.
 
     Raises Mistake unless one seat has a list of moves to choose from.
     """
@@ -27,8 +27,8 @@ def best_analyst(setup: Setup, seconds: float) -> Analyst[Any]:
     """The first of the game's own `perfect`, `champion` and `alphabeta`, or else the generic planner."""
     for name in ("perfect", "champion", "alphabeta"):
         bot = setup.bot(name) if name in setup.bots else None
-        # Plain alpha-beta has no estimate, so it would score every move that it cannot prove alike.
-        if isinstance(bot, Analyst) and type(bot) is not AlphaBeta:
+        blind = name != "perfect" and isinstance(bot, AlphaBeta) and bot.blind
+        if isinstance(bot, Analyst) and not blind:
             timed = name != "perfect" and "seconds" in bot.__struct_fields__
             return structs.replace(bot, seconds=seconds) if timed else bot
     return Planner(nodes=None, seconds=seconds)

@@ -1,4 +1,5 @@
 from matchyard.core.definition import Definition
+from matchyard.games.quantum.bots import bots
 from matchyard.games.quantum.rules import Quantum
 from matchyard.games.quantum.scene import scene
 from matchyard.games.quantum.view import board
@@ -10,4 +11,5 @@ definition = Definition(
     seat_names=("X", "O"),
     board=board,
     scene=scene,
+    bots=bots,
 )
