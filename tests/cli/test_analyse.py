@@ -1,7 +1,13 @@
 import json
 import os
+import resource
+import subprocess
+import sys
 
 import pytest
+from click.testing import CliRunner
+
+from matchyard.cli import analyse
 
 
 def test_json_sets_proofs_apart_from_estimates(cli):
@@ -43,3 +49,23 @@ def test_a_terminal_gets_blue_for_a_win_and_orange_for_a_loss(cli):
 )
 def test_a_mistake_is_explained(cli, arguments, message):
     assert message in cli("analyse", *arguments, status=1).stderr
+
+
+def test_a_long_search_says_that_it_goes_on(monkeypatch):
+    monkeypatch.setattr(analyse, "PATIENCE", 0)
+    done = CliRunner().invoke(analyse.command, ["connect4", "--bot", "alphabeta:seconds=0.3", "--json"])
+    assert "Ctrl-C stops" in done.stderr
+    assert json.loads(done.stdout)["best"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+@pytest.mark.parametrize("game", ["cube", "connect4"])
+def test_a_table_that_does_not_fit_is_a_mistake(game):
+    done = subprocess.run(
+        [sys.executable, "-m", "matchyard", "analyse", game, "--bot", "perfect:table=65536"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33)),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.stderr == "there is no room for a table of 65,536 MB. Set a smaller `table`.\n"

@@ -1,3 +1,5 @@
+from threading import Timer
+
 import click
 
 from matchyard.catalog import find_game
@@ -8,6 +10,7 @@ from matchyard.core.moves import position, read_moves
 from matchyard.search.judge import best_analyst, question
 
 SECONDS = 2
+PATIENCE = 6  # seconds before it says that a search goes on
 
 
 @click.command("analyse")
@@ -32,7 +35,14 @@ def command(game: str, moves: str, bot: str | None, seed: int, as_json: bool) ->
     if not isinstance(analyst, Analyst):
         able = [name for name, preset in setup.bots.items() if isinstance(preset.bot, Analyst)]
         raise Mistake(f"{bot} does not score moves. Leave out --bot, or choose from: {', '.join(able)}.")
-    analysis = analyst.analyse(ask)
+    reminder = Timer(
+        PATIENCE, click.echo, ["Still searching. It may be too big; Ctrl-C stops."], {"err": True}
+    )
+    reminder.start()
+    try:
+        analysis = analyst.analyse(ask)
+    finally:
+        reminder.cancel()
     if as_json:
         print_json(analysis)
         return

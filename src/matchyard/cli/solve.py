@@ -1,7 +1,7 @@
 import click
 
 from matchyard.catalog import find_game
-from matchyard.core.errors import Mistake
+from matchyard.core.errors import Mistake, located
 from matchyard.core.moves import read_moves
 from matchyard.search.budget import Budget
 from matchyard.search.solving import Solver
@@ -46,10 +46,8 @@ def command(game: str, seconds: float | None) -> None:
         click.echo("Type one move list a line; an empty line is the start. Ctrl-D ends.", err=True)
     unsolved = []
     for number, line in enumerate(lines, 1):
-        try:
+        with located(f"line {number}"):
             verdict = solver.solve(read_moves(setup.game, line), Budget(None, seconds, Reminder(number)))
-        except Mistake as mistake:
-            raise Mistake(f"line {number}: {mistake}") from None
         click.echo(verdict)
         if verdict.result is None:
             unsolved.append(number)

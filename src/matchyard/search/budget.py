@@ -8,9 +8,20 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from matchyard.core.errors import Mistake
+
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Count = Annotated[int, Meta(ge=1, le=10**12)]
 Megabytes = Annotated[int, Meta(ge=0, le=65_536)]
+
+
+@contextmanager
+def allocating(megabytes: int) -> Iterator[None]:
+    """Around the making of a kernel's table, which is reserved all at once."""
+    try:
+        yield
+    except MemoryError:
+        raise Mistake(f"there is no room for a table of {megabytes:,} MB. Set a smaller `table`.") from None
 
 
 class Spent(Exception):

@@ -37,7 +37,7 @@ class Careless(Builtin[S]):
 class Planner(Analyst[S]):
     """For a game with no estimate: alpha-beta proves what it can, and MCTS weighs the moves left open.
 
-    Each of the two gets `nodes` positions, and half of `seconds`.
+    Each of the two gets `nodes` positions, and half of `seconds`. Where nothing can be proven, MCTS gets all.
     """
 
     nodes: Count | None = 10_000
@@ -45,15 +45,14 @@ class Planner(Analyst[S]):
     depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None = None
 
     def analyse(self, ask: Ask[S]) -> Analysis:
-        half = self.seconds and self.seconds / 2
-        sampler = Mcts[S](steps=self.nodes, seconds=half)
         if ask.game.seats != 2 or not isinstance(ask.game.turn(ask.state), Choice):
-            return sampler.analyse(ask)
+            return Mcts[S](steps=self.nodes, seconds=self.seconds).analyse(ask)
         proofs = self._prover.analyse(ask)
         scores = {each.move: each for each in proofs.moves}
         undecided = [move for move, each in scores.items() if each.result is None]
         if not undecided or scores[proofs.best].result == "win":
             return proofs
+        sampler = Mcts[S](steps=self.nodes, seconds=self._prover.seconds)
         sampled = sampler.analyse(structs.replace(ask, legal=undecided))
         scores |= {each.move: each for each in sampled.moves}
         draws = [move for move, each in scores.items() if each.result == "draw"]

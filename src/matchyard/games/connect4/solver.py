@@ -10,7 +10,7 @@ from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move
 from matchyard.games.connect4.rules import ConnectFour, Rack
 from matchyard.kernels import connect4 as kernel
-from matchyard.search.budget import Budget
+from matchyard.search.budget import Budget, allocating
 from matchyard.search.values import Verdict, describe
 
 BEYOND = 22
@@ -65,7 +65,8 @@ class PerfectPlayer(Analyst[Rack]):
 
     @cached_property
     def _kernel(self) -> kernel.Solver:
-        return kernel.Solver(self.table, opening_book() if self.book else b"")
+        with allocating(self.table):
+            return kernel.Solver(self.table, opening_book() if self.book else b"")
 
 
 def _in_plies(rack: Rack, move: Move, score: int) -> MoveScore:

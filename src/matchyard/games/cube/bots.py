@@ -6,7 +6,7 @@ from matchyard.core.game import Game, Move
 from matchyard.games.cube.rules import Cube
 from matchyard.kernels.cube import Search
 from matchyard.search.alphabeta import AlphaBeta
-from matchyard.search.budget import Budget, Megabytes
+from matchyard.search.budget import Budget, Megabytes, allocating
 from matchyard.search.levels import Careless
 from matchyard.search.minimax import Tree
 from matchyard.search.values import WIN
@@ -37,7 +37,8 @@ class CubeSearch(AlphaBeta[Grid]):
     def plant(self, game: Game[Grid], seat: int) -> Tree[Grid]:
         assert isinstance(game, Cube)
         masks = [sum(1 << cell for cell in line) for line in game.lines]
-        return KernelTree(masks, self.table, self.pruning, self.longest, WIN)
+        with allocating(self.table):
+            return KernelTree(masks, self.table, self.pruning, self.longest, WIN)
 
 
 class CubeSolver(CubeSearch):
