@@ -96,6 +96,7 @@ def test_a_bots_folder_plays_and_its_fault_is_explained(tmp_path):
 
 
 def test_adaptive_remembers_finished_games_of_each_game():
+    assert "You win" in play("tictactoe", "--bot", "adaptive", "--moves", "0 3 1 4 2", typed="")
     assert "first game" in play("tictactoe", "--bot", "adaptive", typed="4\nquit\n")
     assert "first game" in play("tictactoe", "--bot", "adaptive", typed=EVERY_CELL)
     assert "After 1 game" in play("tictactoe", "--bot", "adaptive", typed=EVERY_CELL)
@@ -129,3 +130,11 @@ def test_menace_shows_its_weights_and_learns_from_the_person(tmp_path):
 )
 def test_mistakes_are_named(arguments, message):
     assert message in play(*arguments.split(), status=1)
+
+
+def test_ctrl_c_leaves_the_moves_to_resume_from(monkeypatch):
+    def interrupt(prompt):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("builtins.input", interrupt)
+    assert "Moves: 4 0\n" in play("tictactoe", "--moves", "4 0", typed="", status=130)

@@ -43,21 +43,33 @@ class Sitting:
         """Plays until the game ends, the person quits, or the input does."""
         with self._programs:
             self._begin(opening)
-            self._introduce()
-            self._narrate()
-            while self.referee.outcome is None:
-                # The person goes last, so that in a simultaneous step no bot moves after they have.
-                choice = min(self.referee.waiting, key=lambda each: each.seat == self.seat)
-                if choice.seat != self.seat:
-                    self._bots_turn(choice)
-                elif not self._persons_turn(choice):
-                    break
-                self._narrate()
+            try:
+                self._play_on()
+            except KeyboardInterrupt:
+                self._say("")
+                self._recap()
+                raise
         if self.referee.outcome:
             self._draw(())
             self._say(self._verdict(self.referee.outcome), "bold")
-            if isinstance(self._any_bot, Builtin):
+            if isinstance(self._any_bot, Builtin) and list(self.referee.steps) != list(opening):
                 after_game(self.setup, self._any_bot, self.referee, self.seat)
+        self._recap()
+
+    def _play_on(self) -> None:
+        self._introduce()
+        self._narrate()
+        while self.referee.outcome is None:
+            # The person goes last, so that in a simultaneous step no bot moves after they have.
+            choice = min(self.referee.waiting, key=lambda each: each.seat == self.seat)
+            if choice.seat != self.seat:
+                self._bots_turn(choice)
+            elif not self._persons_turn(choice):
+                break
+            self._narrate()
+
+    def _recap(self) -> None:
+        """The moves, so that the game can be resumed or analysed."""
         if self.referee.steps:
             self._say(f"Moves: {' '.join(self.referee.steps)}", "dim")
 
