@@ -9,7 +9,11 @@
 
 #include "redcode.hpp"
 
+#ifdef MARS_FEW_FORMS  // For builds under sanitizers, which compile several times more slowly.
+#define MARS_INLINE inline
+#else
 #define MARS_INLINE [[gnu::always_inline]] inline
+#endif
 
 namespace mars {
 
@@ -208,7 +212,7 @@ constexpr Modifier canonical(Opcode opcode, Modifier modifier) {
 constexpr bool common(Opcode opcode, Modifier modifier) {
   using enum Opcode;
   using enum Modifier;
-#ifdef MARS_FEW_FORMS  // For builds under sanitizers, which compile several times more slowly.
+#ifdef MARS_FEW_FORMS
   if (opcode != MOV || modifier != I) return false;
 #endif
   if (opcode == MUL || opcode == DIV || opcode == MOD || opcode == LDP || opcode == STP) return false;

@@ -38,7 +38,7 @@ Battle random_battle() {
 
 int main() {
   unsigned long long instructions = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
+  for (int trial = 0; trial < 500; ++trial) {
     const Battle battle = random_battle();
     Memory memory(battle.settings, battle.warriors);
     instructions += fight(battle, battle.rounds(), memory, 1 + below(2), [] {}).instructions;

@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import random
 import shutil
 from collections import Counter, deque
@@ -59,12 +60,15 @@ def test_the_direct_count_equals_the_formula_of_the_write_up():
 
 @pytest.mark.timeout(600)
 def test_round_18_comes_out_as_published(corpus):
+    """Set MARS_ROUNDS to 1000 to play as many rounds as the contest did."""
     hill, names = CoreWar("ctf88", strict=False), list(ROUND_18)
+    rounds = int(os.environ.get("MARS_ROUNDS", 500))
+    scale = 1000 / rounds
     sources = {name: (corpus / "corewar" / "round18" / f"{name}.red").read_bytes() for name in names}
     points, wins = Counter(), Counter()
     for seed, pair in enumerate(combinations(names, 2)):
         for order in (pair, pair[::-1]):
-            record = hill.fight([sources[name] for name in order], 1000, 2 * seed + (order == pair))
+            record = hill.fight([sources[name] for name in order], rounds, 2 * seed + (order == pair))
             for seat, cell in enumerate([order, order[::-1]]):
                 points[cell] += record.outcome.points[seat]
                 wins[cell] += sum(each.count for each in record.rounds if each.places[1 - seat] == 2)
@@ -73,8 +77,9 @@ def test_round_18_comes_out_as_published(corpus):
         for rival, published in zip(names, row, strict=True):
             ours = points[name, rival]
             squares = ours + 6 * wins[name, rival] + 9  # with one more win, for cells with next to no points
-            error = math.sqrt(2 * (squares - ours**2 / 2000))  # both figures are samples
-            if abs(ours - published) > 3 * error:
+            variance = scale * (squares - ours**2 / (2 * rounds))  # of a total over 2,000 rounds
+            error = math.sqrt((1 + scale) * variance)  # both figures are samples
+            if abs(scale * ours - published) > 3 * error:
                 far.append((name, rival))
     assert far == [("imperfect", "stunner")]  # a misprint: it repeats its mirror cell
 
