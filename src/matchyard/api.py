@@ -168,9 +168,8 @@ def _setup(game: AnyGame, entries: int = 0) -> Setup:
         raise Mistake(f"a game is a name, a path, a Definition or a Game, not {game!r}.")
     # With its file, stored games are played again after an edit, and `review --game` can draw them.
     file = inspect.getfile(type(game).play)
-    return catalog.set_up(
-        definition, game, Source(file, Path(file).read_bytes()) if os.path.isfile(file) else None
-    )
+    source = Source(file, Path(file).read_bytes()) if os.path.isfile(file) else None
+    return testing.spot_checked(catalog.set_up(definition, game, source))
 
 
 def _game(game: AnyGame, entries: int) -> Setup | Battleground:

@@ -17,6 +17,7 @@ from matchyard.core.source import Source
 from matchyard.search.adaptive import adaptive_bots
 from matchyard.search.menace import learner_bots
 from matchyard.search.presets import generic_bots
+from matchyard.testing import spot_checked
 
 _BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
 _LEVELS = ("random", "beginner", "easy", "medium", "hard", "expert")
@@ -59,7 +60,7 @@ def find_game(text: str, *, folder: Path | None = Path(), entries: int = 0, casu
         for option in options(game):
             if option.name == "players" and entries >= (option.lowest or 2):
                 game = with_options(definition.name, game, {"players": str(entries)})
-    return set_up(definition, game, source)
+    return spot_checked(set_up(definition, game, source))
 
 
 def find_battleground(text: str) -> Battleground | None:

@@ -16,6 +16,7 @@ from matchyard.core.outcome import Outcome
 
 GAMES_CHECKED = 20
 MAX_STEPS = 100_000
+SPOT_STEPS = 500
 POSITIONS_CHECKED = 100  # of each game: a longer one is sampled evenly
 
 
@@ -26,18 +27,32 @@ class BrokenGame(Mistake):
 def check_game(setup: Setup, games: int = GAMES_CHECKED) -> None:
     """Plays seeded random games, and raises BrokenGame at the first thing that is wrong."""
     for seed in range(games):
-        steps: list[Move] = []
-        with _blaming(setup, steps):
-            states = _random_game(setup, seed, steps)
-            replayed = list(positions(setup.game, steps))
-            _require(
-                replayed == states,
-                "the same moves gave unequal states. Use frozen structs, and leave all randomness to Chance",
-            )
-            _require(read_moves(setup.game, " ".join(steps)) == steps, "its moves do not read back as played")
-        for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
-            with _blaming(setup, steps[:number]):
-                _check_position(setup, states[number])
+        if not _check_one(setup, seed, MAX_STEPS):
+            raise BrokenGame(f"{setup.text}: random play has not ended it in {MAX_STEPS:,} steps.")
+
+
+def spot_checked(setup: Setup) -> Setup:
+    """Tries someone else's game briefly, since a broken one would show as bots' faults or as a traceback."""
+    if not type(setup.game).__module__.startswith("matchyard."):
+        _check_one(setup, 0, SPOT_STEPS)
+    return setup
+
+
+def _check_one(setup: Setup, seed: int, most: int) -> bool:
+    """Whether the game ended in under `most` steps."""
+    steps: list[Move] = []
+    with _blaming(setup, steps):
+        states = _random_game(setup, seed, steps, most)
+        replayed = list(positions(setup.game, steps))
+        _require(
+            replayed == states,
+            "the same moves gave unequal states. Use frozen structs, and leave all randomness to Chance",
+        )
+        _require(read_moves(setup.game, " ".join(steps)) == steps, "its moves do not read back as played")
+    for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
+        with _blaming(setup, steps[:number]):
+            _check_position(setup, states[number])
+    return len(steps) < most
 
 
 def playthrough(setup: Setup, seed: int = 0) -> str:
@@ -87,13 +102,12 @@ def _blaming(setup: Setup, steps: list[Move]) -> Iterator[None]:
         raise BrokenGame(f"{problem.rstrip('.')} ({where}).") from error
 
 
-def _random_game(setup: Setup, seed: int, steps: list[Move]) -> list[Any]:
+def _random_game(setup: Setup, seed: int, steps: list[Move], most: int) -> list[Any]:
     """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
     game, rng = setup.game, Random(seed)
     states = [game.start()]
     _require(game.outcome(states[0]) is None, "outcome must be None while the game goes on")
-    while game.outcome(states[-1]) is None:
-        _require(len(steps) < MAX_STEPS, f"random play has not ended it in {MAX_STEPS:,} steps")
+    while game.outcome(states[-1]) is None and len(steps) < most:
         try:
             before = hash(states[-1])
         except TypeError as error:

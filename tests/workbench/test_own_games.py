@@ -158,3 +158,32 @@ assert Game and match and "numpy" not in sys.modules and "Game" in dir(matchyard
 assert not hasattr(matchyard, "Contest")
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "problem"),
+    [
+        ('["1", "2"]', "[1, 2]", "must be strings"),
+        ("Choice(state[1]", "Choice(state[1] + 1", "seat 2"),
+        ("Outcome.by_points([", "Outcome.win(2, 'won') or Outcome.by_points([", "seat 2"),
+        ("class Race", "import sibling\nclass Race", "no file beside it"),
+    ],
+)
+def test_a_broken_game_is_refused_when_it_is_loaded(bench, right, wrong, problem):
+    bench.write("race.py", RACE.replace(right, wrong))
+    with pytest.raises(matchyard.Mistake, match=problem):
+        matchyard.find_game("race.py")
+
+
+@pytest.mark.parametrize("command", ["analyse race.py", "match race.py alphabeta random"])
+def test_an_error_that_only_a_search_meets_is_the_games(bench, command):
+    rare = "        1 / (state != (8, 0) or move != '1')\n        return (state[0] +"
+    bench.write("race.py", RACE.replace("        return (state[0] +", rare))
+    matchyard.find_game("race.py")
+    assert bench.refusal(command).startswith("race.py:17: ZeroDivisionError")
+
+
+def test_options_may_have_capitals_and_moves_may_grow_longer(bench):
+    counting = RACE.replace('["1", "2"][: self.goal - state[0]]', "[str(state[0] + 1)]")
+    bench.write("race.py", counting.replace("state[0] + int(move)", "int(move)").replace("goal", "Goal"))
+    matchyard.check_game("race.py:Goal=12")

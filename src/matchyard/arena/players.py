@@ -25,6 +25,7 @@ from matchyard.core.definition import Setup
 from matchyard.core.game import Area, Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
+from matchyard.core.source import culprit
 
 START_ALLOWANCE = 2.0
 MAX_MEMORY = 16 * 2**20
@@ -82,9 +83,9 @@ def seat_player(
 
 
 def _illegal(reply: str, move: Move | None, ask: Ask[Any]) -> Breach:
-    problem = (
-        f'"{reply[:60]}" is {"unreadable" if move is None else "not legal"}' if reply else "gave no move"
-    )
+    meaning = f"the move {move}, which is " if isinstance(move, str) and move != _unquoted(reply) else ""
+    wrong = "unreadable" if move is None else f"{meaning}not legal"
+    problem = f'"{reply[:60]}" is {wrong}' if reply else "gave no move"
     return Breach("illegal", f"{problem}. Legal moves: {list_moves(ask.legal)}")
 
 
@@ -102,6 +103,8 @@ class _ResidentPlayer(Player):
         try:
             move = self._bot.choose(ask)
         except Exception as error:
+            if isinstance(self._bot, Builtin) and culprit(error):
+                raise  # the search met an error in the game's rules, for which no bot should pay
             return Answer(
                 None, time.thread_time() - started, traceback.format_exc(), Breach("crash", repr(error))
             )

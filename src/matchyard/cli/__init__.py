@@ -74,6 +74,13 @@ class Commands(click.Group):
         except OSError as error:
             click.echo(f"{error.filename}: {error.strerror}." if error.filename else str(error), err=True)
             ctx.exit(1)
+        except Exception as error:
+            from matchyard.core.source import culprit  # `--help` needs no msgspec
+
+            if not (source := culprit(error)):
+                raise
+            click.echo(printable(source.blame(error)), err=True)
+            ctx.exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -29,7 +29,7 @@ def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
     The move that stands for a missed one, such as a classic `pass`, is accepted too.
     """
     state = game.start() if after is None else after
-    words = deque(_words(game, text.removeprefix("\ufeff")))
+    words = deque(word.strip(",") for word in text.removeprefix("\ufeff").split() if word.strip(","))
     steps: list[Move] = []
     place = 0
     while words:
@@ -40,6 +40,8 @@ def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
             if not words:
                 raise IllegalMove(f"the list ends in mid-step: move {place + 1} is missing.")
             place += 1
+            if find_move(words[0], legal) is None:
+                words.extendleft(reversed(_parts(game, words.popleft())))
             word = words.popleft()
             move = find_move(word, legal) or find_move(word, stand_ins)
             if move is None:
@@ -50,10 +52,11 @@ def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
     return steps
 
 
-def _words(game: Game[S], text: str) -> list[str]:
+def _parts(game: Game[S], text: str) -> list[str]:
+    """The moves that are run together in a word which is no move itself."""
     opening = [legal for legal, _ in _allowed(game, game.start())]
     if any(isinstance(legal, Area) or any("," in move for move in legal) for legal in opening):
-        return text.split()
+        return [text]
     words = text.replace(",", " ").split()
     if isinstance(game.turn(game.start()), Chance) or any(len(move) > 1 for move in opening[0]):
         return words

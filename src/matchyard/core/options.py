@@ -84,13 +84,14 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
 def with_options(name: str, subject: T, given: dict[str, str]) -> T:
     """A fresh copy of `subject` with some options changed. `name` is for messages."""
     values = structs.asdict(subject)
-    known = {option.name: option for option in options(subject)} if given else {}
+    known = {option.name.lower(): option for option in options(subject)} if given else {}
     for key, text in given.items():
         if key not in known:
             raise Mistake(f"{name}: {unknown('option', key, known)}")
-        annotation = next(field.type for field in structs.fields(subject) if field.name == key)
+        own = known[key].name
+        annotation = next(field.type for field in structs.fields(subject) if field.name == own)
         try:
-            values[key] = _read(text, known[key], annotation)
+            values[own] = _read(text, known[key], annotation)
         except ValueError:
             raise Mistake(f'{name}: {key} must be {known[key].allowed()}, not "{text}".') from None
     try:

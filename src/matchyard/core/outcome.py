@@ -23,12 +23,12 @@ class Outcome(Struct, frozen=True):
     @classmethod
     def win(cls, seat: int, reason: str, seats: int = 2) -> Self:
         """One point for `seat`, and none for the others."""
-        return cls.by_points([int(each == seat) for each in range(seats)], reason)
+        return cls.by_points([int(each == seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
     def loss(cls, seat: int, reason: str, seats: int = 2) -> Self:
         """No point for `seat`, and one for each of the others."""
-        return cls.by_points([int(each != seat) for each in range(seats)], reason)
+        return cls.by_points([int(each != seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
     def draw(cls, reason: str, seats: int = 2) -> Self:
@@ -45,3 +45,9 @@ class Outcome(Struct, frozen=True):
         own = self.places[seat]
         beaten = sum(place > own for place in self.places) + (self.places.count(own) - 1) / 2
         return beaten / (len(self.places) - 1)
+
+
+def _seats(seat: int, seats: int) -> range:
+    if seat not in range(seats):
+        raise ValueError(f"seat {seat!r} is not from 0 to {seats - 1}. With more seats, pass seats=N")
+    return range(seats)

@@ -23,7 +23,7 @@ class Source(Struct, frozen=True):
         name = f"matchyard_game_{self.digest[:16]}"
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
-            module.__file__ = self.path
+            vars(module).update(__file__=self.path, __source__=self)
             try:
                 exec(compile(self.code, self.path, "exec"), module.__dict__)
             except BaseException:
@@ -42,4 +42,14 @@ class Source(Struct, frozen=True):
         if isinstance(error, SyntaxError) and error.lineno:
             return f"{self.path}:{error.lineno}: {error.msg}"
         line = "".join(f":{line}" for line in self.lines(error)[-1:])
-        return f"{self.path}{line}: {type(error).__name__}: {error}"
+        advice = ". A game's file can import only what is installed, and no file beside it."
+        problem = f"{self.path}{line}: {type(error).__name__}: {error}"
+        return problem + advice if isinstance(error, ModuleNotFoundError) else problem
+
+
+def culprit(error: BaseException) -> Source | None:
+    """The game's file that an error came through, if any."""
+    from traceback import walk_tb
+
+    found = (frame.f_globals.get("__source__") for frame, _ in walk_tb(error.__traceback__))
+    return next((each for each in found if isinstance(each, Source)), None)

@@ -25,6 +25,7 @@ class Kaggle(Encoding[Rack]):
             "rows": ROWS,
             "columns": COLUMNS,
             "inarow": 4,
+            "episodeSteps": 1000,
             "actTimeout": seconds,
             "timeout": seconds,
         }

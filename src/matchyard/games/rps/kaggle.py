@@ -24,6 +24,7 @@ class Kaggle(Encoding[Tally]):
         if tally.last:
             observation["lastOpponentAction"] = HANDS.index(tally.last[rival])
         configuration = {"signs": len(HANDS), "episodeSteps": ask.game.throws, "actTimeout": ask.limit}
+        configuration["tieRewardThreshold"] = 1  # here any lead wins
         return [msgspec.json.encode({"observation": observation, "configuration": configuration}).decode()]
 
     def move(self, reply: str) -> Move | None:
