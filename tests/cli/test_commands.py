@@ -73,6 +73,12 @@ def test_a_closed_pipe_is_no_error_to_show():
     assert done.stderr == b""
 
 
+def test_a_closed_stdin_is_an_empty_one():
+    command = f"'{sys.executable}' -m matchyard solve tictactoe <&-"
+    done = subprocess.run(command, shell=True, capture_output=True, check=True)
+    assert (done.stdout, done.stderr) == (b"", b"")
+
+
 def test_the_examples_come_with_the_package(cli, tmp_path):
     cli("examples", tmp_path / "demo")
     assert (tmp_path / "demo/meta-tic-tac-toe/instructions.txt").is_file()

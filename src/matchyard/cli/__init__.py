@@ -60,6 +60,7 @@ class Commands(click.Group):
                 formatter.write_dl([(name.ljust(8), summary) for name, summary in section.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 (it is None if the caller closed it)
         try:
             return super().invoke(ctx)
         except Mistake as mistake:

@@ -11,7 +11,7 @@ from matchyard.arena.contest import MAX_GAMES, Contest
 from matchyard.arena.runner import play_missing
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
-from matchyard.terminal.console import progress_bar
+from matchyard.terminal.progress import progress_bar
 from matchyard.workbench.folders import place_to_keep
 
 

@@ -5,7 +5,7 @@ import click
 from matchyard.arena.store import Results
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.standings import standings
-from matchyard.terminal.console import progress_bar
+from matchyard.terminal.progress import progress_bar
 
 
 @click.command("report")

@@ -11,7 +11,7 @@ from matchyard.corewar.redcode import MOST_ROUNDS
 from matchyard.corewar.scoring import Score, play_opponents, read_opponents, score
 from matchyard.corewar.source import read_file
 from matchyard.report.tables import Table
-from matchyard.terminal.console import progress_bar
+from matchyard.terminal.progress import progress_bar
 from matchyard.terminal.tables import print_table
 
 

@@ -13,8 +13,9 @@ from matchyard.core.text import printable
 from matchyard.search.beads import Trail
 from matchyard.search.brains import Brain
 from matchyard.search.training import Point, Training, milestones
-from matchyard.terminal.console import console, progress_bar
+from matchyard.terminal.console import console
 from matchyard.terminal.learner import curve, game_log, summary
+from matchyard.terminal.progress import progress_bar
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 CHUNK = 100  # games between looks at the progress bar

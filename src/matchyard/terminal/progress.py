@@ -1,10 +1,11 @@
-"""Progress of work whose end is not known."""
+"""Progress, on stderr. Neither kind has a thread of its own, so a process can fork safely while one is up."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.live import Live
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
 from matchyard.terminal.console import console
@@ -16,7 +17,6 @@ LOG_EVERY = 10.0  # seconds
 def status_line(first: str) -> Iterator[Callable[[str], None]]:
     """A line on stderr that each call replaces. Where that is no terminal, a new line now and then."""
     screen, shown = console(stderr=True), time.monotonic()
-    # Without its own thread, so that a process can fork safely while the line is up.
     live = Live(Text(first), console=screen, auto_refresh=False, transient=True)
 
     def show(text: str) -> None:
@@ -34,3 +34,32 @@ def status_line(first: str) -> Iterator[Callable[[str], None]]:
         yield show
     finally:
         live.stop()
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on stderr, if that is a terminal. Call what it yields with the work done and the work in all."""
+    screen = console(stderr=True)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
+    bar = Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=screen,
+        auto_refresh=False,
+        transient=True,
+        disable=not screen.is_terminal,
+    )
+    task = bar.add_task(title, total=None)
+    drawn = 0.0
+
+    def update(done: int, total: int) -> None:
+        nonlocal drawn
+        if bar.get_time() - drawn > 0.1:
+            drawn = bar.get_time()
+            bar.update(task, completed=done, total=total, refresh=True)
+
+    if bar.disable:
+        yield lambda done, total: None
+        return
+    with bar:
+        yield update
