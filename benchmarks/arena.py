@@ -106,18 +106,18 @@ def run(folder: Path, *flags: object) -> tuple[float, float]:
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
         while runner.poll() is None:
             peak = max(peak, runner.memory_info().rss)
-            time.sleep(0.01)
+            time.sleep(0.03)
     assert runner.returncode == 0
     return time.perf_counter() - started, peak / 2**20
 
 
 def two_jobs(root: Path) -> None:
-    settings = 'game = "ultimate"\ngames = 60'
+    settings = 'game = "ultimate"\ngames = 120'
     one, two = (
         run(contest(root / f"jobs{jobs}", settings, 'run = "python3 bot.py"', py=THINKER), "--jobs", jobs)[0]
         for jobs in (1, 2)
     )
-    print(f"60 games between Python bots: one job {one:.1f} s, two jobs {two:.1f} s: {one / two:.2f}x")
+    print(f"120 games between Python bots: one job {one:.1f} s, two jobs {two:.1f} s: {one / two:.2f}x")
 
 
 def growth(root: Path) -> None:
