@@ -27,7 +27,7 @@ from matchyard.core.definition import Definition, Setup
 from matchyard.core.errors import IllegalMove, Mistake
 from matchyard.core.game import Area, Chance, Choice, Game, Move, Together
 from matchyard.core.outcome import Outcome
-from matchyard.core.scene import Scene, Shape, Target
+from matchyard.core.scene import Scene, Shape, Target, disc, line, rect
 from matchyard.core.source import Source
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
@@ -41,7 +41,8 @@ if TYPE_CHECKING:
 __all__ = [
     "AlphaBeta", "Area", "Ask", "Board", "Bot", "Builtin", "Cell", "Chance", "Choice", "Comparison",
     "Definition", "Game", "IllegalMove", "Mcts", "Meta", "Mistake", "Move", "Outcome", "Preset", "Referee",
-    "Scene", "Shape", "Struct", "Target", "Together", "check_game", "compare", "find_game", "match", "run",
+    "Scene", "Shape", "Struct", "Target", "Together", "check_game", "compare", "disc", "find_game", "line",
+    "match", "rect", "run",
 ]  # fmt: skip
 
 Where = str | os.PathLike[str]
