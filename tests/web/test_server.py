@@ -1,6 +1,7 @@
 """What the server refuses, and what it clears up. These need no browser."""
 
 import json
+import re
 import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -160,3 +161,16 @@ def test_real_time_stops_whenever_it_is_told_to(line):
         time.sleep(number % 20 / 1000)  # so that the request lands in every part of a step
         line.send(json.dumps({"type": "cancel", "id": number + 1}))
         assert any(json.loads(line.recv(60)).get("id") == number + 1 for _ in range(1000))
+
+
+def test_the_home_page_opens_with_the_best_known_games_and_says_what_each_is(server):
+    cards = re.findall(r'<h2>(.*)</h2>\s*<p class="soft">(.*)</p>', get(server, "/")[1])
+    assert [title for title, _ in cards[:2]] == ["Tic-tac-toe", "Connect Four"]
+    assert "spell SOS" in dict(cards)["SOS"]
+    assert max(len(summary) for _, summary in cards) < 90
+
+
+def test_notation_is_kept_for_those_who_type(server):
+    rules, keyboard = get(server, "/play/quantum")[1].split("<summary>Keyboard")
+    assert "0+8" in keyboard
+    assert "0+8" not in rules

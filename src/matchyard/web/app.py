@@ -13,7 +13,6 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 from matchyard.corewar.hills import CoreWar, Hill
 from matchyard.report.frames import pack
@@ -35,8 +34,8 @@ def application(served: Served) -> ASGIApp:
     app = _App(served)
     routes: list[BaseRoute] = [
         Route("/", app.home),
-        Route("/play/{name}", app.play),
-        Route("/learn/{name}", app.learn),
+        Route("/play/{game}", app.play),
+        Route("/learn/{game}", app.learn),
         Route("/corewar", app.corewar),
         WebSocketRoute("/line/{kind}", app.line),
         Mount("/assets", StaticFiles(packages=[("matchyard.report", "assets"), ("matchyard.web", "assets")])),
@@ -58,17 +57,14 @@ class _App:
         return self._page("home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
 
     async def play(self, request: Request) -> Response:
-        name, setup = self._named(request)
-        return self._page(
-            "play.html", "games", name=name, setup=setup, rules=rules(setup), most_depth=MOST_DEPTH
-        )
+        return self._page("play.html", "games", **self._game(request), most_depth=MOST_DEPTH)
 
     async def learn(self, request: Request) -> Response:
-        name, setup = self._named(request)
-        if "menace" not in setup.bots:
+        game = self._game(request)
+        if "menace" not in game["setup"].bots:
             raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
         games = [card for card in await self._cards() if card.learnable]
-        return self._page("learn.html", "learner", name=name, setup=setup, games=games)
+        return self._page("learn.html", "learner", **game, games=games)
 
     async def corewar(self, request: Request) -> Response:
         ground, sources, rounds, seed = CoreWar(), list[bytes](), 100, 1
@@ -107,9 +103,12 @@ class _App:
             return self._page("sorry.html", "contest", message=message)
         return self._page("sorry.html", "", 404, message=message)
 
-    def _named(self, request: Request) -> tuple[str, Setup]:
-        name = request.path_params["name"].partition(":")[0]  # options are in the fragment, with the position
-        return name, self._served.game(name)
+    def _game(self, request: Request) -> dict[str, Any]:
+        """The page opens the game itself, and any options in its fragment take the place of these."""
+        name, _, options = request.path_params["game"].partition(":")
+        setup = self._served.game(name)
+        paragraphs, notation = rules(setup)
+        return {"name": name, "options": options, "setup": setup, "rules": paragraphs, "notation": notation}
 
     async def _cards(self) -> list[Card]:
         self._drawn = self._drawn or await asyncio.to_thread(cards, self._served)

@@ -2,11 +2,11 @@
 
 import inspect
 import logging
-import re
 from random import Random
 
 from msgspec import Struct
 
+from matchyard import catalog
 from matchyard.arena.referee import Referee
 from matchyard.boards.scene import TILE, mark
 from matchyard.core.definition import Setup
@@ -14,6 +14,9 @@ from matchyard.core.moves import position
 from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
 from matchyard.report.frames import draw
 from matchyard.web.served import Served
+
+_BEST_KNOWN = ("tictactoe", "connect4", "ultimate", "ludo", "airhockey", "rps", "cube")
+_NOTATION = "Notation:"
 
 
 class Card(Struct, frozen=True):
@@ -25,19 +28,18 @@ class Card(Struct, frozen=True):
 
 
 def cards(served: Served) -> list[Card]:
-    """The served game comes first, and then the others, the fullest boards before the plainest."""
+    """The served game comes first, and then those that most people know."""
     found = []
-    for name in served.game_names():
+    own = [served.own.definition.name] if served.own else []
+    for name in dict.fromkeys([*own, *_BEST_KNOWN, *catalog.game_names()]):
         try:
             setup = served.game(name)
-            found.append(
-                Card(f"/play/{name}", setup.title, _aim(setup), _midgame(setup), "menace" in setup.bots)
-            )
+            summary = "".join(rules(setup)[0][:1]).replace("`", "")
+            found.append(Card(f"/play/{name}", setup.title, summary, _midgame(setup), "menace" in setup.bots))
         except Exception as error:  # a broken plug-in must not hide the rest
             logging.getLogger(__name__).warning("%s is left out: %s", name, error)
-    own = served.own and f"/play/{served.own.definition.name}"
     return [
-        *sorted(found, key=lambda card: (card.address != own, -len(card.scene.shapes))),
+        *found,
         Card(
             "/learn/tictactoe",
             "The bead learner",
@@ -48,16 +50,12 @@ def cards(served: Served) -> list[Card]:
     ]
 
 
-def rules(setup: Setup) -> list[str]:
-    """In paragraphs."""
+def rules(setup: Setup) -> tuple[list[str], list[str]]:
+    """The docstring's paragraphs: those on how to play, and those that only someone who types needs."""
     text = inspect.cleandoc(type(setup.game).__doc__ or "")
-    return [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
-
-
-def _aim(setup: Setup) -> str:
-    """The sentence of the rules that says who wins, or else the first."""
-    sentences = re.split(r"(?<=\.) ", " ".join(rules(setup)).replace("`", ""))
-    return next((each for each in sentences if re.search(r"\b(wins?|loses)[.,]", each)), sentences[0])
+    paragraphs = [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
+    notation = [each for each in paragraphs if each.startswith(_NOTATION)]
+    return [each for each in paragraphs if each not in notation], notation
 
 
 def _midgame(setup: Setup) -> Scene:

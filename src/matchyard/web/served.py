@@ -12,6 +12,7 @@ from matchyard.arena.store import FILE
 from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
+from matchyard.workbench.folders import is_contest
 
 LARGEST_OPTION = 1000
 """For a number whose game states no bounds."""
@@ -22,9 +23,6 @@ class Served(Struct, frozen=True):
     contest: Contest | None = None
     own: Setup | None = None
     """The game of the contest or the file. It takes the place of any other of its name."""
-
-    def game_names(self) -> list[str]:
-        return list(dict.fromkeys([*([self.own.definition.name] if self.own else []), *catalog.game_names()]))
 
     def game(self, text: str) -> Setup:
         """The game for text from a browser, which names no path, whether as a game or as an option."""
@@ -58,8 +56,7 @@ def read_served(path: Path | None, *, confined: bool) -> Served:
         return Served()
     if path.is_file():
         return Served(own=catalog.find_game(path.name, folder=path.parent, casual=True))
-    names = {each.name.lower() for each in path.iterdir()}
-    if FILE in names and not names & {"contest.toml", "instructions.txt"}:
+    if (path / FILE).is_file() and not is_contest(path):
         return Served(path)
     contest = read_contest(path, catalog.find, confined=confined)
     return Served(path, contest, contest.game if isinstance(contest.game, Setup) else None)

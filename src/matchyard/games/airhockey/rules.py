@@ -35,10 +35,12 @@ def half(puck: Disc) -> int:
 
 
 class AirHockey(Game[Table], frozen=True):
-    """Knock the puck into the far goal. Your striker heads for the point you give, but stays in your half.
+    """Knock the puck into the far goal with a striker that stays in your half.
 
-    The first to 7 goals wins, or the leader when time is up. Whoever is scored on serves.
-    If the puck stays in your half for 7 seconds, your opponent gets to serve.
+    The first to 7 goals wins, or the leader when time is up. Whoever is scored on serves. If the puck stays
+    in your half for 7 seconds, your opponent gets to serve.
+
+    Notation: the point that your striker heads for, as in `240,600`.
     """
 
     goals: Annotated[int, Meta(ge=1, le=99)] = 7

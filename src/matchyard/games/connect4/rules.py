@@ -61,7 +61,10 @@ class Rack(Struct, frozen=True):
 
 
 class ConnectFour(Game[Rack], frozen=True):
-    """Take turns to drop a disc into one of seven columns. Four in a row, column or diagonal wins."""
+    """Drop discs into a rack, and be the first to get four in a line.
+
+    Take turns to pick one of seven columns. A row, column or diagonal wins.
+    """
 
     def start(self) -> Rack:
         return Rack(0, 0)

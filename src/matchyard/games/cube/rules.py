@@ -9,8 +9,10 @@ from matchyard.core.outcome import Outcome
 
 
 class Cube(Game[Grid], frozen=True):
-    """Take turns to mark a cell of a cube, which is shown layer by layer. A straight line from one side to
-    the other wins, whether it lies in one layer or passes through them all.
+    """Tic-tac-toe in a cube, where a line may run through the layers.
+
+    Take turns to mark a cell. A straight line from one side to the other wins, whether it lies in one layer
+    or passes through them all.
     """
 
     size: Annotated[int, Meta(ge=3, le=4)] = 3

@@ -37,12 +37,14 @@ def advanced(progress: int, die: int) -> int:
 
 
 class Ludo(Game[Race], frozen=True):
-    """Race your four tokens round the ring and up your home squares to the goal, which needs an exact roll.
+    """Roll the die, and race your four tokens round the ring to the goal.
 
-    A six can release a token, and rolls again, but a third six in a row loses the turn.
-    Landing on rivals sends them back to their yard, except on the eight safe squares.
-    With `blockades`, nobody lands on or passes a square that holds two tokens of one rival.
-    Play goes on until all places are known, and you get a point for each player whom you beat.
+    A six can release a token, and rolls again, but a third six in a row loses the turn. Landing on rivals
+    sends them back to their yard, except on the eight safe squares. The goal lies past your home squares,
+    and needs an exact roll.
+
+    With `blockades`, nobody lands on or passes a square that holds two tokens of one rival. Play goes on
+    until all places are known, and you get a point for each player whom you beat.
     """
 
     players: Annotated[int, Meta(ge=2, le=4)] = 4

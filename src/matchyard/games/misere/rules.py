@@ -7,7 +7,10 @@ LINES = lines((3, 3), 3)
 
 
 class Misere(Game[Grid], frozen=True):
-    """Take turns to mark a cell. Whoever gets three in a row, column or diagonal loses."""
+    """Tic-tac-toe in reverse: whoever gets three in a line loses.
+
+    Take turns to mark a cell, and avoid filling a row, column or diagonal.
+    """
 
     def start(self) -> Grid:
         return Grid(EMPTY * 9, seat=0)

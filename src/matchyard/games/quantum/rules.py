@@ -62,10 +62,16 @@ def full_lines(classical: tuple[int, ...]) -> list[tuple[int, Line]]:
 
 
 class Quantum(Game[Tangle], frozen=True):
-    """Take turns to put a numbered mark in two cells at once, as in 0+8. When marks form a cycle, the other
-    player settles the newest in one of its cells, as in !0, which settles all that are tangled with it, and
-    then moves. A last free cell is taken outright, as in 4+4. Three settled marks in a line win. If both
-    players get a line, the one whose highest number is lower scores 1, and the other 1/2.
+    """Tic-tac-toe in which each mark is in two cells at once, until it settles.
+
+    Take turns to put a numbered mark in two cells. When marks form a cycle, the other player settles the
+    newest in one of its cells, which settles all that are tangled with it, and then moves. A last free cell
+    is taken outright.
+
+    Three settled marks in a line win. If both players get a line, the one whose highest number is lower
+    scores 1, and the other 1/2.
+
+    Notation: `0+8` marks two cells, `!0` settles a cycle, and `4+4` takes the last cell.
     """
 
     def start(self) -> Tangle:

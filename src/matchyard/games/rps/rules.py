@@ -24,9 +24,10 @@ class Tally(Struct, frozen=True):
 
 
 class RockPaperScissors(Game[Tally], frozen=True):
-    """Both players throw a hand at once. Paper beats rock, scissors beat paper, and rock beats scissors.
+    """Throw hand after hand, and read your opponent's habits before they read yours.
 
-    Each throw that you win is a point, and whoever has more after the last throw wins.
+    Both players throw at once. Paper beats rock, scissors beat paper, and rock beats scissors. Each throw
+    that you win is a point, and whoever has more after the last throw wins.
     """
 
     throws: Annotated[int, Meta(ge=1, le=100_000)] = 1000

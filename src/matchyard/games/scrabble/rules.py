@@ -20,7 +20,10 @@ def fifteen(hand: tuple[int, ...]) -> tuple[int, ...]:
 
 
 class Scrabble(Game[Hands], frozen=True):
-    """Take turns to name an unused number from 1 to 9. Whoever holds any three that sum to 15 wins."""
+    """Collect numbers from 1 to 9 until three of yours add up to 15.
+
+    Take turns to name an unused number. Whoever holds any three that sum to 15 wins.
+    """
 
     def start(self) -> Hands:
         return Hands(((), ()), seat=0)

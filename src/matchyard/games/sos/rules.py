@@ -28,8 +28,12 @@ def spelt(cells: str, among: tuple[Line, ...]) -> list[Line]:
 
 
 class Sos(Game[Sheet], frozen=True):
-    """Take turns to put an S or an O in a cell, as in S4 or O0. Each new SOS in a row, column or diagonal
-    scores a point, and whoever scores moves again. When the grid is full, the most points win.
+    """Fill a grid with S and O, and score each time that you spell SOS.
+
+    Take turns to put either letter in a cell. Each new SOS in a row, column or diagonal scores a point, and
+    whoever scores moves again. When the grid is full, the most points win.
+
+    Notation: a letter and then a cell, as in `S4` or `O0`.
     """
 
     size: Annotated[int, Meta(ge=3, le=10)] = 5

@@ -8,7 +8,7 @@ from matchyard.core.outcome import Outcome
 
 
 class Treblecross(Game[Grid], frozen=True):
-    """Take turns to put an X in a cell of one long row. Whoever makes three side by side wins."""
+    """Both players put an X in one long row. Whoever makes three side by side wins."""
 
     length: Annotated[int, Meta(ge=3, le=100)] = 15
 

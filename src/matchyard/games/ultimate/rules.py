@@ -58,12 +58,15 @@ _empty_tiles = cache(empty_cells)
 
 
 class Ultimate(Game[Position], frozen=True):
-    """Nine tic-tac-toe boards make one master board, and three boards in a line win.
+    """Nine tic-tac-toe boards, where your move picks the board for the reply.
 
-    A move is a board and then a tile, as in 38, and sends the opponent to the board of that tile.
-    A board that is won or full is closed: sent to one, you move in any open board.
-    With no line the game is drawn, but under rules=codingame more boards win. Under rules=classic
-    the winner scores 100 plus the empty tiles, and a missed move costs a point and the turn.
+    The tile that you mark sends your opponent to the board in the same place. A board that is won or full
+    is closed: sent to one, you move in any open board. Three won boards in a line win.
+
+    With no line the game is drawn, but under `codingame` rules more boards win. Under `classic` rules the
+    winner scores 100 plus the empty tiles, and a missed move costs a point and the turn.
+
+    Notation: a board and then a tile, as in `38`.
     """
 
     rules: Literal["standard", "classic", "codingame"] = "standard"

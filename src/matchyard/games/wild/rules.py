@@ -7,8 +7,12 @@ LINES = lines((3, 3), 3)
 
 
 class Wild(Game[Grid], frozen=True):
-    """Take turns to put either mark in a cell, as in X4 or O0. Whoever completes a line of three like
-    marks wins, or with the option `misere`, loses.
+    """Tic-tac-toe in which either player may write an X or an O.
+
+    Take turns to put either mark in a cell. Whoever completes a line of three like marks wins, or with the
+    option `misere`, loses.
+
+    Notation: a mark and then a cell, as in `X4` or `O0`.
     """
 
     misere: bool = False

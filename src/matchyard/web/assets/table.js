@@ -180,7 +180,10 @@ export class Table {
   async #begin(address, usual) {
     const players = address.has("seat") ? address.getAll("seat") : usual;
     const seed = Number.parseInt(address.get("seed") ?? "") || newSeed();
-    const [moves, options] = [address.get("moves") ?? "", address.get("options") ?? ""];
+    const [moves, options] = [
+      address.get("moves") ?? "",
+      address.get("options") ?? find("table").dataset.options,
+    ];
     const tries = [
       () => this.#open(moves, { players, options, seed }),
       () => this.#open(moves, { players: dependable(players), options, seed }),
