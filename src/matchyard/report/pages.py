@@ -21,11 +21,16 @@ from matchyard.core.options import options
 from matchyard.core.record import Record
 from matchyard.corewar.hills import CoreWar
 from matchyard.report import tables
+from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.frames import Frame, draw, frames, pack
 from matchyard.report.review import Verdict, stored_game, verdict
 from matchyard.report.standings import standings
 from matchyard.report.trace import trace
 
+EXPORTS = {
+    "standings.md": (as_markdown, "utf-8"),
+    "standings.csv": (as_csv, "utf-8-sig"),  # without the mark, Excel garbles accents
+}
 CROSS_ENTRIES = 60
 """The cross table shows so many of the best. The CSV file has them all."""
 LISTED_GAMES = 200
@@ -78,6 +83,12 @@ class Pages:
             opens=opens,
             replays=replays,
         )
+
+    def export(self, name: str) -> bytes:
+        """One of EXPORTS."""
+        write, encoding = EXPORTS[name]
+        with Results.read(self.folder) as results:
+            return write(standings(results)).encode(encoding)
 
     def replay(self, game: int) -> str:
         with Results.read(self.folder) as results:

@@ -11,13 +11,12 @@ from pathlib import Path
 from matchyard.arena.pool import cores
 from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
-from matchyard.report.exports import as_csv, as_markdown
-from matchyard.report.pages import Pages
+from matchyard.report.pages import EXPORTS, Pages
 from matchyard.report.review import stored_game
 from matchyard.report.standings import Standings, standings
 
 _ASSETS = Path(__file__).with_name("assets")
-_OURS = ("index.html", "standings.md", "standings.csv", "games", "assets")
+_OURS = ("index.html", *EXPORTS, "games", "assets")
 _SIGNATURE = b'<meta name="generator" content="matchyard">'
 _IMPORT = re.compile(r'^import [^;]* from "\./(.*)";\n', re.MULTILINE)
 
@@ -38,8 +37,8 @@ def write_site(
     pages = Pages(folder, game_file, frozenset(games))
     site.mkdir(parents=True, exist_ok=True)
     index.write_text(pages.index(len(games)), "utf-8")
-    (site / "standings.md").write_text(as_markdown(result), "utf-8")
-    (site / "standings.csv").write_text(as_csv(result), "utf-8-sig")  # or Excel garbles accents
+    for name in EXPORTS:
+        (site / name).write_bytes(pages.export(name))
     _write_assets(site / "assets")
     (site / "games").mkdir(exist_ok=True)
     for old in (site / "games").glob("*.html"):

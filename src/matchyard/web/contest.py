@@ -10,11 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
-from matchyard.report.exports import as_csv, as_markdown
-from matchyard.report.pages import Pages
-from matchyard.report.standings import standings
+from matchyard.report.pages import EXPORTS, Pages
 from matchyard.web.worker import R, Worker
 
 
@@ -27,7 +24,7 @@ class LiveContest:
     def routes(self) -> list[Route]:
         return [
             Route("/contest/", self._index),
-            Route("/contest/standings.{kind}", self._export),
+            *(Route(f"/contest/{name}", partial(self._export, name)) for name in EXPORTS),
             Route("/contest/games/{game:int}.html", self._replay),
             Route("/contest/games/{game:int}.json", self._verdict),
         ]
@@ -58,11 +55,9 @@ class LiveContest:
             return Response(status_code=304, headers=tag)
         return HTMLResponse(await self._tables.call(Pages.index), headers=tag)
 
-    async def _export(self, request: Request) -> Response:
-        csv = request.path_params["kind"] == "csv"
-        return Response(
-            await self._tables.call(_exported, csv), media_type="text/csv" if csv else "text/plain"
-        )
+    async def _export(self, name: str, request: Request) -> Response:
+        kind = "text/csv" if name.endswith(".csv") else "text/plain"
+        return Response(await self._tables.call(Pages.export, name), media_type=kind)
 
     async def _replay(self, request: Request) -> Response:
         return HTMLResponse(await self.about_game(request, Pages.replay, request.path_params["game"]))
@@ -70,9 +65,3 @@ class LiveContest:
     async def _verdict(self, request: Request) -> Response:
         verdict = await self.about_game(request, Pages.verdict, request.path_params["game"])
         return Response(msgspec.json.encode(verdict), media_type="application/json")
-
-
-def _exported(pages: Pages, csv: bool) -> bytes:
-    with Results.read(pages.folder) as results:
-        result = standings(results)
-    return as_csv(result).encode("utf-8-sig") if csv else as_markdown(result).encode()

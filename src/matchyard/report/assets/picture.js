@@ -2,7 +2,7 @@
 import { find, paint, svg } from "./page.js";
 
 /** @param {{x: number, y: number}} point */
-export const placed = ({ x, y }) => `translate(${x}px, ${y}px)`;
+const placed = ({ x, y }) => `translate(${x}px, ${y}px)`;
 
 export class Picture {
   /** @type {Map<string, {shape: Shape, look: string, node: SVGGElement}>} */
