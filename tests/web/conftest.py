@@ -91,7 +91,7 @@ def server(running):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if os.environ.get("MATCHYARD_BROWSER_TESTS") != "required":
         pytest.importorskip("playwright")
         if path is None:

@@ -119,16 +119,26 @@ def test_options_seats_and_the_keyboard(page, sit, expect):
     assert int(moves(page)) < 4
 
 
+def test_a_new_option_keeps_the_players(page, sit, expect):
+    sit("airhockey:goals=3", "you", "beginner")
+    expect(page.locator("#option-goals")).to_have_value("3")
+    page.fill("#option-goals", "5")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("goals%3D5"))
+    expect(page.locator("#seat-1")).to_have_value("beginner")
+
+
 def test_a_bad_address_says_so_and_keeps_what_it_can(page, sit, expect):
     sit("tictactoe", "you", "nobody", moves="4 0")
-    expect(page.locator("#problem")).to_contain_text('unknown player "nobody"')
+    expect(page.locator("#problem")).to_contain_text('"nobody" cannot play this game')
     assert moves(page) == "4 0"
-    sit("misere", moves="4 4")
-    expect(page.locator("#problem")).to_contain_text('move 2, "4", is not legal')
+    sit("wild", moves="X4 X4", options="misere=true")
+    expect(page.locator("#problem")).to_contain_text('move 2, "X4", is not legal')
+    expect(page.locator("#option-misere")).to_have_value("true")
     assert moves(page) == ""
 
 
-def test_a_refused_change_leaves_the_game_as_it_was(page, serving, tmp_path, expect):
+def test_a_refusal_or_a_lost_server_leaves_the_game_as_it_was(page, serving, tmp_path, expect):
     (tmp_path / "nim.py").write_text(NIM)
     with serving(tmp_path / "nim.py") as (address, _):
         page.goto(f"{address}/play/nim#seat=you&seat=you")
@@ -140,6 +150,10 @@ def test_a_refused_change_leaves_the_game_as_it_was(page, serving, tmp_path, exp
         expect(page.locator("#option-sticks")).to_have_value("5")
         click(page, "3")
         expect(page.locator("#status")).to_have_text("Player 2 wins: took the last stick")
+    expect(page.locator("#problem")).to_contain_text("The server has gone")
+    page.click("#rematch")
+    expect(page.locator("#table")).to_have_attribute("data-phase", "rest")
+    expect(page.locator("#problem")).to_contain_text("The server has gone")
 
 
 def test_the_search_controls(page, sit, expect):
@@ -247,6 +261,8 @@ def test_the_learner_trains_shows_its_beads_and_learns_from_a_person(page, serve
     page.goto(f"{server}/learn/tictactoe")
     expect(page.locator("#learnt")).to_have_text("0 games")
     expect(page.locator(".targets text")).to_have_text(["4"] * 9)
+    page.click("#hint")
+    expect(page.locator(".hinted text")).to_have_text("4")
     page.select_option("#games", "100")
     page.click("#train")
     expect(page.locator("#learnt")).to_have_text("100 games")

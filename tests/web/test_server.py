@@ -78,7 +78,16 @@ def test_a_websocket_from_elsewhere_is_refused(server, origin):
 
 
 @pytest.mark.parametrize(
-    "path", ["/assets/../app.py", "/play/game.py", "/contest/games/99.html", "/contest/games/0.json", "/<b>"]
+    "path",
+    [
+        "/assets/../app.py",
+        "/assets/%2e%2e/app.py",
+        "/play/game.py",
+        "/contest/games/99.html",
+        "/contest/games/0.json",
+        "/contest/standings.exe",
+        "/<b>",
+    ],
 )
 def test_other_addresses_are_not_found(server, path):
     status, body = get(server, path)
@@ -91,7 +100,9 @@ def test_a_browser_names_no_file_and_no_budget(line, tmp_path):
     assert "unknown game" in start(line, str(tmp_path / "game.py"))["error"]
     assert not (tmp_path / "ran").exists()
     for player in (str(tmp_path), f"entry:{tmp_path}", f"menace:path={tmp_path}", "alphabeta:depth=300"):
-        assert "unknown player" in start(line, players=["you", player])["error"]
+        opened = start(line, players=["you", player])["result"]
+        assert opened["players"] == ["you", "medium"]
+        assert "cannot play this game" in opened["warning"]
     assert "size must be" in start(line, "sos:size=1000")["error"]
     start(line)
     assert "<= 16" in ask(line, "analyse", seat=0, bot="alphabeta", depth=17, longest=False)["error"]
@@ -174,3 +185,15 @@ def test_notation_is_kept_for_those_who_type(server):
     rules, keyboard = get(server, "/play/quantum")[1].split("<summary>Keyboard")
     assert "0+8" in keyboard
     assert "0+8" not in rules
+
+
+def test_the_live_exports_are_those_of_the_command(server, contest, cli):
+    assert get(server, "/contest/standings.csv")[1] == "\ufeff" + cli("report", contest, "--csv").stdout
+
+
+def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(line):
+    start(line, "misere", ["you", "menace"], "0 3 1 4")
+    ask(line, "play", seat=0, move="2")
+    line.send(json.dumps({"type": "remember", "id": 2}))
+    start(line, "misere")
+    assert ask(line, "train", games=0)["result"]["games"] == 1

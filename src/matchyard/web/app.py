@@ -84,7 +84,8 @@ class _App:
 
     async def line(self, socket: WebSocket) -> None:
         if self._tabs >= MOST_TABS:
-            await socket.close(1013)
+            await socket.accept()  # or the page could not read the reason
+            await socket.close(1013, f"{MOST_TABS} games are open. Close a tab, and reload this one.")
             return
         line: Line = (
             Battles(socket) if socket.path_params["kind"] == "corewar" else Table(socket, self._served)
@@ -97,9 +98,7 @@ class _App:
 
     async def sorry(self, request: Request, error: Exception) -> Response:
         message = "There is no such page." if isinstance(error, HTTPException) else str(error)
-        if (
-            request.url.path == "/contest/" and self.contest
-        ):  # it reloads itself once the first results are in
+        if request.url.path == "/contest/" and self.contest:  # it reloads once the first results are in
             return self._page("sorry.html", "contest", message=message)
         return self._page("sorry.html", "", 404, message=message)
 

@@ -14,6 +14,8 @@ from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
 from matchyard.workbench.folders import is_contest
 
+ENTRY = "entry:"
+"""Before the name of an entry, which may also be that of a built-in."""
 LARGEST_OPTION = 1000
 """For a number whose game states no bounds."""
 
@@ -38,10 +40,11 @@ class Served(Struct, frozen=True):
         return catalog.set_up(base.definition, game, base.source) if game != base.game else base
 
     def entries(self, setup: Setup) -> dict[str, Program | Resident]:
-        """Those that can play this game."""
+        """Those that can play this game, by the names that a browser gives them."""
         if not self.contest or not self.own or setup.definition is not self.own.definition:
             return {}
-        return {each.name: each for each in self.contest.entries if isinstance(each, Program | Resident)}
+        entries = self.contest.entries
+        return {ENTRY + each.name: each for each in entries if isinstance(each, Program | Resident)}
 
 
 def _within_bounds(option: Option) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from functools import partial
 from typing import Annotated, Any, Concatenate
 
@@ -17,7 +17,7 @@ from matchyard.arena.referee import Referee
 from matchyard.arena.workshop import built
 from matchyard.core.bot import Analyst
 from matchyard.core.definition import Setup
-from matchyard.core.errors import Mistake, unknown
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Move
 from matchyard.core.moves import find_move, read_moves
 from matchyard.core.options import join_options, options, split_options
@@ -26,10 +26,10 @@ from matchyard.report.frames import Frame, draw, frames
 from matchyard.search.presets import survey
 from matchyard.web.line import Line, Request
 from matchyard.web.minds import Minds, Seating
-from matchyard.web.served import Served
+from matchyard.web.served import ENTRY, Served
 from matchyard.web.worker import P, R, Worker
 
-PERSON, ENTRY = "you", "entry:"
+PERSON = "you"
 SEARCHES = ("champion", "alphabeta", "mcts", "perfect")
 MOST_DEPTH = 16
 _USUAL_DEPTHS = ((27, 6), (40, 4), (100, 3))  # by the number of moves, so that a first analysis is quick
@@ -42,7 +42,7 @@ class Open(Request, frozen=True):
 
     game: Word
     players: list[Word]
-    """By seat. One that is missing or empty gets the usual player."""
+    """By seat. One that is missing or unknown gets the usual player."""
     seed: int
     moves: str
 
@@ -144,8 +144,8 @@ class Table(Line):
             start = Frame("", [], draw(setup, setup.game.start()))
             view = sitting.view(drawn_from=sitting.referee.given)
         about = describe(setup, list(self._served.entries(setup)))
-        opened = {"about": about, "players": sitting.players, "given": sitting.referee.given}
-        return sitting, opened | {"start": start, "view": view}
+        opened = {"about": about, "players": sitting.players, "warning": sitting.warning}
+        return sitting, opened | {"given": sitting.referee.given, "start": start, "view": view}
 
     async def _run(self, sitting: "Sitting") -> None:
         ticks = sitting.setup.definition.ticks
@@ -163,19 +163,15 @@ class Sitting:
     def __init__(self, served: Served, setup: Setup, request: Open) -> None:
         game = setup.game
         self.setup, self.referee = setup, Referee(game, request.seed, read_moves(game, request.moves))
-        usual = next(name for name in ("medium", "random") if name in setup.bots)
-        named = (request.players + [""] * game.seats)[: game.seats]
         entries = served.entries(setup)
-        # Results outlive their contest's folder, and a built-in that played in them is still to be had.
-        named = [name if name.removeprefix(ENTRY) in entries else name.removeprefix(ENTRY) for name in named]
-        self.players = [name or (usual if seat else PERSON) for seat, name in enumerate(named)]
+        self.players, self.warning = _fill_seats(setup, entries, request.players)
         self.people = [seat for seat, name in enumerate(self.players) if name == PERSON]
         self.aims: dict[int, Move] = {}
         limits, access = (
             (served.contest.limits, served.contest.access) if served.contest else (Limits(), Access())
         )
         bots = {
-            seat: _player(served, setup, name, access)
+            seat: _ready(entries[name], setup, access) if name in entries else name
             for seat, name in enumerate(self.players)
             if name != PERSON
         }
@@ -218,7 +214,7 @@ class Sitting:
             case Remember() if self._to_learn and referee.outcome:
                 self._to_learn = False
                 if self.setup.game.outcome(referee.state):  # a forfeit teaches nothing
-                    await self._call(self._bots, Minds.remember, self.people[0])
+                    await _to_the_end(self._call(self._bots, Minds.remember, self.people[0]))
             case Remember() | Cancel():
                 pass
             case _:
@@ -266,14 +262,34 @@ class Sitting:
         return await worker.call(method, news, *args, **kwargs)
 
 
-def _player(served: Served, setup: Setup, name: str, access: Access) -> str | Program | Resident:
-    """Only a name is taken, and no options, so a browser sets no budget and names no file."""
-    if name in setup.bots:
-        return name
-    entries = {ENTRY + each: entry for each, entry in served.entries(setup).items()}
-    if name not in entries:
-        raise Mistake(unknown("player", name, [PERSON, *setup.bots, *entries]))
-    entry = entries[name]
+async def _to_the_end(work: Awaitable[None]) -> None:
+    """Holds a cancellation back, so that a quick rematch does not cost a bot its lesson."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])
+
+
+def _fill_seats(setup: Setup, entries: Container[str], asked: Sequence[str]) -> tuple[list[str], str]:
+    """The players, and a warning of any that was replaced.
+
+    Only a name is taken, and no options, so a browser sets no budget and names no file.
+    """
+    rival = "medium" if "medium" in setup.bots else "random"
+    players, warning = [PERSON, *[rival] * (setup.game.seats - 1)], ""
+    for seat, name in enumerate(asked[: len(players)]):
+        plain = name.removeprefix(ENTRY)  # results outlive their contest, and its built-ins are still here
+        if name in entries or name == PERSON:
+            players[seat] = name
+        elif plain in setup.bots:
+            players[seat] = plain
+        else:
+            warning = f'"{plain}" cannot play this game, so its seat goes to {players[seat]}.'
+    return players, warning
+
+
+def _ready(entry: Program | Resident, setup: Setup, access: Access) -> Program | Resident:
     if isinstance(entry, Program):  # built here, once, and not by each worker
         return structs.replace(entry, files=built(entry, setup, access), build=None)
     return entry
@@ -288,7 +304,7 @@ def describe(setup: Setup, entries: Sequence[str]) -> dict[str, Any]:
     widest = survey(setup.game).widest
     players = {PERSON: "A person at this screen."} | {name: each.about for name, each in setup.bots.items()}
     return {
-        "players": players | {ENTRY + name: "An entry of the contest." for name in entries},
+        "players": players | dict.fromkeys(entries, "An entry of the contest."),
         "seats": [setup.seat_name(seat) for seat in range(setup.game.seats)],
         "options": [option for option in options(setup.game) if option.kind != "text"],
         "searches": searches(setup),

@@ -44,9 +44,10 @@ export class Board extends Picture {
     return new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM()?.inverse());
   }
 
-  /** Lets a person make this choice, or none. @param {Waiting | null} choice */
+  /** Lets a person make this choice, or none. Notes last as long as the choice. @param {Waiting | null} choice */
   offer(choice) {
-    [this.#choice, this.#picked, this.#hint, this.#notes] = [choice, [], "", new Map()];
+    if (choice !== this.#choice) this.#notes = new Map();
+    [this.#choice, this.#picked, this.#hint] = [choice, [], ""];
     this.#lay();
   }
 

@@ -7,6 +7,7 @@ const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
 const HEAP = 30; // the most beads that are drawn for a move
 const LARGEST_BATCH = 20_000;
 
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
 const table = new Table([PERSON, "menace"]);
 /** @type {CurvePoint[]} */
 let curve = [];
@@ -23,7 +24,6 @@ async function showBeads(choice) {
   const most = Math.max(1, ...beads.map(([, count]) => count));
   const roomy = table.board.scene.width <= 300; // three cells across
   const colour = table.board.scene.colours[choice.seat];
-  const compact = new Intl.NumberFormat("en", { notation: "compact" });
   const note = (/** @type {number} */ count) => ({
     rank: count,
     text: compact.format(count),
@@ -71,7 +71,6 @@ function drawCurve() {
       ...(cx ? [svg("circle", { cx, cy, r: 3.5 })] : []),
     );
   };
-  const compact = new Intl.NumberFormat("en", { notation: "compact" });
   find("curve").replaceChildren(
     ...[0, 0.5, 1].flatMap((share) => [
       svg("path", { d: `M${LEFT} ${y(share)}H${RIGHT}` }),

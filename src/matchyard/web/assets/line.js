@@ -1,6 +1,9 @@
 // The WebSocket to the server, which does one thing at a time.
 import { find } from "./page.js";
 
+const GONE = "The server has gone. Start it again and reload: the position is kept.";
+const TOO_BIG = 1009;
+
 /** Shows what went wrong, or with no text, clears it. */
 export function complain(text = "") {
   find("problem").textContent = text;
@@ -12,6 +15,8 @@ export class Line {
   #socket;
   #ready;
   #latest = 0;
+  /** Why the line is dead, if it is. */
+  closed = "";
   /** @type {(reply: any) => void} */
   #settle = () => {};
   /** @type {(message: any) => void} */
@@ -21,8 +26,11 @@ export class Line {
   constructor(kind) {
     this.#socket = new WebSocket(`ws://${location.host}/line/${kind}`);
     this.#ready = new Promise((resolve) => (this.#socket.onopen = resolve));
-    this.#socket.onclose = () =>
-      complain("The server has gone. Start it again and reload: the position is kept.");
+    this.#socket.onclose = ({ code, reason }) => {
+      this.closed = (code === TOO_BIG ? "That is too much to send. Shorten it, and reload." : reason) || GONE;
+      complain(this.closed);
+      this.#settle({ error: this.closed });
+    };
     this.#socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.id === this.#latest || (!message.id && message.error)) this.#settle(message);
@@ -33,6 +41,7 @@ export class Line {
 
   /** @param {string} type @param {object} fields @returns {Promise<any>} Rejects with the server's message. */
   ask(type, fields = {}) {
+    if (this.closed) return Promise.reject(new Error(this.closed));
     this.tell(type, { ...fields, id: ++this.#latest });
     return new Promise((resolve, reject) => {
       this.#settle = ({ result, error }) => (error ? reject(new Error(error)) : resolve(result));

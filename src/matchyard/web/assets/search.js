@@ -45,6 +45,7 @@ export class SearchPanel {
         if (id === "depth" || id === "longest") field("engine").value = "alphabeta";
         this.#refresh();
         if (table.phase === "busy") return;
+        table.board.annotate(new Map());
         table.attempt(() => table.line.ask("cancel").then(() => table.proceed()));
       };
     }

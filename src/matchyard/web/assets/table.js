@@ -8,12 +8,9 @@ import { chip, field, find, shortcuts } from "./page.js";
 
 const REPLY_PAUSE = 350; // milliseconds, so that a person sees their own move land first
 const STEP_PAUSE = 600;
-const ALWAYS_THERE = [PERSON, "random", "easy", "medium", "hard", "adaptive", "menace"];
 
 /** @typedef {{players?: string[], options?: string, seed?: number}} Changes */
 
-/** Keeps those that no option or address can make unknown. @param {string[]} players */
-const dependable = (players) => players.map((player) => (ALWAYS_THERE.includes(player) ? player : ""));
 const newSeed = () => Math.floor(Math.random() * 1e6);
 
 export class Table {
@@ -65,8 +62,7 @@ export class Table {
     } catch (error) {
       complain(error instanceof Error ? error.message : String(error));
       this.held = this.players[this.choice?.seat ?? 0] !== PERSON;
-      this.enter("rest");
-      this.board.offer(this.about.ticks ? null : (this.choice ?? null));
+      this.#handBack();
     }
   }
 
@@ -150,6 +146,11 @@ export class Table {
     if (this.phase === "rest") return this.proceed();
     if (this.phase === "busy") return; // the move on its way still lands
     await this.line.ask("cancel");
+    this.#handBack();
+  }
+
+  /** Gives the board to a person, after something was cut short. */
+  #handBack() {
     this.enter("rest");
     this.board.offer(this.about.ticks ? null : (this.choice ?? null));
   }
@@ -186,7 +187,8 @@ export class Table {
     ];
     const tries = [
       () => this.#open(moves, { players, options, seed }),
-      () => this.#open(moves, { players: dependable(players), options, seed }),
+      () => this.#open(moves, { players: usual, options, seed }),
+      () => this.#open("", { players, options, seed }),
       () => this.#open("", { players: usual, seed: newSeed() }),
     ];
     let problem = "";
@@ -194,7 +196,8 @@ export class Table {
       try {
         return await open();
       } catch (error) {
-        if (this.players.length) return this.attempt(() => Promise.reject(error)); // it opened, and failed later
+        const blameless = this.players.length || this.line.closed; // it opened and failed later, or nothing can
+        if (blameless) return this.attempt(() => Promise.reject(error));
         complain(`Part of this address was left out: ${(problem ||= /** @type {Error} */ (error).message)}`);
       }
     }
@@ -212,6 +215,7 @@ export class Table {
       throw error;
     });
     [this.#options, this.#seed] = [options, seed];
+    if (opened.warning) complain(opened.warning);
     /** @type {{view: View, given: number, start: {scene: Scene}}} */
     const { view, given, start } = opened;
     const stepped = given > this.at && this.about.seats.length > 0;
@@ -225,9 +229,7 @@ export class Table {
   /** @param {string[]} colours */
   #showForms(colours) {
     showPlayers(this.about, this.players, colours, (players) => this.#restart(this.at, { players }));
-    showOptions(this.about.options, (options) =>
-      this.#restart(0, { options, players: dependable(this.players) }),
-    );
+    showOptions(this.about.options, (options) => this.#restart(0, { options }));
   }
 
   /** @param {View} view @param {Frame[]} frames Those of it that are yet to be shown. */
