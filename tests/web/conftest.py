@@ -72,8 +72,8 @@ def contest(tmp_path_factory, cli):
 def hill(tmp_path_factory, cli):
     folder = tmp_path_factory.mktemp("hill")
     (folder / "contest.toml").write_text('game = "corewar:hill=tiny"\nrounds = 3\nseed = 1\n')
-    (folder / "imp.red").write_text(f";name {MARKUP}\nmov 0, 1\n")
-    (folder / "short.red").write_text(";name Short\nnop 0\nnop 0\ndat 0\n")
+    (folder / "imp.red").write_text(f";name {MARKUP}</script>\u202e\nmov 0, 1\n", "utf-8")
+    (folder / "short.red").write_bytes(b";name Short\r\nnop 0\r\nnop 0\r\ndat 0\r\n")
     cli("run", folder, "--jobs", 1)
     return folder
 

@@ -58,10 +58,12 @@ def test_a_static_replay_opens_from_a_file(page, contest, tmp_path, cli, expect)
 def test_a_static_battle_opens_from_a_file(page, hill, tmp_path, cli, expect, markup):
     cli("report", hill, "-o", tmp_path)
     page.goto((tmp_path / "index.html").as_uri())
+    name = rf"{markup}</script>\u202e"  # with the control that reverses text spelt out
+    expect(page.locator("#cross tbody th")).to_have_text([name, "Short"])
     page.locator("#cross a[href]").first.click()
     expect(page.locator("#status")).to_have_text("The warriors are loaded")
     page.click("#last")
-    expect(page.locator("#status")).to_have_text(f"{markup} wins")
+    expect(page.locator("#status")).to_have_text(f"{name} wins")
 
 
 def test_a_live_battle_leads_to_its_code_unless_that_has_changed(page, serving, hill, tmp_path, expect):

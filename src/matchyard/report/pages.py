@@ -19,6 +19,7 @@ from matchyard.core.definition import Setup
 from matchyard.core.errors import Mistake
 from matchyard.core.options import options
 from matchyard.core.record import Record
+from matchyard.core.text import printable
 from matchyard.corewar.hills import CoreWar
 from matchyard.report import tables
 from matchyard.report.exports import as_csv, as_markdown
@@ -38,12 +39,18 @@ MOST_SCENES = 12_000
 """A longer game is replayed in strides."""
 
 
+def _in_order(value: object) -> object:
+    """Escaping leaves the controls that reverse text, with which a name could reword the line around it."""
+    return printable(value) if type(value) is str else value
+
+
 @cache
 def templates() -> Environment:
     found = Environment(
         loader=PackageLoader("matchyard.report"),
         autoescape=True,
         undefined=StrictUndefined,
+        finalize=_in_order,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -4,6 +4,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from matchyard.core.text import printable
 from matchyard.corewar import Instruction, Stepper
 from matchyard.corewar.hills import byline
 
@@ -47,7 +48,8 @@ def trace(stepper: Stepper, residents: int) -> Trace:
         for address in step.writes:
             steps += coded(address, stepper.cell(address))
     names = [
-        byline(each).title or f"Warrior {at + 1 - residents}" for at, each in enumerate(stepper.warriors)
+        printable(byline(each).title) or f"Warrior {at + 1 - residents}"
+        for at, each in enumerate(stepper.warriors)
     ]
     written = ["{}.{} {}%, {}%".format(*form) for form in forms]
     queues = [stepper.processes(warrior) for warrior in range(len(names))]
