@@ -33,6 +33,8 @@ def scene(game: Cube, grid: Grid) -> Scene:
         if content == EMPTY:
             name = "Layer {}, row {}, column {}".format(*(each + 1 for each in _indexes(cell, size)))
             targets.append(Target(*centre(cell), _slab(0.92), [str(cell)], name))
+            left, high = centre(cell)[0] - 24, centre(cell)[1] - 20
+            shapes.append(Shape(left, high, text=str(cell), size=14, ink="soft", opacity=0.7))
         else:
             marks.append(mark(*centre(cell), content, seat_colour(MARKS.index(content)), str(cell), 88))
         if cell in won:

@@ -10,6 +10,9 @@ def scene(game: Quantum, tangle: Tangle) -> Scene:
     """A thread joins the two halves of each spooky mark. Each number has its own place within a cell."""
     legal = () if game.outcome(tangle) else game.turn(tangle).moves
     shapes = [Shape(*_centre(cell), _TILE, "tile") for cell in range(9)]
+    for cell in (cell for cell, number in enumerate(tangle.classical) if not number):
+        x, y = _centre(cell)
+        shapes.append(Shape(x - 123, y - 121, text=str(cell), size=22, ink="soft", opacity=0.7))
     caption = "Pick two cells." if len(legal) > 1 else ""
     if tangle.cycle:
         newest, *ends = tangle.spooky[-1]
