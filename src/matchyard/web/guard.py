@@ -14,7 +14,6 @@ _HEADERS = {
         "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "x-content-type-options": "nosniff",
-    "cache-control": "no-cache",
 }
 
 
@@ -22,7 +21,9 @@ def guarded(app: ASGIApp) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                # A browser asks for the icon again whenever the address changes, which is at every move.
+                keep = "max-age=86400" if scope["path"].endswith(".svg") else "no-cache"
+                MutableHeaders(scope=message).update(_HEADERS | {"cache-control": keep})
             await send(message)
 
         if scope["type"] == "lifespan" or _is_own(scope):

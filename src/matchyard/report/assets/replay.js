@@ -91,6 +91,6 @@ find("take-over").onclick = takeOver;
 transport.load(steps.length, film.ticks ?? 1.6, show);
 if (film.verdict) showVerdict(film.verdict);
 else {
-  const reply = await fetch(location.pathname.replace(/html$/, "json"));
-  showVerdict(reply.ok ? await reply.json() : { text: "The review did not finish.", step: null });
+  const reply = await fetch(location.pathname.replace(/html$/, "json")).catch(() => null);
+  showVerdict(reply?.ok ? await reply.json() : { text: "The review did not finish.", step: null });
 }

@@ -49,7 +49,9 @@ async function load(run) {
   const loaded = await unpack(trace);
   if (viewer) viewer.load(loaded);
   viewer ??= new Viewer(loaded);
-  if (run) viewer.transport.play();
+  if (!run) return;
+  find("core").scrollIntoView({ block: "nearest" }); // on a phone the editors are far below it
+  viewer.transport.play();
 }
 
 // A draft outlasts a reload of its tab.
