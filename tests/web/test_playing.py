@@ -184,6 +184,9 @@ def test_optimising_for_length_passes_up_a_win(page, sit, expect):
     page.check("#longest")
     page.click("#next")
     expect(page.locator("#status")).to_have_text("O to move")
+    page.click("#oppose")
+    expect(page.locator("#seat-1")).to_have_value("alphabeta")
+    expect(page.locator("#status")).to_have_text("Your move")  # the slider's search has passed up its win too
 
 
 def test_a_long_search_stalls_no_other_tab_and_can_be_stopped(page, sit, server, expect):
@@ -265,6 +268,8 @@ def test_the_learner_trains_shows_its_beads_and_learns_from_a_person(page, serve
     expect(page.locator(".hinted text")).to_have_text("4")
     page.select_option("#games", "100")
     page.click("#train")
+    expect(page.locator("#learnt")).to_have_text("100 games")
+    page.reload()
     expect(page.locator("#learnt")).to_have_text("100 games")
     assert len(page.locator("#curve polyline").last.get_attribute("points").split()) > 3
     while "Your move" in page.wait_for_selector("[data-phase=rest] #status").inner_text():

@@ -39,7 +39,12 @@ async function train(games, afresh = false) {
   /** @type {CurvePoint} */
   const point = await table.line.ask("train", { games, afresh });
   const options = JSON.stringify(table.about.options);
-  curve = [...curve.filter((each) => each.games < point.games && options === trained), point];
+  const key = `${find("table").dataset.game} ${options}`; // so that the curve outlasts a reload of its tab
+  /** @type {CurvePoint[]} */
+  const earlier = JSON.parse(sessionStorage.getItem(key) ?? "[]");
+  curve = earlier.filter((each) => each.games <= point.games);
+  if (curve.at(-1)?.games !== point.games) curve.push(point);
+  sessionStorage.setItem(key, JSON.stringify(curve));
   trained = options;
   const worst = point.worst_loss;
   find("learnt").textContent = `${figure(point.games)} game${point.games === 1 ? "" : "s"}`;

@@ -1,12 +1,18 @@
 // The panel that shows a search at work: its controls, its figures and its heatmap.
+import { PERSON } from "./forms.js";
 import { duration, field, figure, find, html, paint } from "./page.js";
 
 const [SMALL, BIG] = [0.22, 0.62]; // how strongly a small and a big chance are painted
 const LISTED = 5;
+const estimate = new Intl.NumberFormat("en", {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+  signDisplay: "exceptZero",
+});
 
 /** @param {MoveScore} score */
 function describe({ score, result, plies }) {
-  if (!result) return `${score < 0 ? "−" : "+"}${Math.abs(score).toFixed(2)}`;
+  if (!result) return estimate.format(score).replace("-", "−");
   return plies && result !== "draw" ? `${result} in ${plies}` : result;
 }
 
@@ -38,6 +44,10 @@ export class SearchPanel {
     };
     find("analyse").onclick = () => table.attempt(() => this.#analyse());
     find("next").onclick = () => table.attempt(() => this.#playNext());
+    find("oppose").onclick = () => {
+      const mine = Math.max(table.players.indexOf(PERSON), 0);
+      table.reseat(table.players.map((_, seat) => (seat === mine ? PERSON : field("engine").value)));
+    };
     field("depth").oninput = () => this.#refresh();
     for (const id of ["engine", "depth", "longest", "heat", "respond"]) {
       find(id).onchange = () => {
@@ -52,12 +62,13 @@ export class SearchPanel {
   }
 
   #refresh() {
-    const { about, phase, choice, board } = this.#table;
+    const { about, phase, choice, board, players } = this.#table;
     const engine = field("engine");
     find("search").hidden = !about.searches.length;
     if ([...engine.children].map((each) => each.textContent).join() !== about.searches.join()) {
       engine.replaceChildren(...about.searches.map((name) => new Option(name)));
     }
+    find("oppose").hidden = players.includes(engine.value);
     for (const id of ["depth-row", "longest-row"]) {
       find(id).hidden = !about.searches.includes("alphabeta");
       find(id).classList.toggle("stale", engine.value !== "alphabeta");

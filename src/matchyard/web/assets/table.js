@@ -140,6 +140,11 @@ export class Table {
     if (location.hash !== `#${address}`) history.replaceState(null, "", `#${address}`);
   }
 
+  /** Goes on from the position on the board with other players. @param {string[]} players */
+  reseat(players) {
+    this.#restart(this.at, { players });
+  }
+
   /** Stops whoever is thinking, or lets a stopped bot go on. */
   async hold() {
     this.held = this.phase !== "rest";
@@ -228,7 +233,7 @@ export class Table {
 
   /** @param {string[]} colours */
   #showForms(colours) {
-    showPlayers(this.about, this.players, colours, (players) => this.#restart(this.at, { players }));
+    showPlayers(this.about, this.players, colours, (players) => this.reseat(players));
     showOptions(this.about.options, (options) => this.#restart(0, { options }));
   }
 
