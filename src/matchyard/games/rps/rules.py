@@ -24,7 +24,7 @@ class Tally(Struct, frozen=True):
 
 
 class RockPaperScissors(Game[Tally], frozen=True):
-    """Throw hand after hand, and read your opponent's habits before they read yours.
+    """Read your opponent's habits before they read yours.
 
     Both players throw at once. Paper beats rock, scissors beat paper, and rock beats scissors. Each throw
     that you win is a point, and whoever has more after the last throw wins.

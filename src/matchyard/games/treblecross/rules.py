@@ -8,7 +8,10 @@ from matchyard.core.outcome import Outcome
 
 
 class Treblecross(Game[Grid], frozen=True):
-    """Both players put an X in one long row. Whoever makes three side by side wins."""
+    """One long row, in which both players are X, and three side by side win.
+
+    Take turns to mark a cell. Whoever completes the three wins, no matter who wrote the other two.
+    """
 
     length: Annotated[int, Meta(ge=3, le=100)] = 15
 
