@@ -2,7 +2,6 @@
 import { find } from "./page.js";
 
 const GONE = "The server has gone. Start it again and reload: the position is kept.";
-const TOO_BIG = 1009;
 
 /** Shows what went wrong, or with no text, clears it. */
 export function complain(text = "") {
@@ -26,8 +25,8 @@ export class Line {
   constructor(kind) {
     this.#socket = new WebSocket(`ws://${location.host}/line/${kind}`);
     this.#ready = new Promise((resolve) => (this.#socket.onopen = resolve));
-    this.#socket.onclose = ({ code, reason }) => {
-      this.closed = (code === TOO_BIG ? "That is too much to send. Shorten it, and reload." : reason) || GONE;
+    this.#socket.onclose = ({ reason }) => {
+      this.closed = reason || GONE;
       complain(this.closed);
       this.#settle({ error: this.closed });
     };
