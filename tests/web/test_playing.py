@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from matchyard.catalog import find_game, game_names
-from matchyard.core.moves import read_moves
+from matchyard.core.moves import positions, read_moves
 
 NIM = '''
 from matchyard.core.game import Choice, Game
@@ -227,10 +227,13 @@ def test_a_finger_and_the_mouse_share_air_hockey_and_score(page, sit, expect):
 
 
 def test_air_hockey_against_a_bot_pauses_and_survives_a_reload(page, sit, expect):
-    sit("airhockey", "easy", "hard")
+    shot = "240,400 60,200 "  # at an open goal
+    states = positions(find_game("airhockey").game, [shot] * 300)
+    sit("airhockey", "easy", "hard", moves=shot * next(state.tick for state in states if state.pause))
+    clock = page.inner_text("#caption")
     page.click("#start")
-    expect(page.locator("#remark-0")).to_contain_text("I serve")
-    expect(page.locator("#caption")).not_to_have_text("3:00 left")
+    expect(page.locator("#remark-1")).to_contain_text("I serve")
+    expect(page.locator("#caption")).not_to_have_text(clock)
     page.keyboard.press("Space")
     expect(page.locator("#start")).to_be_visible()
     picture = page.locator(".scene").inner_html()
