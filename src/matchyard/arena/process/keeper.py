@@ -170,7 +170,7 @@ class Keeper:
     def _watch(self, bot: int) -> Breach | None:
         """Returns when the bot's first process ends, it breaks a bound, or the runner says stop."""
         bounds = self._terms.bounds
-        exits = [os.pidfd_open(bot)] if sys.platform == "linux" else []  # elsewhere the next tick notices
+        exits = _exit_notices(bot)
         measure_at = time.monotonic() + FOLDER_TICK
         try:
             while True:
@@ -214,7 +214,15 @@ class Keeper:
 
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_PIDFD_OPEN = 434  # on every architecture
 _libc = ctypes.CDLL(None)
+
+
+def _exit_notices(pid: int) -> list[int]:
+    """A descriptor that is readable once the process exits. Where there is none, the next tick notices."""
+    # Not os.pidfd_open, which Pythons built for old systems lack, conda's among them.
+    notice = _libc.syscall(_PIDFD_OPEN, pid, 0) if sys.platform == "linux" else -1
+    return [notice] if notice >= 0 else []
 
 
 def _reaped_time() -> float:
