@@ -83,7 +83,7 @@ def small_game_levels() -> dict[str, Preset]:
     wary = AlphaBeta[Any](depth=2)
     return {
         "easy": Preset(Careless(wary), "Plays at random most of the time."),
-        "medium": Preset(wary, "Wins when it can and stops you winning next move, but sees no forks."),
+        "medium": Preset(wary, "Sees its own move and your reply, but no trap beyond them."),
         "hard": Preset(Perfect(), "Searches to the end of the game, so it makes no mistakes."),
         "perfect": Preset(Perfect(), "Proves the result of every move."),
     }
