@@ -8,10 +8,10 @@ from statistics import fmean
 
 import msgspec
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
+from matchyard.core.referee import Referee
 from matchyard.core.seeds import derive
-from matchyard.search.adaptive import Memory
+from matchyard.learning.adaptive import Memory
 
 SETTLING = 20
 

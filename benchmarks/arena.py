@@ -63,7 +63,7 @@ def seconds_a_move(folder: Path) -> float:
     plan = held.plan(seed=1)
     fixture = plan.fixture(*next(plan.slots()))
     times = []
-    for _ in range(6):  # the first builds the bots and starts their keepers
+    for _ in range(6):  # the first builds the bots and starts their supervisors
         started = time.perf_counter()
         summary = play_fixture(held, fixture, {}).summary
         assert not summary.faults

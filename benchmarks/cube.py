@@ -2,7 +2,7 @@
 
 from statistics import mean
 
-from matchyard.arena.referee import Referee
+from matchyard.core.referee import Referee
 from matchyard.games.cube.bots import CubeSearch
 from matchyard.games.cube.rules import Cube
 from matchyard.search.alphabeta import AlphaBeta

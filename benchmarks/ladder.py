@@ -7,8 +7,8 @@ import sys
 import time
 from itertools import pairwise
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game, game_names
+from matchyard.core.referee import Referee
 from matchyard.core.seeds import derive
 from matchyard.stats.elo import difference
 

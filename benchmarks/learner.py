@@ -12,8 +12,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from matchyard.catalog import find_game
-from matchyard.search.beads import DRAW_REWARD, LOSS_REWARD, WIN_REWARD, Learner
-from matchyard.search.training import Training, WorstLoss, worst_loss
+from matchyard.learning.beads import DRAW_REWARD, LOSS_REWARD, WIN_REWARD, Learner
+from matchyard.learning.training import Training, WorstLoss, worst_loss
 
 GAME = find_game("tictactoe").game
 SEEDS = range(10)

@@ -11,8 +11,8 @@ from statistics import fmean, variance
 
 import pyspiel
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
+from matchyard.core.referee import Referee
 from matchyard.games.rps.rules import HANDS
 
 SETUP = find_game("rps")

@@ -12,8 +12,8 @@ from time import thread_time
 
 import pyspiel
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
+from matchyard.core.referee import Referee
 
 SPIEL = pyspiel.load_game("ultimate_tic_tac_toe")
 SIMULATIONS = 100_000

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["contest_folder", "working_folder"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 # A job that a script puts in the background ignores Ctrl-C, and the commands under test would inherit that.
@@ -30,8 +31,9 @@ def truth(corpus):
 
 @pytest.fixture(autouse=True)
 def _own_files(tmp_path_factory, monkeypatch):
-    """Keeps tests away from the user's brains and memories."""
+    """Keeps tests away from the user's brains, memories and builds."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
 
 
 @pytest.fixture(scope="session")

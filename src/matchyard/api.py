@@ -12,28 +12,28 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Meta, Struct, structs
 
 from matchyard import catalog, testing
-from matchyard.arena.contest import Contest, Limits
-from matchyard.arena.entries import Entry, Resident
+from matchyard.arena.contest import Contest
 from matchyard.arena.folder import read_contest, read_entries
-from matchyard.arena.process.room import Access
-from matchyard.arena.referee import Referee
 from matchyard.arena.runner import play_missing
 from matchyard.arena.store import Store
 from matchyard.catalog import find_game
 from matchyard.core.battle import Battleground
 from matchyard.core.board import Board, Cell
 from matchyard.core.bot import Ask, Bot, Builtin, Preset
-from matchyard.core.definition import Definition, Setup
+from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import IllegalMove, Mistake
 from matchyard.core.game import Area, Chance, Choice, Game, Move, Together
 from matchyard.core.outcome import Outcome
+from matchyard.core.referee import Referee
 from matchyard.core.scene import Scene, Shape, Target, disc, line, rect
 from matchyard.core.source import Source
+from matchyard.entries.entry import Entry, InProcessBot, Limits
+from matchyard.experiments import comparison
+from matchyard.experiments.folders import place_to_keep
+from matchyard.experiments.hypotheses import Comparison, Hypotheses
+from matchyard.sandbox.sandbox import Access
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
-from matchyard.workbench import comparison
-from matchyard.workbench.folders import place_to_keep
-from matchyard.workbench.hypotheses import Comparison, Hypotheses
 
 if TYPE_CHECKING:
     from matchyard.report.standings import Standings
@@ -46,7 +46,7 @@ __all__ = [
 ]  # fmt: skip
 
 Where = str | os.PathLike[str]
-AnyGame = Where | Game[Any] | type[Game[Any]] | Definition[Any] | Setup
+AnyGame = Where | Game[Any] | type[Game[Any]] | Definition[Any] | LoadedGame
 """A GAME as on the command line, or the game itself."""
 AnyBot = Where | Bot[Any] | Callable[[], Bot[Any]]
 """A BOT as on the command line, a class or a function that makes a bot, or a bot to copy for each game."""
@@ -106,10 +106,10 @@ def compare(
 ) -> Comparison:
     """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
     _require_counts(games=(games, 2), opening=(opening, 0), jobs=(jobs, 1))
-    setup, hypotheses = _setup(game, 2), Hypotheses(elo0, elo1)
-    (first, second), access = _entries(_named([new, old]), setup, confined)
+    loaded, hypotheses = _loaded(game, 2), Hypotheses(elo0, elo1)
+    (first, second), access = _entries(_named([new, old]), loaded, confined)
     contest = comparison.paired_contest(
-        setup,
+        loaded,
         first,
         second,
         games=games,
@@ -125,7 +125,7 @@ def compare(
 def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
     """Plays random games, and raises Mistake at the first thing that breaks the contract of `Game`."""
     _require_counts(games=(games, 1))
-    testing.check_game(_setup(game), games)
+    testing.check_game(_loaded(game), games)
 
 
 def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings":
@@ -154,10 +154,10 @@ def _keeping(keep: Where | None) -> Path | None:
     return None if keep is None else place_to_keep(Path(keep))
 
 
-def _setup(game: AnyGame, entries: int = 0) -> Setup:
+def _loaded(game: AnyGame, entries: int = 0) -> LoadedGame:
     if isinstance(game, str | os.PathLike):
         return find_game(os.fspath(game), entries=entries)
-    if isinstance(game, Setup):
+    if isinstance(game, LoadedGame):
         return game
     if isinstance(game, type) and issubclass(game, Game):
         game = game()
@@ -170,11 +170,11 @@ def _setup(game: AnyGame, entries: int = 0) -> Setup:
     # With its file, stored games are played again after an edit, and `review --game` can draw them.
     file = inspect.getfile(type(game).play)
     source = Source(file, Path(file).read_bytes()) if os.path.isfile(file) else None
-    return testing.spot_checked(catalog.set_up(definition, game, source))
+    return testing.spot_checked(catalog.load_game(definition, game, source))
 
 
-def _game(game: AnyGame, entries: int) -> Setup | Battleground:
-    return (isinstance(game, str) and catalog.find_battleground(game)) or _setup(game, entries)
+def _game(game: AnyGame, entries: int) -> LoadedGame | Battleground:
+    return (isinstance(game, str) and catalog.find_battleground(game)) or _loaded(game, entries)
 
 
 def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | None, AnyBot]]:
@@ -184,7 +184,7 @@ def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | No
 
 
 def _entries(
-    bots: list[tuple[str | None, AnyBot]], game: Setup | Battleground, confined: bool
+    bots: list[tuple[str | None, AnyBot]], game: LoadedGame | Battleground, confined: bool
 ) -> tuple[tuple[Entry, ...], Access]:
     texts = {place: _text(bot) for place, (_, bot) in enumerate(bots) if isinstance(bot, str | os.PathLike)}
     read, access = read_entries(list(texts.values()), game, confined=confined)
@@ -221,14 +221,14 @@ class _Maker:
         return self._token
 
 
-def _resident(bot: Any, game: Setup | Battleground) -> Resident:
+def _resident(bot: Any, game: LoadedGame | Battleground) -> InProcessBot:
     name = getattr(bot, "__name__", type(bot).__name__)
-    if not isinstance(game, Setup):
+    if not isinstance(game, LoadedGame):
         raise Mistake(f"{name} cannot play in {game.name}, whose entries are files.")
     if isinstance(bot, type) and issubclass(bot, Builtin):
         bot = bot()
     if isinstance(bot, Builtin):
-        return Resident(name, bot)
+        return InProcessBot(name, bot)
     advice = (
         "A bot is a name, a path, an object with choose(ask), or makes one when called with no arguments."
     )
@@ -238,4 +238,4 @@ def _resident(bot: Any, game: Setup | Battleground) -> Resident:
         raise Mistake(f"{name} cannot play: {error}. {advice}") from error
     if not hasattr(made, "choose"):
         raise Mistake(f"{name} has no method choose. {advice}")
-    return Resident(name, maker)
+    return InProcessBot(name, maker)

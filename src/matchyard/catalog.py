@@ -9,13 +9,13 @@ from typing import Any
 
 from matchyard import games
 from matchyard.core.battle import Battleground
-from matchyard.core.definition import Definition, Setup
+from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Game
 from matchyard.core.options import options, split_options, with_options
 from matchyard.core.source import Source
-from matchyard.search.adaptive import adaptive_bots
-from matchyard.search.menace import learner_bots
+from matchyard.learning.adaptive import adaptive_bots
+from matchyard.learning.menace import learner_bots
 from matchyard.search.presets import generic_bots
 from matchyard.testing import spot_checked
 
@@ -33,12 +33,14 @@ def battleground_names() -> list[str]:
     return list(_BATTLEGROUNDS)
 
 
-def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Setup | Battleground:
+def find(text: str, folder: Path | None = Path(), entries: int = 0) -> LoadedGame | Battleground:
     """Whatever a contest can be held in."""
     return find_battleground(text) or find_game(text, folder=folder, entries=entries)
 
 
-def find_game(text: str, *, folder: Path | None = Path(), entries: int = 0, casual: bool = False) -> Setup:
+def find_game(
+    text: str, *, folder: Path | None = Path(), entries: int = 0, casual: bool = False
+) -> LoadedGame:
     """The game for `name[:option=value,...]` or `file.py[:option=value,...]`.
 
     A path counts from `folder`; with None, paths are refused, as they must be in text from a browser or
@@ -60,7 +62,7 @@ def find_game(text: str, *, folder: Path | None = Path(), entries: int = 0, casu
         for option in options(game):
             if option.name == "players" and entries >= (option.lowest or 2):
                 game = with_options(definition.name, game, {"players": str(entries)})
-    return spot_checked(set_up(definition, game, source))
+    return spot_checked(load_game(definition, game, source))
 
 
 def find_battleground(text: str) -> Battleground | None:
@@ -73,13 +75,13 @@ def find_battleground(text: str) -> Battleground | None:
     return with_options(name, battleground, given)
 
 
-def set_up(definition: Definition[Any], game: Game[Any], source: Source | None = None) -> Setup:
+def load_game(definition: Definition[Any], game: Game[Any], source: Source | None = None) -> LoadedGame:
     """Gives a game all its bots, the levels first."""
     bots = generic_bots(game) | learner_bots(definition.name, game)
     if definition.bots:
         bots |= definition.bots(game)
     bots = adaptive_bots(bots) | bots
-    return Setup(definition, game, {name: bots[name] for name in _LEVELS if name in bots} | bots, source)
+    return LoadedGame(definition, game, {name: bots[name] for name in _LEVELS if name in bots} | bots, source)
 
 
 def _built_in() -> list[str]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from matchyard.arena.referee import Referee
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Chance, Choice, Move, Together, choices
 from matchyard.core.moves import list_moves, position, positions, read_moves
 from matchyard.core.outcome import Outcome
+from matchyard.core.referee import Referee
 
 GAMES_CHECKED = 20
 MAX_STEPS = 100_000
@@ -24,46 +24,46 @@ class BrokenGame(Mistake):
     """A game that does not keep the contract of `Game`."""
 
 
-def check_game(setup: Setup, games: int = GAMES_CHECKED) -> None:
+def check_game(loaded: LoadedGame, games: int = GAMES_CHECKED) -> None:
     """Plays seeded random games, and raises BrokenGame at the first thing that is wrong."""
     for seed in range(games):
-        if not _check_one(setup, seed, MAX_STEPS):
-            raise BrokenGame(f"{setup.text}: random play has not ended it in {MAX_STEPS:,} steps.")
+        if not _check_one(loaded, seed, MAX_STEPS):
+            raise BrokenGame(f"{loaded.text}: random play has not ended it in {MAX_STEPS:,} steps.")
 
 
-def spot_checked(setup: Setup) -> Setup:
+def spot_checked(loaded: LoadedGame) -> LoadedGame:
     """Tries someone else's game briefly, since a broken one would show as bots' faults or as a traceback."""
-    if not type(setup.game).__module__.startswith("matchyard."):
-        _check_one(setup, 0, SPOT_STEPS)
-    return setup
+    if not type(loaded.game).__module__.startswith("matchyard."):
+        _check_one(loaded, 0, SPOT_STEPS)
+    return loaded
 
 
-def _check_one(setup: Setup, seed: int, most: int) -> bool:
+def _check_one(loaded: LoadedGame, seed: int, most: int) -> bool:
     """Whether the game ended in under `most` steps."""
     steps: list[Move] = []
-    with _blaming(setup, steps):
-        states = _random_game(setup, seed, steps, most)
-        replayed = list(positions(setup.game, steps))
+    with _blaming(loaded, steps):
+        states = _random_game(loaded, seed, steps, most)
+        replayed = list(positions(loaded.game, steps))
         _require(
             replayed == states,
             "the same moves gave unequal states. Use frozen structs, and leave all randomness to Chance",
         )
-        _require(read_moves(setup.game, " ".join(steps)) == steps, "its moves do not read back as played")
+        _require(read_moves(loaded.game, " ".join(steps)) == steps, "its moves do not read back as played")
     for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
-        with _blaming(setup, steps[:number]):
-            _check_position(setup, states[number])
+        with _blaming(loaded, steps[:number]):
+            _check_position(loaded, states[number])
     return len(steps) < most
 
 
-def playthrough(setup: Setup, seed: int = 0) -> str:
+def playthrough(loaded: LoadedGame, seed: int = 0) -> str:
     """A seeded random game as text, to keep as a golden file: it changes when the rules do."""
-    game, rng = setup.game, Random(seed)
+    game, rng = loaded.game, Random(seed)
     referee = Referee(game, seed)
     while referee.outcome is None:
         choice = referee.waiting[0]
         referee.move(choice.seat, choice.moves[int(rng.random() * len(choice.moves))])
     steps = referee.steps
-    lines = [f"{setup.text}, rules version {game.version}, {len(steps)} steps"]
+    lines = [f"{loaded.text}, rules version {game.version}, {len(steps)} steps"]
     for number in range(0, len(steps), 1 + len(steps) // 20):
         state = position(game, steps[:number])
         lines.append(f"{number}: {msgspec.json.encode(game.show(state)).decode()}")
@@ -86,25 +86,25 @@ def _require_json(value: object, problem: str) -> None:
 
 
 @contextmanager
-def _blaming(setup: Setup, steps: list[Move]) -> Iterator[None]:
+def _blaming(loaded: LoadedGame, steps: list[Move]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        name = setup.source.path if setup.source else setup.text
+        name = loaded.source.path if loaded.source else loaded.text
         if isinstance(error, Mistake):
             problem = f"{name}: {error}"
         elif isinstance(error, NotImplementedError):
             problem = f"{name}: a game needs the four methods start, turn, play and outcome"
         else:
-            problem = setup.source.blame(error) if setup.source else f"{setup.text}: {error!r}"
+            problem = loaded.source.blame(error) if loaded.source else f"{loaded.text}: {error!r}"
         shown = " ".join(steps if len(steps) <= 100 else [*steps[:100], "..."])
         where = f'after the moves "{shown}"' if steps else "at the start"
         raise BrokenGame(f"{problem.rstrip('.')} ({where}).") from error
 
 
-def _random_game(setup: Setup, seed: int, steps: list[Move], most: int) -> list[Any]:
+def _random_game(loaded: LoadedGame, seed: int, steps: list[Move], most: int) -> list[Any]:
     """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
-    game, rng = setup.game, Random(seed)
+    game, rng = loaded.game, Random(seed)
     states = [game.start()]
     _require(game.outcome(states[0]) is None, "outcome must be None while the game goes on")
     while game.outcome(states[-1]) is None and len(steps) < most:
@@ -129,12 +129,12 @@ def _random_game(setup: Setup, seed: int, steps: list[Move], most: int) -> list[
     return states
 
 
-def _check_position(setup: Setup, state: Any) -> None:
-    game = setup.game
+def _check_position(loaded: LoadedGame, state: Any) -> None:
+    game = loaded.game
     _require_json(
         game.show(state), "bots cannot be sent this state. Use a Struct, or give the game a show method"
     )
-    for view in (setup.definition.board, setup.definition.scene):
+    for view in (loaded.definition.board, loaded.definition.scene):
         if view:
             msgspec.json.encode(view(game, state))
     if (outcome := game.outcome(state)) is not None:

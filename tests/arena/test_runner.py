@@ -130,7 +130,7 @@ def test_ctrl_c_keeps_what_finished(yard):
     assert yard.run("--games", 10)["games"] == 10
 
 
-@pytest.mark.parametrize("generation", [1, 2], ids=["worker", "keeper"])
+@pytest.mark.parametrize("generation", [1, 2], ids=["worker", "supervisor"])
 def test_a_process_that_dies_loses_no_game(yard, generation):
     learners(yard, games=6)
     unbroken = yard.table(yard.run()), memories(yard)

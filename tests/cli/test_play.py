@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 from matchyard.catalog import find_game, game_names
 from matchyard.cli import main
-from matchyard.search.brains import Brain
-from matchyard.search.userdata import user_file
+from matchyard.learning.brains import Brain
+from matchyard.learning.userdata import user_file
 from matchyard.terminal.play import Sitting
 
 NIM = '''

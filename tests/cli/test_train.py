@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from matchyard.cli import main
-from matchyard.search.training import Training
+from matchyard.learning.training import Training
 
 LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
 
@@ -60,7 +60,7 @@ def test_verbose_shows_ids_and_weights_and_keeps_json_clean():
 
 
 def test_a_big_game_trains_with_no_worst_loss(monkeypatch):
-    monkeypatch.setattr("matchyard.search.training.SMALL_TREE", 1000)
+    monkeypatch.setattr("matchyard.learning.training.SMALL_TREE", 1000)
     assert json.loads(train("quantum", "--games", 20, "--json").stdout)["worst_loss"] is None
 
 

@@ -3,9 +3,9 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game, game_names
 from matchyard.core.options import options
+from matchyard.core.referee import Referee
 from matchyard.testing import check_game, playthrough
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchyard.arena.referee import Referee
 from matchyard.boards.lines import lines
 from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position
+from matchyard.core.referee import Referee
 from matchyard.games.connect4.bots import open_lines
 from matchyard.games.connect4.kaggle import Kaggle
 from matchyard.games.connect4.rules import bit

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchyard.arena.referee import Referee
 from matchyard.boards.marks import MARKS
 from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position
+from matchyard.core.referee import Referee
 from matchyard.games.cube.bots import CubeSearch
 from matchyard.games.cube.rules import Cube
 from matchyard.games.cube.view import board

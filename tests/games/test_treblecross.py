@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.boards.marks import Grid
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
 from matchyard.core.moves import next_steps
+from matchyard.core.referee import Referee
 from matchyard.games.treblecross.bots import Grundy, Stopwatch, grundy, nim_sum, splits
 from matchyard.games.treblecross.rules import Treblecross
 from matchyard.search.budget import Budget

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from msgspec import structs
 
-from matchyard.arena.referee import Referee
 from matchyard.core.errors import IllegalMove, Mistake
 from matchyard.core.moves import perft, position, read_moves
 from matchyard.core.outcome import Outcome
+from matchyard.core.referee import Referee
 from matchyard.games.ultimate.encodings import Argv, CodinGame
 from matchyard.games.ultimate.rules import Position, Ultimate, status
 from matchyard.games.ultimate.view import board

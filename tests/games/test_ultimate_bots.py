@@ -8,10 +8,10 @@ from time import thread_time
 import pytest
 from msgspec import structs
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
 from matchyard.core.moves import next_steps, position
+from matchyard.core.referee import Referee
 from matchyard.games.ultimate.bots import Champion, Mcts, kernel_board
 from matchyard.games.ultimate.rules import Ultimate
 from matchyard.kernels import ultimate as kernel

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.moves import next_steps, position, read_moves
+from matchyard.core.referee import Referee
 from matchyard.search.alphabeta import Perfect
 from matchyard.search.judge import question
 from matchyard.search.values import describe

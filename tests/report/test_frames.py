@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game, game_names
 from matchyard.core.moves import positions
+from matchyard.core.referee import Referee
 from matchyard.report.frames import draw
 
 GAMES = [

@@ -2,12 +2,12 @@
 
 import pytest
 
-from matchyard.arena.referee import Referee
-from matchyard.catalog import set_up
+from matchyard.catalog import load_game
 from matchyard.core.definition import Definition
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Chance, Choice, Game, Together
 from matchyard.core.outcome import Outcome
+from matchyard.core.referee import Referee
 from matchyard.search.budget import Budget
 from matchyard.search.judge import judge, question
 from matchyard.search.solving import Solver
@@ -80,7 +80,7 @@ class Broken(Nim, frozen=True):
 
 
 def setup_of(game):
-    return set_up(Definition(name="game", rules=type(game)), game)
+    return load_game(Definition(name="game", rules=type(game)), game)
 
 
 def first_move(game, bot, seed=0):

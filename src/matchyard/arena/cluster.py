@@ -20,7 +20,7 @@ from matchyard.arena.pool import Memories
 from matchyard.arena.schedule import Fixture
 from matchyard.arena.store import Finished
 from matchyard.arena.table import play_fixture
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.source import Source
 
@@ -65,7 +65,7 @@ class ClusterPool:
             )
         except (OSError, TypeError, RuntimeError) as error:
             raise Mistake(f"{address}: cannot reach the scheduler: {error}") from None
-        source = contest.game.source if isinstance(contest.game, Setup) else None
+        source = contest.game.source if isinstance(contest.game, LoadedGame) else None
         packed = cloudpickle.dumps(contest)
         # A task, not scattered data, so that the scheduler can send it again when a worker dies.
         key = f"contest-{sha256(packed).hexdigest()}"

@@ -4,29 +4,21 @@ from collections import Counter
 
 from msgspec import Struct
 
-from matchyard.arena.entries import Entry, Program, Submission, digest_of
-from matchyard.arena.process.room import Access
 from matchyard.arena.schedule import Entrant, Plan
 from matchyard.core.battle import Battleground, Byline
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.options import join_options
+from matchyard.entries.entry import Entry, Limits, Program, WarriorEntry, digest_of
+from matchyard.sandbox.sandbox import Access
 
 MAX_ENTRIES = 1_000
 MAX_PAIRINGS = 500_000
 MAX_GAMES = 10_000_000
 
 
-class Limits(Struct, frozen=True):
-    move_time: float = 1.0
-    """CPU seconds for a move."""
-    time_margin: float = 0.05
-    """What a move may go over by. Bots that aim at the limit overshoot it by a few milliseconds."""
-    ram_mb: int = 512
-
-
 class Contest(Struct, frozen=True, kw_only=True):
-    game: Setup | Battleground
+    game: LoadedGame | Battleground
     entries: tuple[Entry, ...]
     games: int | None = None
     """For each pairing. By default, one in each rotation of the seats."""
@@ -51,17 +43,17 @@ class Contest(Struct, frozen=True, kw_only=True):
         if self.gauntlet is not None and self.gauntlet not in names:
             raise Mistake(f"gauntlet: {unknown('entry', self.gauntlet, names)}")
         for program in self.programs:
-            if self.opening and isinstance(self.game, Setup) and not program.takes_openings(self.game):
+            if self.opening and isinstance(self.game, LoadedGame) and not program.takes_openings(self.game):
                 raise Mistake(f"{program.name}'s protocol cannot tell it an opening. Leave the opening at 0.")
 
     @property
     def seats(self) -> int:
-        return self.game.game.seats if isinstance(self.game, Setup) else self.game.seats
+        return self.game.game.seats if isinstance(self.game, LoadedGame) else self.game.seats
 
     @property
     def text(self) -> str:
         game = self.game
-        return game.text if isinstance(game, Setup) else join_options(game.name, game, type(game)())
+        return game.text if isinstance(game, LoadedGame) else join_options(game.name, game, type(game)())
 
     @property
     def programs(self) -> list[Program]:
@@ -69,7 +61,7 @@ class Contest(Struct, frozen=True, kw_only=True):
 
     def plan(self, seed: int) -> Plan:
         game, code, rounds = self.game, "", None
-        if isinstance(game, Setup):
+        if isinstance(game, LoadedGame):
             code = game.source.digest if game.source else ""
             terms = digest_of(
                 game.definition.name, game.game, game.game.version, code, self.limits, self.opening
@@ -97,7 +89,7 @@ class Contest(Struct, frozen=True, kw_only=True):
         return plan
 
     def _entrant(self, entry: Entry) -> Entrant:
-        byline = entry.byline if isinstance(entry, Submission) else Byline()
+        byline = entry.byline if isinstance(entry, WarriorEntry) else Byline()
         digest = entry.digest()
         if isinstance(entry, Program):  # what it can reach is part of how it plays
             digest = digest_of(digest, self.access.confined and sorted(self.access.as_written))

@@ -100,19 +100,19 @@ class LocalPool:
         return pipe
 
     def _dismiss(self, pipes: list[Connection]) -> None:
-        """Returns once the workers' keepers have ended their bots and cleared their folders."""
-        keepers = []
+        """Returns once the workers' supervisors have ended their bots and cleared their folders."""
+        supervisors = []
         for pipe in pipes:
             worker = self._workers.pop(pipe)
             with suppress(psutil.Error):
-                keepers += psutil.Process(worker.pid).children()
+                supervisors += psutil.Process(worker.pid).children()
             worker.kill()
             worker.join()
             pipe.close()
         patience = time.monotonic() + 5
-        for keeper in keepers:
+        for supervisor in supervisors:
             with suppress(psutil.Error):
-                while keeper.status() != psutil.STATUS_ZOMBIE and time.monotonic() < patience:
+                while supervisor.status() != psutil.STATUS_ZOMBIE and time.monotonic() < patience:
                     time.sleep(0.002)
 
 
@@ -125,7 +125,7 @@ def _work(contest: Contest, pipe: Connection, runner: int) -> None:
         result: Finished | Exception | None
         try:
             result = play_fixture(contest, *pipe.recv())
-        except ConnectionError:  # a keeper was killed
+        except ConnectionError:  # a supervisor was killed
             result = None
         except Exception as error:
             error.add_note(traceback.format_exc())

@@ -7,12 +7,12 @@ from itertools import islice
 
 from matchyard.arena.contest import Contest
 from matchyard.arena.pool import LocalPool, Pool, cores
-from matchyard.arena.process.room import close_vacant_rooms
 from matchyard.arena.schedule import Fixture
 from matchyard.arena.store import Finished, Store
-from matchyard.arena.workshop import prepare
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
+from matchyard.entries.builds import prepare
+from matchyard.sandbox.sandbox import close_idle_sandboxes
 
 ATTEMPTS = 5
 LOOK_AHEAD = 64  # fixtures, beyond those under way, among which to find one whose entries are free
@@ -37,11 +37,11 @@ def play_missing(
         if store.lacks(key, plan.games)
         for entrant in group
     }
-    if isinstance(contest.game, Setup):
+    if isinstance(contest.game, LoadedGame):
         prepare(
             [program for program in contest.programs if program.name in due], contest.game, contest.access
         )
-        close_vacant_rooms()
+        close_idle_sandboxes()
     store.begin(plan)
     return _play(contest, store, jobs or cores(), scheduler)
 

@@ -7,8 +7,8 @@ from math import comb, factorial
 
 from msgspec import Struct
 
-from matchyard.arena.entries import digest_of
 from matchyard.core.seeds import derive
+from matchyard.entries.entry import digest_of
 
 
 class Entrant(Struct, frozen=True, omit_defaults=True):

@@ -1,27 +1,12 @@
-"""The two TOML files that people write: contest.toml and bot.toml."""
+"""The keys of contest.toml."""
 
-import re
-import shlex
-import tomllib
-import unicodedata
-from contextlib import nullcontext
-from pathlib import Path
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated
 
-import msgspec
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
-from matchyard.arena.contest import MAX_GAMES, Limits
-from matchyard.arena.entries import Command, Protocol
-from matchyard.core.errors import Attempt, Mistake, gathering, unknown
-from matchyard.core.options import options
-
-MAX_TEXT = 2**20
-Memory = Literal["keep", "fresh"]
-T = TypeVar("T", bound=Struct)
-
-_SHELL_SYNTAX = re.compile(r"&&|[|;<>`]|\$[({A-Za-z_]|&(\s|$)")
-_QUOTED = re.compile(r"""'[^']*'|"(\\.|[^"\\])*"|\\.""")
+from matchyard.arena.contest import MAX_GAMES
+from matchyard.entries.entry import Limits
+from matchyard.entries.settings import Memory
 
 
 class ContestSettings(Struct, frozen=True):
@@ -37,89 +22,3 @@ class ContestSettings(Struct, frozen=True):
     memory: Memory | None = None
     builtins: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
-
-
-class BotSettings(Struct, frozen=True):
-    run: str | None = None
-    build: str | None = None
-    protocol: Protocol | None = None
-    memory: Memory | None = None
-
-
-def checked_file(path: Path) -> Path:
-    """The path of a file that someone typed, which is there and not absurdly long."""
-    if not path.is_file():
-        raise Mistake(f"{path}: there is no such file.")
-    if path.stat().st_size > MAX_TEXT:
-        raise Mistake(f"{path}: it is over {MAX_TEXT >> 20} MB, which is too long for this file.")
-    return path
-
-
-def read_text(path: Path) -> str:
-    try:
-        return checked_file(path).read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # from a web page
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise Mistake(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-
-
-class SettingsFile(Generic[T]):
-    """Keys, and the words that they choose from, are read in any case of letters."""
-
-    def __init__(self, path: Path | None, defaults: T, attempt: Attempt | None = None) -> None:
-        """With `attempt`, a bad key is noted there and keeps its default."""
-        self.path = path
-        self._text = read_text(path) if path else ""
-        try:
-            table = tomllib.loads(self._text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            line = re.search(r"at line (\d+)", str(error))
-            where = f"{path}:{line[1]}" if line else path
-            raise Mistake(
-                f'{where}: not valid TOML: {error}. Text needs straight quotes, as in key = "text".'
-            ) from None
-        given: dict[str, object] = {}
-        with nullcontext(attempt) if attempt else gathering() as attempt:
-            for key, value in table.items():
-                with attempt():
-                    if key.lower() in given:
-                        raise Mistake(f'{self.where(key)}: "{key.lower()}" is set twice.')
-                    given[key.lower()] = self._checked(key.lower(), value, defaults)
-        self.given = given.keys()
-        self.values = structs.replace(defaults, **given)
-
-    def where(self, key: str) -> str:
-        """The file, and the line that sets `key`."""
-        found = re.search(
-            rf"""^[ \t\["']*{re.escape(key)}(?![\w-])""", self._text, re.MULTILINE | re.IGNORECASE
-        )
-        return f"{self.path}:{self._text.count(chr(10), 0, found.start()) + 1}" if found else str(self.path)
-
-    def _checked(self, key: str, value: object, defaults: T) -> object:
-        annotations = {field.name: field.type for field in structs.fields(defaults)}
-        if key not in annotations:
-            raise Mistake(f"{self.where(key)}: {unknown('key', key, annotations)}")
-        option = next((option for option in options(defaults) if option.name == key), None)
-        if option and option.choices and isinstance(value, str):
-            value = value.lower()
-        try:
-            return msgspec.convert(value, annotations[key])
-        except msgspec.ValidationError:
-            allowed = option.allowed() if option else 'a list such as ["one", "two"]'
-            raise Mistake(f"{self.where(key)}: {key} must be {allowed}, not {value!r}.") from None
-
-
-def read_command(text: str, origin: str) -> Command:
-    """Splits words as a shell does. No shell runs them, so what only a shell understands is refused."""
-    try:
-        words = shlex.split(unicodedata.normalize("NFC", text))
-    except ValueError as error:
-        raise Mistake(f"{origin}: cannot split the command: {str(error).lower()}.") from None
-    if not words or not words[0] or "\0" in text:
-        raise Mistake(f"{origin}: the command is empty or not text.")
-    if syntax := _SHELL_SYNTAX.search(_QUOTED.sub("", text)):
-        raise Mistake(
-            f'{origin}: no shell runs commands, so "{syntax[0].strip()}" cannot work. Put the steps in a '
-            'script and run "sh script.sh", or compile with build = "..." in the entry\'s bot.toml.'
-        )
-    return Command(tuple(words), origin)

@@ -6,15 +6,15 @@ from random import Random
 from typing import Any
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.entries import Submission
-from matchyard.arena.players import Player, seat_player
-from matchyard.arena.referee import Referee
 from matchyard.arena.schedule import Fixture
 from matchyard.arena.store import Finished
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move
 from matchyard.core.record import Fault, Note, Record
+from matchyard.core.referee import Referee
+from matchyard.entries.entry import WarriorEntry
+from matchyard.entries.players import Player, seat_player
 
 LOG_PER_GAME = 128 * 1024  # characters for each seat. A fault keeps its own stderr whatever came before
 
@@ -22,22 +22,22 @@ LOG_PER_GAME = 128 * 1024  # characters for each seat. A fault keeps its own std
 def play_fixture(contest: Contest, fixture: Fixture, memories: Mapping[str, bytes | None]) -> Finished:
     entries = {entry.name: entry for entry in contest.entries}
     seated = [entries[name] for name in fixture.names]
-    setup = contest.game
-    if not isinstance(setup, Setup):
-        sources = [entry.source for entry in seated if isinstance(entry, Submission)]
+    loaded = contest.game
+    if not isinstance(loaded, LoadedGame):
+        sources = [entry.source for entry in seated if isinstance(entry, WarriorEntry)]
         return Finished.pack(
-            fixture, setup.fight(sources, contest.rounds or setup.default_rounds, fixture.seed), {}
+            fixture, loaded.fight(sources, contest.rounds or loaded.default_rounds, fixture.seed), {}
         )
-    with ExitStack() as stack, setup.blaming():
+    with ExitStack() as stack, loaded.blaming():
         players = []
         for entry in seated:
-            assert not isinstance(entry, Submission)
+            assert not isinstance(entry, WarriorEntry)
             rivals = ", ".join(sorted(set(fixture.names) - {entry.name}))
             memory = memories.get(entry.name)
-            seat = seat_player(entry, setup, contest.limits, contest.access, memory=memory, opponent=rivals)
+            seat = seat_player(entry, loaded, contest.limits, contest.access, memory=memory, opponent=rivals)
             players.append(stack.enter_context(seat))
-        opening = random_opening(setup.game, contest.opening, fixture.opening_seed)
-        record = play_game(Referee(setup.game, fixture.seed, opening), players, contest.limits.move_time)
+        opening = random_opening(loaded.game, contest.opening, fixture.opening_seed)
+        record = play_game(Referee(loaded.game, fixture.seed, opening), players, contest.limits.move_time)
         kept = {name: players[seat].finish(record.outcome, seat) for seat, name in enumerate(fixture.names)}
     return Finished.pack(
         fixture, record, {name: memory for name, memory in kept.items() if memory is not None}

@@ -28,12 +28,12 @@ def command(game: str, moves: str, bot: str | None, seed: int, as_json: bool) ->
     Example:
       matchyard analyse cube --moves "0 13" --bot alphabeta:depth=8
     """
-    setup = find_game(game)
-    steps = read_moves(setup.game, moves)
-    ask = question(setup.game, position(setup.game, steps), steps, seed)
-    analyst = setup.bot(bot) if bot else best_analyst(setup, SECONDS)
+    loaded = find_game(game)
+    steps = read_moves(loaded.game, moves)
+    ask = question(loaded.game, position(loaded.game, steps), steps, seed)
+    analyst = loaded.bot(bot) if bot else best_analyst(loaded, SECONDS)
     if not isinstance(analyst, Analyst):
-        able = [name for name, preset in setup.bots.items() if isinstance(preset.bot, Analyst)]
+        able = [name for name, preset in loaded.bots.items() if isinstance(preset.bot, Analyst)]
         raise Mistake(f"{bot} does not score moves. Leave out --bot, or choose from: {', '.join(able)}.")
     reminder = Timer(
         PATIENCE, click.echo, ["Still searching. It may be too big; Ctrl-C stops."], {"err": True}
@@ -50,4 +50,4 @@ def command(game: str, moves: str, bot: str | None, seed: int, as_json: bool) ->
     from matchyard.terminal.analysis import draw_analysis  # rich is slow to import
     from matchyard.terminal.console import console
 
-    console().print(draw_analysis(setup, ask, analysis))
+    console().print(draw_analysis(loaded, ask, analysis))

@@ -8,7 +8,7 @@ import msgspec
 
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask, Bot, Remembering
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.encoding import TwoWayEncoding
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Move, choices
@@ -39,33 +39,33 @@ def command(game: str, bot: str, protocol: str, seed: int | None, arguments: tup
     Example, as a command in instructions.txt:
       matchyard bot ultimate:rules=classic champion:seconds=0.1 --protocol argv --
     """
-    setup = find_game(game)
-    player, rng, protocol = setup.bot(bot), Random(seed), protocol.lower()
+    loaded = find_game(game)
+    player, rng, protocol = loaded.bot(bot), Random(seed), protocol.lower()
     if isinstance(player, Remembering):
         player.recall(b"", "")
     two_way = {
-        name: each for name, each in setup.definition.encodings.items() if isinstance(each, TwoWayEncoding)
+        name: each for name, each in loaded.definition.encodings.items() if isinstance(each, TwoWayEncoding)
     }
     if protocol != "jsonl" and protocol not in two_way:
-        raise Mistake(f"{setup.definition.name}: {unknown('protocol', protocol, ['jsonl', *two_way])}")
+        raise Mistake(f"{loaded.definition.name}: {unknown('protocol', protocol, ['jsonl', *two_way])}")
     if arguments and protocol != "argv":
         raise Mistake(f'{protocol} is read from stdin, so "{arguments[0]}" is one argument too many.')
     lines = (line.decode(errors="replace").strip() for line in sys.stdin.buffer if line.strip())
     if protocol == "jsonl":
-        _speak_jsonl(setup, player, rng, lines)
+        _speak_jsonl(loaded, player, rng, lines)
     elif protocol == "argv":
         _answer(
-            setup, player, rng, two_way[protocol], setup.game.start(), iter(arguments), _SECONDS[protocol]
+            loaded, player, rng, two_way[protocol], loaded.game.start(), iter(arguments), _SECONDS[protocol]
         )
     else:
-        state = setup.game.start()
+        state = loaded.game.start()
         for first in lines:
             request = (line for part in ([first], lines) for line in part)
-            state = _answer(setup, player, rng, two_way[protocol], state, request, _SECONDS[protocol])
+            state = _answer(loaded, player, rng, two_way[protocol], state, request, _SECONDS[protocol])
 
 
-def _speak_jsonl(setup: Setup, bot: Bot[Any], rng: Random, lines: Iterator[str]) -> None:
-    game, state = setup.game, setup.game.start()
+def _speak_jsonl(loaded: LoadedGame, bot: Bot[Any], rng: Random, lines: Iterator[str]) -> None:
+    game, state = loaded.game, loaded.game.start()
     history: list[Move] = []
     for line in lines:
         try:
@@ -75,11 +75,11 @@ def _speak_jsonl(setup: Setup, bot: Bot[Any], rng: Random, lines: Iterator[str])
         for step in read_moves(game, " ".join(request.moves), state):
             state = game.play(state, step)
             history.append(step)
-        click.echo(_choose(setup, bot, rng, state, request.seat, history, request.seconds))
+        click.echo(_choose(loaded, bot, rng, state, request.seat, history, request.seconds))
 
 
 def _answer(
-    setup: Setup,
+    loaded: LoadedGame,
     bot: Bot[Any],
     rng: Random,
     encoding: TwoWayEncoding[Any],
@@ -88,14 +88,14 @@ def _answer(
     seconds: float,
 ) -> Any:
     """Returns the position after the bot's move."""
-    state = encoding.position(setup.game, state, request)
-    move = _choose(setup, bot, rng, state, None, [], seconds)
+    state = encoding.position(loaded.game, state, request)
+    move = _choose(loaded, bot, rng, state, None, [], seconds)
     click.echo(encoding.reply(move))
-    return setup.game.play(state, move)
+    return loaded.game.play(state, move)
 
 
 def _choose(
-    setup: Setup,
+    loaded: LoadedGame,
     bot: Bot[Any],
     rng: Random,
     state: Any,
@@ -103,7 +103,7 @@ def _choose(
     history: list[Move],
     seconds: float | None,
 ) -> Move:
-    game = setup.game
+    game = loaded.game
     asked = (
         []
         if game.outcome(state)
@@ -111,7 +111,7 @@ def _choose(
     )
     if not asked:
         raise Mistake(
-            f"the bot has no move in this position of {setup.text}. Does the referee use these rules?"
+            f"the bot has no move in this position of {loaded.text}. Does the referee use these rules?"
         )
     ask = Ask(game, state, asked[0].seat, asked[0].moves, history, seconds, rng)
     move = bot.choose(ask)

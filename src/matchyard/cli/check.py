@@ -5,19 +5,20 @@ import click
 from msgspec import structs
 
 from matchyard import catalog
-from matchyard.arena.contest import Contest, Limits
-from matchyard.arena.entries import Program
-from matchyard.arena.folder import read_contest, read_program, read_submissions
-from matchyard.arena.process.room import Access
-from matchyard.arena.workshop import prepare
+from matchyard.arena.contest import Contest
+from matchyard.arena.folder import read_contest, read_submissions
 from matchyard.cli.contests import move_time_option, unconfined_option
 from matchyard.core.battle import Battleground
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
+from matchyard.entries.builds import prepare
+from matchyard.entries.entry import Limits, Program
+from matchyard.entries.reading import read_program
+from matchyard.experiments.checker import Checkup, check_bot
+from matchyard.experiments.folders import CONTEST_FILES, is_contest
+from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game
-from matchyard.workbench.checker import Checkup, check_bot
-from matchyard.workbench.folders import CONTEST_FILES, is_contest
 
 USUAL_GAME = "tictactoe"
 _OF_A_GAME = re.compile(rb"(from|import) matchyard\b|\(Game\b|\bdefinition *=|import definition")
@@ -74,9 +75,9 @@ def _is_game_file(path: Path) -> bool:
     return is_python and bool(_OF_A_GAME.search(path.read_bytes()))
 
 
-def _check_rules(setup: Setup) -> None:
-    check_game(setup)
-    say(f"{setup.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(setup.bots)}.")
+def _check_rules(loaded: LoadedGame) -> None:
+    check_game(loaded)
+    say(f"{loaded.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(loaded.bots)}.")
 
 
 def _check_submission(path: Path, game: str | None) -> None:
@@ -94,12 +95,12 @@ def _check_submission(path: Path, game: str | None) -> None:
 def _check_contest(contest: Contest, folder: Path) -> None:
     """An entry's faults are its own affair, and do not stop the contest."""
     games = contest.plan(0).total
-    if isinstance(setup := contest.game, Setup):
-        if setup.source:
-            _check_rules(setup)
-        prepare(contest.programs, setup, contest.access)
+    if isinstance(loaded := contest.game, LoadedGame):
+        if loaded.source:
+            _check_rules(loaded)
+        prepare(contest.programs, loaded, contest.access)
         for program in contest.programs:
-            _tell(check_bot(program, setup, contest.limits, contest.access), setup, program)
+            _tell(check_bot(program, loaded, contest.limits, contest.access), loaded, program)
     say(f"{folder}: ready to run {games:,} games of {contest.text} between {len(contest.entries)} entries.")
 
 
@@ -109,36 +110,36 @@ def _check_folder(home: Path, game: str | None, move_time: float | None, confine
         contest = read_contest(around, catalog.find, confined=confined)
         named = [program for program in contest.programs if program.name == home.resolve().name]
         bot = named[0] if named else read_program(home)
-        setups, limits, access = [contest.game], contest.limits, contest.access
+        loaded_games, limits, access = [contest.game], contest.limits, contest.access
     else:
         bot, limits, access = read_program(home), Limits(), Access(confined)
-        setups = [catalog.find_game(game)] if game else [*_games_for(bot)]
+        loaded_games = [catalog.find_game(game)] if game else [*_games_for(bot)]
     limits = structs.replace(limits, move_time=move_time or limits.move_time)
     failures = []
-    for setup in setups:
-        if not isinstance(setup, Setup):
+    for loaded in loaded_games:
+        if not isinstance(loaded, LoadedGame):
             raise Mistake(f"{home}: the contest around it takes no bots. Name the bot's game with --game.")
-        checkup = check_bot(bot, setup, limits, access)
+        checkup = check_bot(bot, loaded, limits, access)
         if checkup.problem is None:
-            _tell(checkup, setup, bot)
+            _tell(checkup, loaded, bot)
             return True
-        failures.append((checkup, setup))
-    for checkup, setup in failures:
-        _tell(checkup, setup, bot)
+        failures.append((checkup, loaded))
+    for checkup, loaded in failures:
+        _tell(checkup, loaded, bot)
     if game is None and not is_contest(around):
         say("If it is for another game, name that with --game.")
     return False
 
 
-def _games_for(bot: Program) -> list[Setup]:
+def _games_for(bot: Program) -> list[LoadedGame]:
     if bot.protocol == "jsonl":
         return [catalog.find_game(USUAL_GAME)]
-    setups = map(catalog.find_game, catalog.game_names())
-    return [setup for setup in setups if bot.protocol in setup.definition.encodings]
+    loaded_games = map(catalog.find_game, catalog.game_names())
+    return [loaded for loaded in loaded_games if bot.protocol in loaded.definition.encodings]
 
 
-def _tell(checkup: Checkup, setup: Setup, bot: Program) -> None:
-    heading = f"{checkup.name} ({bot.protocol}, {setup.text})"
+def _tell(checkup: Checkup, loaded: LoadedGame, bot: Program) -> None:
+    heading = f"{checkup.name} ({bot.protocol}, {loaded.text})"
     if checkup.problem is None:
         say(" ".join([f"{heading}: OK in {checkup.moves} moves.", *checkup.remarks]))
     else:

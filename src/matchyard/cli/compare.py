@@ -9,18 +9,19 @@ from msgspec import structs
 
 from matchyard import catalog
 from matchyard.arena import pool
-from matchyard.arena.contest import MAX_GAMES, Limits
+from matchyard.arena.contest import MAX_GAMES
 from matchyard.arena.folder import read_entries
 from matchyard.arena.store import Store
 from matchyard.cli import contests
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
+from matchyard.entries.entry import Limits
+from matchyard.experiments.comparison import MOST_GAMES, compare, paired_contest
+from matchyard.experiments.hypotheses import Comparison, Hypotheses
 from matchyard.stats.sprt import BOUND
 from matchyard.terminal.progress import status_line
-from matchyard.workbench.comparison import MOST_GAMES, compare, paired_contest
-from matchyard.workbench.hypotheses import Comparison, Hypotheses
 
 
 @click.command("compare")
@@ -76,9 +77,9 @@ def command(
       matchyard compare corewar new.red old.red --benchmark examples/warriors
     """
     found = catalog.find(game, entries=2)
-    if not isinstance(found, Setup):
+    if not isinstance(found, LoadedGame):
         from matchyard.corewar.hills import CoreWar  # no other game needs the MARS loaded
-        from matchyard.workbench.benchmark import MOST_ROUNDS, USUAL_ELO1, compare_warriors
+        from matchyard.experiments.benchmark import MOST_ROUNDS, USUAL_ELO1, compare_warriors
 
         assert isinstance(found, CoreWar)
         if benchmark is None or keep or opening:

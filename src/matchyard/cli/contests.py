@@ -11,8 +11,8 @@ from matchyard.arena.contest import MAX_GAMES, Contest
 from matchyard.arena.runner import play_missing
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
+from matchyard.experiments.folders import place_to_keep
 from matchyard.terminal.progress import progress_bar
-from matchyard.workbench.folders import place_to_keep
 
 
 def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:

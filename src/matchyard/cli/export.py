@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from matchyard.arena.entries import NO_FILE
-from matchyard.arena.folder import MEMORY_FILE
 from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
+from matchyard.entries.entry import NO_FILE
+from matchyard.entries.reading import MEMORY_FILE
 
 
 @click.command("export")

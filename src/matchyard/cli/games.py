@@ -6,7 +6,7 @@ from msgspec import Struct
 from matchyard import catalog
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.battle import Battleground
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import join_options, options
 from matchyard.core.text import printable
@@ -38,7 +38,7 @@ def command(game: str | None, as_json: bool) -> None:
         print_table(Table("", ["Game", "Options", "Bots"], rows, {0, 1, 2}), wrap=True)
 
 
-def _all_games() -> list[Setup | Battleground]:
+def _all_games() -> list[LoadedGame | Battleground]:
     found = []
     for name in [*catalog.game_names(), *catalog.battleground_names()]:
         try:
@@ -48,26 +48,26 @@ def _all_games() -> list[Setup | Battleground]:
     return found
 
 
-def _explain(game: Setup | Battleground) -> None:
+def _explain(game: LoadedGame | Battleground) -> None:
     click.echo(printable(inspect.getdoc(_rules(game)) or ""))
     if rows := [[each.name, each.written(), each.allowed()] for each in options(_rules(game))]:
         print_table(Table("Options", ["Name", "Value", "Allowed"], rows, {0, 1, 2}), wrap=True)
-    if isinstance(game, Setup):
+    if isinstance(game, LoadedGame):
         rows = [[name, each.about, ", ".join(_values(each.bot))] for name, each in game.bots.items()]
         print_table(Table("Bots", ["Name", "How it plays", "Options"], rows, {0, 1, 2}), wrap=True)
         click.echo(f"\nProtocols: {', '.join(['jsonl', *game.definition.encodings])}")
 
 
-def _name(game: Setup | Battleground) -> str:
-    return game.definition.name if isinstance(game, Setup) else game.name
+def _name(game: LoadedGame | Battleground) -> str:
+    return game.definition.name if isinstance(game, LoadedGame) else game.name
 
 
-def _rules(game: Setup | Battleground) -> Struct:
-    return game.game if isinstance(game, Setup) else game
+def _rules(game: LoadedGame | Battleground) -> Struct:
+    return game.game if isinstance(game, LoadedGame) else game
 
 
-def _bots(game: Setup | Battleground) -> list[str]:
-    return list(game.bots) if isinstance(game, Setup) else []
+def _bots(game: LoadedGame | Battleground) -> list[str]:
+    return list(game.bots) if isinstance(game, LoadedGame) else []
 
 
 def _values(subject: Struct) -> dict[str, object]:

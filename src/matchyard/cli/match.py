@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 
 from matchyard import catalog
-from matchyard.arena.contest import Contest, Limits
+from matchyard.arena.contest import Contest
 from matchyard.arena.folder import read_entries
 from matchyard.cli import contests
 from matchyard.cli.output import json_option
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
+from matchyard.entries.entry import Limits
 
 
 @click.command("match")
@@ -45,7 +46,7 @@ def command(
       matchyard match ultimate hard mcts:simulations=2000 ./my-bot --games 10
     """
     found = catalog.find(game, entries=len(bots))
-    if rounds and isinstance(found, Setup):
+    if rounds and isinstance(found, LoadedGame):
         raise Mistake(f"--rounds is for Core War. For {found.definition.name}, use --games.")
     entries, access = read_entries(bots, found, rounds=rounds, confined=not unconfined)
     contest = Contest(

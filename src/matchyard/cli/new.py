@@ -6,7 +6,7 @@ import click
 
 from matchyard import catalog
 from matchyard.core.text import printable
-from matchyard.workbench import starter
+from matchyard.experiments import starter
 
 _ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "c++": "cpp", "sh": "bash"}
 

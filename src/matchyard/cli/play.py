@@ -7,13 +7,13 @@ from secrets import randbits
 import click
 from msgspec import structs
 
-from matchyard.arena.entries import Resident, Submission
 from matchyard.arena.folder import read_entries
 from matchyard.catalog import find_game
 from matchyard.cli.contests import seed_option, unconfined_option
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import read_moves
-from matchyard.search.menace import Menace
+from matchyard.entries.entry import InProcessBot, WarriorEntry
+from matchyard.learning.menace import Menace
 from matchyard.terminal.play import Sitting
 
 
@@ -40,22 +40,22 @@ def command(
     Example:
       matchyard play connect4 --bot hard --seat 1
     """
-    setup = find_game(game, casual=True)
-    if setup.definition.ticks:
-        raise Mistake(f"{setup.definition.name} runs in real time. Play it with `matchyard serve`.")
-    if seat not in range(setup.game.seats):
-        raise Mistake(f"--seat must be from 0, who moves first, to {setup.game.seats - 1}, not {seat}.")
-    bot_text = bot_text or ("menace" if brain else "medium" if "medium" in setup.bots else "random")
-    (rival,), access = read_entries([bot_text], setup, confined=not unconfined)
-    assert not isinstance(rival, Submission)
+    loaded = find_game(game, casual=True)
+    if loaded.definition.ticks:
+        raise Mistake(f"{loaded.definition.name} runs in real time. Play it with `matchyard serve`.")
+    if seat not in range(loaded.game.seats):
+        raise Mistake(f"--seat must be from 0, who moves first, to {loaded.game.seats - 1}, not {seat}.")
+    bot_text = bot_text or ("menace" if brain else "medium" if "medium" in loaded.bots else "random")
+    (rival,), access = read_entries([bot_text], loaded, confined=not unconfined)
+    assert not isinstance(rival, WarriorEntry)
     if brain:
-        if not isinstance(rival, Resident) or not isinstance(rival.bot, Menace):
+        if not isinstance(rival, InProcessBot) or not isinstance(rival.bot, Menace):
             raise Mistake(f"--brain is for the bot menace, not {bot_text}.")
-        rival = Resident(rival.name, Menace(structs.replace(rival.bot.shelf, path=brain)))
-    opening = read_moves(setup.game, moves)
+        rival = InProcessBot(rival.name, Menace(structs.replace(rival.bot.shelf, path=brain)))
+    opening = read_moves(loaded.game, moves)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401 (it gives `input` line editing)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    Sitting(setup, rival, access, seat, randbits(63) if seed is None else seed).play(opening)
+    Sitting(loaded, rival, access, seat, randbits(63) if seed is None else seed).play(opening)

@@ -7,16 +7,16 @@ from matchyard.arena.schedule import Entrant
 from matchyard.arena.store import Results
 from matchyard.cli.contests import unconfined_option
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import choices
 from matchyard.core.moves import position
+from matchyard.experiments.folders import is_contest
+from matchyard.experiments.rerun import rerun, stored_builtin, understudy
 from matchyard.report.listing import Filter, entry_name, listing, listing_table
 from matchyard.report.review import stored_game, verdict
 from matchyard.terminal import review as screen
 from matchyard.terminal.tables import print_table
-from matchyard.workbench.folders import is_contest
-from matchyard.workbench.rerun import rerun, stored_builtin, understudy
 
 
 @click.command("review")
@@ -103,7 +103,7 @@ class _Case:
 
     def explain(self, step: int | None, as_json: bool) -> None:
         record, names = self.record, self.names
-        setup = self.rules if isinstance(self.rules, Setup) else None
+        loaded = self.rules if isinstance(self.rules, LoadedGame) else None
         faults = [fault for fault in record.faults if step in (None, fault.step)]
         seat = None if step is None else self._seat(step, None)
         found = verdict(self.rules, names, record)
@@ -116,11 +116,11 @@ class _Case:
             parts = {key: getattr(record, key) for key in ("outcome", "moves", "opening", "faults", "notes")}
             print_json({"id": self.game, "names": names, "verdict": found, "rerun": again, **parts})
             return
-        screen.print_heading(self.game, names, record, setup)
+        screen.print_heading(self.game, names, record, loaded)
         screen.say(f"\n{found.text}", "bold")
-        if setup:
+        if loaded:
             shown = len(record.moves) if step is None else step
-            screen.print_position(setup, record, shown, found.better if step == found.step else None)
+            screen.print_position(loaded, record, shown, found.better if step == found.step else None)
             screen.print_notes(names, record, shown)
         screen.print_faults(names, faults)
         if again:
@@ -132,7 +132,7 @@ class _Case:
         if step is None and (step := verdict(self.rules, self.names, self.record).step) is None:
             raise Mistake("no one move decided this game, so say which to rerun, with --move N.")
         seat = self._seat(step, name)
-        assert isinstance(self.rules, Setup)
+        assert isinstance(self.rules, LoadedGame)
         entry = understudy(self.folder, self.rules, self._entrant(seat), bot, confined)
         click.echo("There is no clock: Ctrl-C stops a bot that hangs.", err=True)
         again = rerun(self.results, self.game, self.rules, entry, seat, step)
@@ -147,7 +147,7 @@ class _Case:
         record = self.record
         faulty = [fault.seat for fault in record.faults if fault.step == step]
         seats = []
-        if isinstance(self.rules, Setup) and (record.opening <= step < len(record.moves) or faulty):
+        if isinstance(self.rules, LoadedGame) and (record.opening <= step < len(record.moves) or faulty):
             turn = self.rules.game.turn(position(self.rules.game, record.moves[:step]))
             seats = [each.seat for each in choices(turn) if name in (None, self.names[each.seat])]
         if step < record.opening:
@@ -161,7 +161,7 @@ class _Case:
         return next(each for each in self.results.plan.entrants if each.name == self.names[seat])
 
     def _rerun_command(self, step: int, seat: int) -> str:
-        assert isinstance(self.rules, Setup)
+        assert isinstance(self.rules, LoadedGame)
         words = ["matchyard", "review", str(self.folder), str(self.game)]
         words += ["--game", self.game_file] if self.game_file else []
         words += ["--move", str(step + 1), "--rerun"]

@@ -7,7 +7,7 @@ from matchyard import catalog
 from matchyard.arena.folder import bystanders, read_contest
 from matchyard.cli.contests import games_option, jobs_option, play_and_print, seed_option, unconfined_option
 from matchyard.cli.output import json_option
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.text import printable
 
 
@@ -40,7 +40,7 @@ def command(
       matchyard run examples/meta-tic-tac-toe --games 4
     """
     contest = read_contest(folder, catalog.find, confined=not unconfined)
-    if isinstance(contest.game, Setup) and (others := bystanders(folder, contest)):
+    if isinstance(contest.game, LoadedGame) and (others := bystanders(folder, contest)):
         click.echo(
             printable(f"Not entries, for want of a bot.toml or instructions: {', '.join(others)}"), err=True
         )

@@ -39,15 +39,15 @@ def command(game: str, seconds: float | None) -> None:
     Example:
       printf '\\n4453\\n' | matchyard solve connect4
     """
-    setup = find_game(game)
-    solver = Solver(setup)
+    loaded = find_game(game)
+    solver = Solver(loaded)
     lines = click.open_file("-", encoding="utf-8", errors="replace")
     if lines.isatty():
         click.echo("Type one move list a line; an empty line is the start. Ctrl-D ends.", err=True)
     unsolved = []
     for number, line in enumerate(lines, 1):
         with located(f"line {number}"):
-            verdict = solver.solve(read_moves(setup.game, line), Budget(None, seconds, Reminder(number)))
+            verdict = solver.solve(read_moves(loaded.game, line), Budget(None, seconds, Reminder(number)))
         click.echo(verdict)
         if verdict.result is None:
             unsolved.append(number)

@@ -6,13 +6,13 @@ from msgspec import structs
 
 from matchyard.catalog import find_game
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.outcome import Outcome
 from matchyard.core.text import printable
-from matchyard.search.beads import Trail
-from matchyard.search.brains import Brain
-from matchyard.search.training import Point, Training, milestones
+from matchyard.learning.beads import Trail
+from matchyard.learning.brains import Brain
+from matchyard.learning.training import Point, Training, milestones
 from matchyard.terminal.console import console
 from matchyard.terminal.learner import curve, game_log, summary
 from matchyard.terminal.progress import progress_bar
@@ -56,15 +56,15 @@ def command(
     Example:
       matchyard train tictactoe --games 50000 --export weights.json
     """
-    setup = find_game(game)
-    if "menace" not in setup.bots:
+    loaded = find_game(game)
+    if "menace" not in loaded.bots:
         raise Mistake(f"{game}: the bead learner needs a game in which two players take turns, with no dice.")
-    brain = Brain(setup.definition.name, setup.game, path)
+    brain = Brain(loaded.definition.name, loaded.game, path)
     if export and export.resolve() == brain.path.resolve():
         raise Mistake(f"{export}: --export would overwrite the brain. Name another file.")
     training = Training(brain.learner, seed)
     try:
-        points = _train(setup, training, games, verbose, log_to_stderr=as_json)
+        points = _train(loaded, training, games, verbose, log_to_stderr=as_json)
     except (KeyboardInterrupt, BrokenPipeError):
         _save(brain)
         raise
@@ -79,12 +79,12 @@ def command(
 
 
 def _train(
-    setup: Setup, training: Training[Any], games: int, verbose: bool, log_to_stderr: bool
+    loaded: LoadedGame, training: Training[Any], games: int, verbose: bool, log_to_stderr: bool
 ) -> list[Point]:
     screen, learner = console(stderr=log_to_stderr), training.learner
 
     def watch(trail: Trail[Any], outcome: Outcome) -> None:
-        for part in game_log(setup, learner.games + 1, trail, outcome, learner.exploring):
+        for part in game_log(loaded, learner.games + 1, trail, outcome, learner.exploring):
             screen.print(part)
 
     points, done = [], 0

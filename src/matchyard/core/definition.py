@@ -39,7 +39,7 @@ class Definition(Struct, Generic[G], frozen=True, kw_only=True):
     """Steps a second, for a game that a person plays in real time."""
 
 
-class Setup(Struct, frozen=True):
+class LoadedGame(Struct, frozen=True):
     """A game with its options set, and all the bots that can play it."""
 
     definition: Definition[Any]

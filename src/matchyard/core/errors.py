@@ -13,6 +13,10 @@ class IllegalMove(Mistake):
     """A move that the rules do not allow in this position."""
 
 
+class HostError(Mistake):
+    """Trouble with this machine, such as a full disk. It stops a run, and no entry is charged for it."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """A sentence for a name that is not among the known ones, with the nearest of them."""
     names = list(known)
@@ -32,6 +36,8 @@ class Attempt:
     def __call__(self) -> Iterator[None]:
         try:
             yield
+        except HostError:
+            raise
         except Mistake as mistake:
             self.problems.append(str(mistake))
 
@@ -51,5 +57,7 @@ def located(where: str) -> Iterator[None]:
     """Puts a place, such as a file and line, before any Mistake from the block."""
     try:
         yield
+    except HostError:
+        raise
     except Mistake as mistake:
         raise Mistake(f"{where}: {mistake}") from mistake

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from matchyard.boards.scene import board_scene, plain_scene, seat_colour
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Move, choices
 from matchyard.core.scene import Scene, Target
 
@@ -24,9 +24,9 @@ class Frame(Struct, frozen=True, omit_defaults=True):
     """Where it was played."""
 
 
-def draw(setup: Setup, state: object) -> Scene:
+def draw(loaded: LoadedGame, state: object) -> Scene:
     """The game's own scene, or else its board, or else its state in words. Every seat gets a colour."""
-    definition, game = setup.definition, setup.game
+    definition, game = loaded.definition, loaded.game
     if definition.scene:
         scene = definition.scene(game, state)
     else:
@@ -34,18 +34,20 @@ def draw(setup: Setup, state: object) -> Scene:
     return structs.replace(scene, colours=scene.colours or [seat_colour(seat) for seat in range(game.seats)])
 
 
-def frames(setup: Setup, state: object, steps: Sequence[Move], drawn: Container[int]) -> Iterator[Frame]:
+def frames(
+    loaded: LoadedGame, state: object, steps: Sequence[Move], drawn: Container[int]
+) -> Iterator[Frame]:
     """A frame for each step from `state`. Those whose numbers, counted from 1, are in `drawn` get a scene."""
     scene = None
     for number, step in enumerate(steps, 1):
-        seats = [choice.seat for choice in choices(setup.game.turn(state))]
-        before, state = state, setup.game.play(state, step)
+        seats = [choice.seat for choice in choices(loaded.game.turn(state))]
+        before, state = state, loaded.game.play(state, step)
         if number not in drawn:
             scene = None
             yield Frame(step, seats)
             continue
-        targets = (scene or draw(setup, before)).targets if len(seats) == 1 else ()
-        scene = draw(setup, state)
+        targets = (scene or draw(loaded, before)).targets if len(seats) == 1 else ()
+        scene = draw(loaded, state)
         yield Frame(step, seats, scene, [each for each in targets if step in each.moves and not each.pen])
 
 

@@ -11,16 +11,16 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from matchyard import catalog
-from matchyard.arena.entries import Submission
 from matchyard.arena.folder import read_contest
 from matchyard.arena.store import Results, Summary
 from matchyard.core.battle import Battleground
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import options
 from matchyard.core.record import Record
 from matchyard.core.text import printable
 from matchyard.corewar.hills import CoreWar
+from matchyard.entries.entry import WarriorEntry
 from matchyard.report import tables
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.frames import Frame, draw, frames, pack
@@ -104,7 +104,7 @@ class Pages:
             titles = {each.name: each.title or each.name for each in results.plan.entrants}
             related = self._related(results, summary)
         shared = {"game": game, "summary": summary, "titles": titles, "related": related}
-        if isinstance(rules, Setup):
+        if isinstance(rules, LoadedGame):
             return self._render("replay.html", "../", **shared, **self._film(rules, summary, record))
         try:
             ground, sources, rounds, seed = self.battle(game)
@@ -132,33 +132,33 @@ class Pages:
         sources = {
             each.name: each.source
             for each in entries
-            if isinstance(each, Submission) and each.digest() in digests
+            if isinstance(each, WarriorEntry) and each.digest() in digests
         }
         for name in set(summary.names) - set(sources):
             raise Mistake(f"{name} has changed since this battle. Run the contest again to watch it.")
         return ground, [sources[name] for name in summary.names], plan.rounds, summary.seed
 
-    def _film(self, setup: Setup, summary: Summary, record: Record) -> dict[str, Any]:
-        start, count = setup.game.start(), len(record.moves)
+    def _film(self, loaded: LoadedGame, summary: Summary, record: Record) -> dict[str, Any]:
+        start, count = loaded.game.start(), len(record.moves)
         drawn = {*range(0, count, ceil(count / MOST_SCENES) or 1), count}
-        with setup.blaming():
-            film = [Frame("", [], draw(setup, start)), *frames(setup, start, record.moves, drawn)]
-        judged = None if self._included is None else verdict(setup, summary.names, record)
+        with loaded.blaming():
+            film = [Frame("", [], draw(loaded, start)), *frames(loaded, start, record.moves, drawn)]
+        judged = None if self._included is None else verdict(loaded, summary.names, record)
         kept = {
             "times": record.times,
             "notes": record.notes,
             "faults": record.faults,
             "opening": record.opening,
         }
-        data = {"frames": film, "names": summary.names, "ticks": setup.definition.ticks, "verdict": judged}
-        name = setup.definition.name
-        if setup.source and self._included is not None:
-            name = Path(setup.source.path).name
-        written = [f"{each.name}={each.written()}" for each in options(setup.game) if each.value is not None]
+        data = {"frames": film, "names": summary.names, "ticks": loaded.definition.ticks, "verdict": judged}
+        name = loaded.definition.name
+        if loaded.source and self._included is not None:
+            name = Path(loaded.source.path).name
+        written = [f"{each.name}={each.written()}" for each in options(loaded.game) if each.value is not None]
         return {
-            "setup": setup,
+            "loaded": loaded,
             "game_text": f"{name}:{','.join(written)}".rstrip(":"),
-            "colours": draw(setup, start).colours,
+            "colours": draw(loaded, start).colours,
             "film": pack(data | kept),
         }
 

@@ -8,15 +8,16 @@ from msgspec import Struct
 
 from matchyard import catalog
 from matchyard.arena.schedule import Plan
-from matchyard.arena.settings import ContestSettings, SettingsFile
+from matchyard.arena.settings import ContestSettings
 from matchyard.core.battle import Battleground
 from matchyard.core.bot import MoveScore
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Choice, Game, Move, Together, choices
 from matchyard.core.moves import positions
 from matchyard.core.options import split_options, with_options
 from matchyard.core.record import Record
+from matchyard.entries.settings import SettingsFile
 from matchyard.search.judge import best_analyst, question
 from matchyard.search.values import describe
 
@@ -37,7 +38,7 @@ class Verdict(Struct, frozen=True):
     proven: bool = False
 
 
-def stored_game(folder: Path, plan: Plan, given: str | None = None) -> Setup | Battleground:
+def stored_game(folder: Path, plan: Plan, given: str | None = None) -> LoadedGame | Battleground:
     """The game that stored results were played in.
 
     Results may come from a stranger, so a game's file is named only by contest.toml or by `given`.
@@ -49,34 +50,34 @@ def stored_game(folder: Path, plan: Plan, given: str | None = None) -> Setup | B
     text = given or SettingsFile(settings, ContestSettings()).values.game
     if text is None:
         raise Mistake(f"{folder}: its game, {name}, came from a file. Name that with --game FILE.py.")
-    setup = catalog.find_game(text, folder=Path() if given else folder)
-    if setup.source is None or setup.source.digest != plan.game_digest:
+    loaded = catalog.find_game(text, folder=Path() if given else folder)
+    if loaded.source is None or loaded.source.digest != plan.game_digest:
         raise Mistake(
             f"{text} is not the file that these games of {name} were played with, or it has changed since. "
             "Name that version with --game FILE.py, or play the games again."
         )
-    return catalog.set_up(
-        setup.definition, with_options(name, setup.definition.rules(), chosen), setup.source
+    return catalog.load_game(
+        loaded.definition, with_options(name, loaded.definition.rules(), chosen), loaded.source
     )
 
 
-def verdict(setup: Setup | Battleground, names: Sequence[str], record: Record) -> Verdict:
+def verdict(loaded: LoadedGame | Battleground, names: Sequence[str], record: Record) -> Verdict:
     """Explains the loser's result, or a draw. `names` are by seat. It searches, for ten seconds at worst."""
-    if not isinstance(setup, Setup):
+    if not isinstance(loaded, LoadedGame):
         return Verdict("none", "Nobody moves in a battle, so no move is to blame.")
     for fault in record.faults:
         if fault.step == len(record.moves):
             text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
             return Verdict("fault", text, fault.seat, fault.step, proven=True)
-    with setup.blaming():
-        inquest = _Inquest(setup, names, record)
+    with loaded.blaming():
+        finder = BlunderFinder(loaded, names, record)
         seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
-        if obstacle := inquest.obstacle():
-            found = next(inquest.wins_in_one(seats), None)
+        if obstacle := finder.obstacle():
+            found = next(finder.wins_in_one(seats), None)
             return found or Verdict("none", f"No one move can be blamed, since {obstacle}.")
         if record.outcome.winner is None:
-            return inquest.lost_win(seats)
-        return inquest.lost_game(1 - record.outcome.winner)
+            return finder.lost_win(seats)
+        return finder.lost_game(1 - record.outcome.winner)
 
 
 class _Decision(Struct, frozen=True):
@@ -91,10 +92,10 @@ class _Decision(Struct, frozen=True):
         return self.best.score - self.played.score
 
 
-class _Inquest:
-    def __init__(self, setup: Setup, names: Sequence[str], record: Record) -> None:
-        self.setup, self.names, self.record = setup, names, record
-        self.game: Game[Any] = setup.game
+class BlunderFinder:
+    def __init__(self, loaded: LoadedGame, names: Sequence[str], record: Record) -> None:
+        self.loaded, self.names, self.record = loaded, names, record
+        self.game: Game[Any] = loaded.game
         self.states = list(positions(self.game, record.moves))
         self.turns = [self.game.turn(state) for state in self.states[:-1]]
 
@@ -163,7 +164,7 @@ class _Inquest:
 
     def _decisions(self, seat: int) -> Iterator[_Decision]:
         """The last first: late positions are quick to prove, and their proofs serve earlier ones."""
-        analyst = best_analyst(self.setup, SECONDS_A_MOVE)
+        analyst = best_analyst(self.loaded, SECONDS_A_MOVE)
         share = self.record.outcome.share(seat)
         later = MoveScore("", 2 * share - 1, "loss" if share == 0 else "draw")
         for step, _ in self._choices(seat):

@@ -7,26 +7,26 @@ from typing import Any
 from msgspec import structs
 
 from matchyard.core.bot import Analysis, Analyst, Ask
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Chance, Choice, Game, Move, S
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.levels import Planner
 
 
-def judge(setup: Setup, state: Any, history: Sequence[Move], seconds: float) -> Analysis:
+def judge(loaded: LoadedGame, state: Any, history: Sequence[Move], seconds: float) -> Analysis:
     """Scores every move, in about `seconds` of CPU time. A game with a `perfect` bot is judged exactly,
     which may take a few seconds whatever `seconds` is.
 
     Raises Mistake unless one seat has a list of moves to choose from.
     """
-    return best_analyst(setup, seconds).analyse(question(setup.game, state, history))
+    return best_analyst(loaded, seconds).analyse(question(loaded.game, state, history))
 
 
-def best_analyst(setup: Setup, seconds: float) -> Analyst[Any]:
+def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
     """The first of the game's own `perfect`, `champion` and `alphabeta`, or else the generic planner."""
     for name in ("perfect", "champion", "alphabeta"):
-        bot = setup.bot(name) if name in setup.bots else None
+        bot = loaded.bot(name) if name in loaded.bots else None
         blind = name != "perfect" and isinstance(bot, AlphaBeta) and bot.blind
         if isinstance(bot, Analyst) and not blind:
             timed = name != "perfect" and "seconds" in bot.__struct_fields__

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from matchyard.core.bot import Analyst, Ask
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move, choices
 from matchyard.core.moves import position
@@ -25,13 +25,13 @@ class Prover(Protocol):
 class Solver:
     """Asks the game's `perfect` bot, or else its `alphabeta`, which keeps its table between positions."""
 
-    def __init__(self, setup: Setup) -> None:
-        if not survey(setup.game).duel:
+    def __init__(self, loaded: LoadedGame) -> None:
+        if not survey(loaded.game).duel:
             raise Mistake(
-                f"{setup.text} cannot be solved: that needs two players who take turns, and no luck."
+                f"{loaded.text} cannot be solved: that needs two players who take turns, and no luck."
             )
-        self._game = setup.game
-        own = [setup.bot(name) for name in ("perfect", "alphabeta") if name in setup.bots]
+        self._game = loaded.game
+        own = [loaded.bot(name) for name in ("perfect", "alphabeta") if name in loaded.bots]
         self._bot = next((bot for bot in own if isinstance(bot, Analyst)), Perfect[Any]())
 
     def solve(self, steps: Sequence[Move], budget: Budget) -> Verdict:

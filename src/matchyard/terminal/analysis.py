@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from matchyard.core.bot import Analysis, Ask, MoveScore
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Move
 from matchyard.core.text import printable
 from matchyard.search.values import describe, preference
@@ -20,10 +20,10 @@ ESTIMATES = [f"black on color({number})" for number in (215, 222, 230, 252, 195,
 EDGES = (-0.35, -0.12, -0.03, 0.03, 0.12, 0.35)
 
 
-def draw_analysis(setup: Setup, ask: Ask[Any], analysis: Analysis) -> RenderableType:
-    parts: list[RenderableType] = [Text(printable(f"{setup.seat_name(ask.seat)} to move.")), Text()]
-    if setup.definition.board:
-        board = setup.definition.board(setup.game, ask.state)
+def draw_analysis(loaded: LoadedGame, ask: Ask[Any], analysis: Analysis) -> RenderableType:
+    parts: list[RenderableType] = [Text(printable(f"{loaded.seat_name(ask.seat)} to move.")), Text()]
+    if loaded.definition.board:
+        board = loaded.definition.board(loaded.game, ask.state)
         parts += [draw_board(board, ask.legal, heatmap(analysis)), Text()]
     work = [f"{analysis.nodes:,} nodes"]
     if analysis.cutoffs or analysis.table_hits:

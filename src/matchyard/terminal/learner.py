@@ -7,30 +7,30 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.outcome import Outcome
 from matchyard.core.text import printable
-from matchyard.search.beads import Trail
-from matchyard.search.brains import describe_box
-from matchyard.search.training import Point, Tally
+from matchyard.learning.beads import Trail
+from matchyard.learning.brains import describe_box
+from matchyard.learning.training import Point, Tally
 from matchyard.terminal.board import draw_board
 
 BAR_WIDTH = 20
 
 
 def game_log(
-    setup: Setup, number: int, trail: Trail[Any], outcome: Outcome, exploring: bool
+    loaded: LoadedGame, number: int, trail: Trail[Any], outcome: Outcome, exploring: bool
 ) -> Iterator[RenderableType]:
     """Each turn's ID and weights, and the board after it."""
     yield Text(f"Game {number}{', exploring' * exploring}", "bold")
     for turn, (node, place) in enumerate(trail, 1):
         move = node.box.moves[place]
-        who = setup.seat_name(node.seat)
+        who = loaded.seat_name(node.seat)
         yield Text(printable(f"Turn {turn}, {who} to play, {describe_box(node.id, node.box)}, plays {move}"))
-        if setup.definition.board:
-            yield draw_board(setup.definition.board(setup.game, setup.game.play(node.state, move)))
+        if loaded.definition.board:
+            yield draw_board(loaded.definition.board(loaded.game, loaded.game.play(node.state, move)))
     yield Text(
-        "A draw\n" if outcome.winner is None else printable(f"{setup.seat_name(outcome.winner)} won\n")
+        "A draw\n" if outcome.winner is None else printable(f"{loaded.seat_name(outcome.winner)} won\n")
     )
 
 

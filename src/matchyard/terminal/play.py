@@ -9,18 +9,18 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
-from matchyard.arena.entries import Program, Resident
-from matchyard.arena.memories import after_game, before_game
-from matchyard.arena.players import Player, seat_player
-from matchyard.arena.process.room import Access
-from matchyard.arena.referee import Referee
 from matchyard.core.bot import Bot, Builtin
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Choice, Move, choices
 from matchyard.core.moves import find_move, list_moves, position
 from matchyard.core.outcome import Outcome
+from matchyard.core.referee import Referee
 from matchyard.core.text import printable
-from matchyard.search.menace import Menace
+from matchyard.entries.entry import InProcessBot, Program
+from matchyard.entries.players import Player, seat_player
+from matchyard.learning.memories import after_game, before_game
+from matchyard.learning.menace import Menace
+from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.board import draw_board, seat_style
 from matchyard.terminal.console import console
 
@@ -33,8 +33,10 @@ LISTED_MOVES = 4
 class Sitting:
     """The person has one seat, and a copy of `rival` has each of the others. Nobody is on a clock."""
 
-    def __init__(self, setup: Setup, rival: Program | Resident, access: Access, seat: int, seed: int) -> None:
-        self.setup, self.rival, self.access, self.seat, self.seed = setup, rival, access, seat, seed
+    def __init__(
+        self, loaded: LoadedGame, rival: Program | InProcessBot, access: Access, seat: int, seed: int
+    ) -> None:
+        self.loaded, self.rival, self.access, self.seat, self.seed = loaded, rival, access, seat, seed
         self.screen = console()
         self._turns: list[int] = []  # how many steps had been played before each of the person's moves
         self._programs = ExitStack()
@@ -53,7 +55,7 @@ class Sitting:
             self._draw(())
             self._say(self._verdict(self.referee.outcome), "bold")
             if isinstance(self._any_bot, Builtin) and list(self.referee.steps) != list(opening):
-                after_game(self.setup, self._any_bot, self.referee, self.seat)
+                after_game(self.loaded, self._any_bot, self.referee, self.seat)
         self._recap()
 
     def _play_on(self) -> None:
@@ -75,7 +77,7 @@ class Sitting:
 
     def _begin(self, steps: Sequence[Move]) -> None:
         """Starts from a position, with bots that have seen nothing past it."""
-        game = self.setup.game
+        game = self.loaded.game
         self._programs.close()
         self._bots = {seat: self._fresh_bot() for seat in range(game.seats) if seat != self.seat}
         self._any_bot = next(iter(self._bots.values()), None)
@@ -85,20 +87,20 @@ class Sitting:
 
     def _fresh_bot(self) -> Bot[Any] | Player:
         if isinstance(self.rival, Program):
-            seated = seat_player(self.rival, self.setup, access=self.access, clocked=False)
+            seated = seat_player(self.rival, self.loaded, access=self.access, clocked=False)
             return self._programs.enter_context(seated)
         bot = self.rival.fresh()
         if isinstance(bot, Builtin):
-            before_game(self.setup, bot)
+            before_game(self.loaded, bot)
         return bot
 
     def _introduce(self) -> None:
-        setup, bot = self.setup, self._any_bot
-        preset = setup.bots.get(self.rival.name.lower()) if isinstance(self.rival, Resident) else None
-        self._say(setup.title, "bold")
-        self._say(" ".join((type(setup.game).__doc__ or "").split()))
+        loaded, bot = self.loaded, self._any_bot
+        preset = loaded.bots.get(self.rival.name.lower()) if isinstance(self.rival, InProcessBot) else None
+        self._say(loaded.title, "bold")
+        self._say(" ".join((type(loaded.game).__doc__ or "").split()))
         about = f" {preset.about}" if preset else ""
-        self._say(f"You are {setup.seat_name(self.seat)}, against {self.rival.name}.{about}")
+        self._say(f"You are {loaded.seat_name(self.seat)}, against {self.rival.name}.{about}")
         if isinstance(bot, Menace) and not any(box.touched for box in bot.brain.learner.boxes.values()):
             self._say(f"It has learnt nothing yet: `matchyard train` fills its brain, {bot.brain.path}.")
         self._say("Type a move, or hint, undo, moves or quit.")
@@ -111,7 +113,7 @@ class Sitting:
             return
         answer = bot.answer(ask)
         if answer.fault:
-            who = self.setup.seat_name(choice.seat)
+            who = self.loaded.seat_name(choice.seat)
             self._say(f"{who} misses a move ({answer.fault.kind}): {answer.fault.detail}")
             self._remark(answer.log.splitlines())
             self.referee.miss(choice.seat, answer.fault.kind)
@@ -121,18 +123,18 @@ class Sitting:
 
     def _narrate(self) -> None:
         """Tells the steps played since the last call. What a bot said waits until its move is public."""
-        game = self.setup.game
+        game = self.loaded.game
         for step in self.referee.steps[self._told :]:
             asked = choices(game.turn(self._state))
             self._state = game.play(self._state, step)
             self._told += 1
             if not asked:
-                view = self.setup.definition.board
+                view = self.loaded.definition.board
                 caption = view(game, self._state).caption if view else ""
                 self._say(caption if step in caption else f"Chance gives {step}.", "dim")
             for choice, move in zip(asked, step.split(), strict=False):
                 if choice.seat != self.seat:
-                    self._say(f"{self.setup.seat_name(choice.seat)} plays {move}.", seat_style(choice.seat))
+                    self._say(f"{self.loaded.seat_name(choice.seat)} plays {move}.", seat_style(choice.seat))
                     self._remark(self._said.pop(choice.seat, []))
 
     def _persons_turn(self, choice: Choice) -> bool:
@@ -169,7 +171,7 @@ class Sitting:
         if len(legal) == 1:
             offer = f" (Enter plays {legal[0]})"
         try:
-            text = input(printable(f"Your move as {self.setup.seat_name(self.seat)}{offer}: "))
+            text = input(printable(f"Your move as {self.loaded.seat_name(self.seat)}{offer}: "))
         except EOFError:
             self._say("")
             return None
@@ -178,13 +180,13 @@ class Sitting:
         return text.removeprefix("\ufeff").strip()
 
     def _hint(self, choice: Choice) -> None:
-        adviser = next(name for name in ADVISERS if name in self.setup.bots)
+        adviser = next(name for name in ADVISERS if name in self.loaded.bots)
         ask = msgspec.structs.replace(self.referee.ask(choice), rng=Random(len(self.referee.steps)))
-        self._say(f"Hint: {adviser} would play {self.setup.bot(adviser).choose(ask)}.")
+        self._say(f"Hint: {adviser} would play {self.loaded.bot(adviser).choose(ask)}.")
         self._remark(ask.said)
 
     def _draw(self, legal: Sequence[Move]) -> None:
-        game, state, view = self.setup.game, self.referee.state, self.setup.definition.board
+        game, state, view = self.loaded.game, self.referee.state, self.loaded.definition.board
         self._say("")
         if view:
             self.screen.print(draw_board(view(game, state), legal))
@@ -197,7 +199,7 @@ class Sitting:
     def _verdict(self, outcome: Outcome) -> str:
         if outcome.winner == self.seat:
             return f"You win: {outcome.reason}."
-        result = "A draw" if outcome.winner is None else f"{self.setup.seat_name(outcome.winner)} wins"
+        result = "A draw" if outcome.winner is None else f"{self.loaded.seat_name(outcome.winner)} wins"
         seats = len(outcome.places)
         place = f" Your place is {outcome.places[self.seat]} of {seats}." if seats > 2 else ""
         return f"{result}: {outcome.reason}.{place}"

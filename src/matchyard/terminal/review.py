@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import msgspec
 from rich.text import Text
 
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Move, choices
 from matchyard.core.moves import position
 from matchyard.core.record import Fault, Record
 from matchyard.core.text import printable
+from matchyard.experiments.rerun import Rerun
 from matchyard.report.tables import duration
 from matchyard.terminal.board import draw_board
 from matchyard.terminal.console import console
-from matchyard.workbench.rerun import Rerun
 
 SHOWN_FAULTS = 3
 SHOWN_STEPS = 200
@@ -23,8 +23,8 @@ def say(text: str = "", style: str = "") -> None:
     console().print(Text(printable(text), style), soft_wrap=True)
 
 
-def print_heading(game: int, names: Sequence[str], record: Record, setup: Setup | None) -> None:
-    seats = [f"{name} ({setup.seat_name(seat)})" if setup else name for seat, name in enumerate(names)]
+def print_heading(game: int, names: Sequence[str], record: Record, loaded: LoadedGame | None) -> None:
+    seats = [f"{name} ({loaded.seat_name(seat)})" if loaded else name for seat, name in enumerate(names)]
     winner = record.outcome.winner
     say(f"Game {game}: {' v '.join(seats)}", "bold")
     say(f"{'A draw' if winner is None else f'{names[winner]} won'}: {record.outcome.reason}.")
@@ -35,9 +35,9 @@ def print_heading(game: int, names: Sequence[str], record: Record, setup: Setup 
         say(f"Moves{given}: {separator.join(record.moves[:SHOWN_STEPS])}{more}")
 
 
-def print_position(setup: Setup, record: Record, step: int, better: Move | None = None) -> None:
+def print_position(loaded: LoadedGame, record: Record, step: int, better: Move | None = None) -> None:
     """The board before a step, with the move that was played and a better one marked."""
-    game, view = setup.game, setup.definition.board
+    game, view = loaded.game, loaded.definition.board
     state = position(game, record.moves[:step])
     asked = () if game.outcome(state) else choices(game.turn(state))
     marks = {}

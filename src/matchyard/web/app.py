@@ -22,14 +22,14 @@ from matchyard.web.corewar import Battles
 from matchyard.web.gallery import Card, cards, rules
 from matchyard.web.guard import guarded
 from matchyard.web.line import Line
-from matchyard.web.served import Served
+from matchyard.web.served import ServerConfig
 from matchyard.web.table import MOST_DEPTH, Table
 from matchyard.web.worker import preload
 
 MOST_TABS = 64
 
 
-def application(served: Served) -> ASGIApp:
+def application(served: ServerConfig) -> ASGIApp:
     preload("matchyard.web.app")
     app = _App(served)
     routes: list[BaseRoute] = [
@@ -45,7 +45,7 @@ def application(served: Served) -> ASGIApp:
 
 
 class _App:
-    def __init__(self, served: Served) -> None:
+    def __init__(self, served: ServerConfig) -> None:
         self._served, self._tabs = served, 0
         self._drawn: list[Card] = []
         self.contest = LiveContest(served.folder) if served.folder else None
@@ -61,7 +61,7 @@ class _App:
 
     async def learn(self, request: Request) -> Response:
         game = self._game(request)
-        if "menace" not in game["setup"].bots:
+        if "menace" not in game["loaded"].bots:
             raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
         games = [card for card in await self._cards() if card.learnable]
         return self._page("learn.html", "learner", **game, games=games)
@@ -105,9 +105,9 @@ class _App:
     def _game(self, request: Request) -> dict[str, Any]:
         """The page opens the game itself, and any options in its fragment take the place of these."""
         name, _, options = request.path_params["game"].partition(":")
-        setup = self._served.game(name)
-        paragraphs, notation = rules(setup)
-        return {"name": name, "options": options, "setup": setup, "rules": paragraphs, "notation": notation}
+        loaded = self._served.game(name)
+        paragraphs, notation = rules(loaded)
+        return {"name": name, "options": options, "loaded": loaded, "rules": paragraphs, "notation": notation}
 
     async def _cards(self) -> list[Card]:
         self._drawn = self._drawn or await asyncio.to_thread(cards, self._served)

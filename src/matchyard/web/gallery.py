@@ -7,13 +7,13 @@ from random import Random
 from msgspec import Struct
 
 from matchyard import catalog
-from matchyard.arena.referee import Referee
 from matchyard.boards.scene import TILE, mark
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.moves import position
+from matchyard.core.referee import Referee
 from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
 from matchyard.report.frames import draw
-from matchyard.web.served import Served
+from matchyard.web.served import ServerConfig
 
 _BEST_KNOWN = ("tictactoe", "connect4", "ultimate", "ludo", "airhockey", "rps", "cube")
 _NOTATION = "Notation:"
@@ -27,15 +27,17 @@ class Card(Struct, frozen=True):
     learnable: bool = False
 
 
-def cards(served: Served) -> list[Card]:
+def cards(served: ServerConfig) -> list[Card]:
     """The served game comes first, and then those that most people know."""
     found = []
     own = [served.own.definition.name] if served.own else []
     for name in dict.fromkeys([*own, *_BEST_KNOWN, *catalog.game_names()]):
         try:
-            setup = served.game(name)
-            summary = "".join(rules(setup)[0][:1]).replace("`", "")
-            found.append(Card(f"/play/{name}", setup.title, summary, _midgame(setup), "menace" in setup.bots))
+            loaded = served.game(name)
+            summary = "".join(rules(loaded)[0][:1]).replace("`", "")
+            found.append(
+                Card(f"/play/{name}", loaded.title, summary, _midgame(loaded), "menace" in loaded.bots)
+            )
         except Exception as error:  # a broken plug-in must not hide the rest
             logging.getLogger(__name__).warning("%s is left out: %s", name, error)
     return [
@@ -50,19 +52,19 @@ def cards(served: Served) -> list[Card]:
     ]
 
 
-def rules(setup: Setup) -> tuple[list[str], list[str]]:
+def rules(loaded: LoadedGame) -> tuple[list[str], list[str]]:
     """The docstring's paragraphs: those on how to play, and those that only someone who types needs."""
-    text = inspect.cleandoc(type(setup.game).__doc__ or "")
+    text = inspect.cleandoc(type(loaded.game).__doc__ or "")
     paragraphs = [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
     notation = [each for each in paragraphs if each.startswith(_NOTATION)]
     return [each for each in paragraphs if each not in notation], notation
 
 
-def _midgame(setup: Setup) -> Scene:
-    referee, rng = Referee(setup.game, 3), Random(setup.title)
+def _midgame(loaded: LoadedGame) -> Scene:
+    referee, rng = Referee(loaded.game, 3), Random(loaded.title)
     while referee.waiting and len(referee.steps) < 300:
         referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
-    return draw(setup, position(setup.game, referee.steps[: len(referee.steps) * 4 // 5]))
+    return draw(loaded, position(loaded.game, referee.steps[: len(referee.steps) * 4 // 5]))
 
 
 def _beads() -> Scene:

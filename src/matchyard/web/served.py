@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from matchyard import catalog
 from matchyard.arena.contest import Contest
-from matchyard.arena.entries import Program, Resident
 from matchyard.arena.folder import read_contest
 from matchyard.arena.store import FILE
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
-from matchyard.workbench.folders import is_contest
+from matchyard.entries.entry import InProcessBot, Program
+from matchyard.experiments.folders import is_contest
 
 ENTRY = "entry:"
 """Before the name of an entry, which may also be that of a built-in."""
@@ -20,13 +20,13 @@ LARGEST_OPTION = 1000
 """For a number whose game states no bounds."""
 
 
-class Served(Struct, frozen=True):
+class ServerConfig(Struct, frozen=True):
     folder: Path | None = None
     contest: Contest | None = None
-    own: Setup | None = None
+    own: LoadedGame | None = None
     """The game of the contest or the file. It takes the place of any other of its name."""
 
-    def game(self, text: str) -> Setup:
+    def game(self, text: str) -> LoadedGame:
         """The game for text from a browser, which names no path, whether as a game or as an option."""
         name, given = split_options(text)
         own = self.own if self.own and self.own.definition.name == name else None
@@ -37,14 +37,14 @@ class Served(Struct, frozen=True):
                 raise Mistake(
                     f"{name}: a browser cannot set {asked.name} to that. Set it in the GAME you serve."
                 )
-        return catalog.set_up(base.definition, game, base.source) if game != base.game else base
+        return catalog.load_game(base.definition, game, base.source) if game != base.game else base
 
-    def entries(self, setup: Setup) -> dict[str, Program | Resident]:
+    def entries(self, loaded: LoadedGame) -> dict[str, Program | InProcessBot]:
         """Those that can play this game, by the names that a browser gives them."""
-        if not self.contest or not self.own or setup.definition is not self.own.definition:
+        if not self.contest or not self.own or loaded.definition is not self.own.definition:
             return {}
         entries = self.contest.entries
-        return {ENTRY + each.name: each for each in entries if isinstance(each, Program | Resident)}
+        return {ENTRY + each.name: each for each in entries if isinstance(each, Program | InProcessBot)}
 
 
 def _within_bounds(option: Option) -> bool:
@@ -53,13 +53,13 @@ def _within_bounds(option: Option) -> bool:
     return option.kind != "text"
 
 
-def read_served(path: Path | None, *, confined: bool) -> Served:
+def read_served(path: Path | None, *, confined: bool) -> ServerConfig:
     """From nothing, a game's file, a contest's folder, or a folder with results alone."""
     if path is None:
-        return Served()
+        return ServerConfig()
     if path.is_file():
-        return Served(own=catalog.find_game(path.name, folder=path.parent, casual=True))
+        return ServerConfig(own=catalog.find_game(path.name, folder=path.parent, casual=True))
     if (path / FILE).is_file() and not is_contest(path):
-        return Served(path)
+        return ServerConfig(path)
     contest = read_contest(path, catalog.find, confined=confined)
-    return Served(path, contest, contest.game if isinstance(contest.game, Setup) else None)
+    return ServerConfig(path, contest, contest.game if isinstance(contest.game, LoadedGame) else None)

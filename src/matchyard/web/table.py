@@ -9,24 +9,23 @@ from typing import Annotated, Any, Concatenate
 from msgspec import Meta, Struct, structs
 from starlette.websockets import WebSocket
 
-from matchyard.arena.contest import Limits
-from matchyard.arena.entries import Program, Resident
-from matchyard.arena.players import Answer
-from matchyard.arena.process.room import Access
-from matchyard.arena.referee import Referee
-from matchyard.arena.workshop import built
 from matchyard.core.bot import Analyst
-from matchyard.core.definition import Setup
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Move
 from matchyard.core.moves import find_move, read_moves
 from matchyard.core.options import join_options, options, split_options
 from matchyard.core.outcome import FaultKind, Outcome
+from matchyard.core.referee import Referee
+from matchyard.entries.builds import built
+from matchyard.entries.entry import InProcessBot, Limits, Program
+from matchyard.entries.players import Answer
 from matchyard.report.frames import Frame, draw, frames
+from matchyard.sandbox.sandbox import Access
 from matchyard.search.presets import survey
 from matchyard.web.line import Line, Request
 from matchyard.web.minds import Minds, Seating
-from matchyard.web.served import ENTRY, Served
+from matchyard.web.served import ENTRY, ServerConfig
 from matchyard.web.worker import P, R, Worker
 
 PERSON = "you"
@@ -110,7 +109,7 @@ class View(Struct, frozen=True):
 class Table(Line):
     requests = Open | Play | Think | Hint | Analyse | Train | Beads | Remember | Run | Aim | Cancel
 
-    def __init__(self, socket: WebSocket, served: Served) -> None:
+    def __init__(self, socket: WebSocket, served: ServerConfig) -> None:
         super().__init__(socket)
         self._served = served
         self._sitting: Sitting | None = None
@@ -131,24 +130,24 @@ class Table(Line):
             return opened
         if self._sitting is None:
             raise Mistake("No game is open.")
-        with self._sitting.setup.blaming():
+        with self._sitting.loaded.blaming():
             if isinstance(request, Run):
                 await self._run(self._sitting)
                 return None
             return await self._sitting.answer(request)
 
     def _open(self, request: Open) -> tuple["Sitting", object]:
-        setup = self._served.game(request.game)
-        with setup.blaming():
-            sitting = Sitting(self._served, setup, request)
-            start = Frame("", [], draw(setup, setup.game.start()))
+        loaded = self._served.game(request.game)
+        with loaded.blaming():
+            sitting = Sitting(self._served, loaded, request)
+            start = Frame("", [], draw(loaded, loaded.game.start()))
             view = sitting.view(drawn_from=sitting.referee.given)
-        about = describe(setup, list(self._served.entries(setup)))
+        about = describe(loaded, list(self._served.entries(loaded)))
         opened = {"about": about, "players": sitting.players, "warning": sitting.warning}
         return sitting, opened | {"given": sitting.referee.given, "start": start, "view": view}
 
     async def _run(self, sitting: "Sitting") -> None:
-        ticks = sitting.setup.definition.ticks
+        ticks = sitting.loaded.definition.ticks
         if not ticks:
             raise Mistake("This game is not played in real time.")
         due = time.monotonic()
@@ -160,23 +159,23 @@ class Table(Line):
 
 
 class Sitting:
-    def __init__(self, served: Served, setup: Setup, request: Open) -> None:
-        game = setup.game
-        self.setup, self.referee = setup, Referee(game, request.seed, read_moves(game, request.moves))
-        entries = served.entries(setup)
-        self.players, self.warning = _fill_seats(setup, entries, request.players)
+    def __init__(self, served: ServerConfig, loaded: LoadedGame, request: Open) -> None:
+        game = loaded.game
+        self.loaded, self.referee = loaded, Referee(game, request.seed, read_moves(game, request.moves))
+        entries = served.entries(loaded)
+        self.players, self.warning = _fill_seats(loaded, entries, request.players)
         self.people = [seat for seat, name in enumerate(self.players) if name == PERSON]
         self.aims: dict[int, Move] = {}
         limits, access = (
             (served.contest.limits, served.contest.access) if served.contest else (Limits(), Access())
         )
         bots = {
-            seat: _ready(entries[name], setup, access) if name in entries else name
+            seat: _ready(entries[name], loaded, access) if name in entries else name
             for seat, name in enumerate(self.players)
             if name != PERSON
         }
-        text = join_options(split_options(request.game)[0], game, setup.definition.rules())
-        minds = partial(Minds, Seating(text, setup.source, request.seed, bots, limits, access))
+        text = join_options(split_options(request.game)[0], game, loaded.definition.rules())
+        minds = partial(Minds, Seating(text, loaded.source, request.seed, bots, limits, access))
         # Two, so that to cancel an analysis costs no bot its thoughts.
         self._bots, self._analyst = Worker(minds), Worker(minds, patient=True)
         self._told: dict[Worker[Minds], int] = {}
@@ -203,17 +202,17 @@ class Sitting:
                 return (await self._call(self._bots, Minds.choose, [seat]))[0]
             case Hint(seat=seat):
                 return await self._call(self._analyst, Minds.hint, seat)
-            case Analyse(seat=seat, bot=bot) if bot in searches(self.setup):
+            case Analyse(seat=seat, bot=bot) if bot in searches(self.loaded):
                 changes = {"depth": request.depth, "longest": request.longest} if bot == "alphabeta" else {}
                 return await self._call(self._analyst, Minds.analyse, seat, bot, changes)
-            case Train() if "menace" in self.setup.bots:
+            case Train() if "menace" in self.loaded.bots:
                 self._bots.stop()  # it holds the brain as it was
                 return await self._call(self._analyst, Minds.train, request.games, request.afresh)
-            case Beads() if "menace" in self.setup.bots and waiting:
+            case Beads() if "menace" in self.loaded.bots and waiting:
                 return await self._call(self._analyst, Minds.beads)
             case Remember() if self._to_learn and referee.outcome:
                 self._to_learn = False
-                if self.setup.game.outcome(referee.state):  # a forfeit teaches nothing
+                if self.loaded.game.outcome(referee.state):  # a forfeit teaches nothing
                     await _to_the_end(self._call(self._bots, Minds.remember, self.people[0]))
             case Remember() | Cancel():
                 pass
@@ -240,7 +239,7 @@ class Sitting:
 
     def view(self, drawn_from: int = 0) -> View:
         referee, steps = self.referee, self.referee.steps[self._shown :]
-        news = list(frames(self.setup, self._shown_state, steps, range(drawn_from, len(steps) + 1)))
+        news = list(frames(self.loaded, self._shown_state, steps, range(drawn_from, len(steps) + 1)))
         self._shown, self._shown_state = len(referee.steps), referee.state
         waiting = [
             Waiting(each.seat, (), each.moves.bounds())
@@ -271,43 +270,43 @@ async def _to_the_end(work: Awaitable[None]) -> None:
         await asyncio.wait([task])
 
 
-def _fill_seats(setup: Setup, entries: Container[str], asked: Sequence[str]) -> tuple[list[str], str]:
+def _fill_seats(loaded: LoadedGame, entries: Container[str], asked: Sequence[str]) -> tuple[list[str], str]:
     """The players, and a warning of any that was replaced.
 
     Only a name is taken, and no options, so a browser sets no budget and names no file.
     """
-    rival = "medium" if "medium" in setup.bots else "random"
-    players, warning = [PERSON, *[rival] * (setup.game.seats - 1)], ""
+    rival = "medium" if "medium" in loaded.bots else "random"
+    players, warning = [PERSON, *[rival] * (loaded.game.seats - 1)], ""
     for seat, name in enumerate(asked[: len(players)]):
         plain = name.removeprefix(ENTRY)  # results outlive their contest, and its built-ins are still here
         if name in entries or name == PERSON:
             players[seat] = name
-        elif plain in setup.bots:
+        elif plain in loaded.bots:
             players[seat] = plain
         else:
             warning = f'"{plain}" cannot play this game, so its seat goes to {players[seat]}.'
     return players, warning
 
 
-def _ready(entry: Program | Resident, setup: Setup, access: Access) -> Program | Resident:
+def _ready(entry: Program | InProcessBot, loaded: LoadedGame, access: Access) -> Program | InProcessBot:
     if isinstance(entry, Program):  # built here, once, and not by each worker
-        return structs.replace(entry, files=built(entry, setup, access), build=None)
+        return structs.replace(entry, files=built(entry, loaded, access), build=None)
     return entry
 
 
-def searches(setup: Setup) -> list[str]:
-    return [name for name in SEARCHES if name in setup.bots and isinstance(setup.bots[name].bot, Analyst)]
+def searches(loaded: LoadedGame) -> list[str]:
+    return [name for name in SEARCHES if name in loaded.bots and isinstance(loaded.bots[name].bot, Analyst)]
 
 
-def describe(setup: Setup, entries: Sequence[str]) -> dict[str, Any]:
+def describe(loaded: LoadedGame, entries: Sequence[str]) -> dict[str, Any]:
     """What the page needs to know of a game with these options."""
-    widest = survey(setup.game).widest
-    players = {PERSON: "A person at this screen."} | {name: each.about for name, each in setup.bots.items()}
+    widest = survey(loaded.game).widest
+    players = {PERSON: "A person at this screen."} | {name: each.about for name, each in loaded.bots.items()}
     return {
         "players": players | dict.fromkeys(entries, "An entry of the contest."),
-        "seats": [setup.seat_name(seat) for seat in range(setup.game.seats)],
-        "options": [option for option in options(setup.game) if option.kind != "text"],
-        "searches": searches(setup),
+        "seats": [loaded.seat_name(seat) for seat in range(loaded.game.seats)],
+        "options": [option for option in options(loaded.game) if option.kind != "text"],
+        "searches": searches(loaded),
         "depth": next((depth for moves, depth in _USUAL_DEPTHS if widest <= moves), 2),
-        "ticks": setup.definition.ticks,
+        "ticks": loaded.definition.ticks,
     }

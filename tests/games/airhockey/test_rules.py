@@ -6,9 +6,9 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.moves import position, positions
+from matchyard.core.referee import Referee
 from matchyard.games.airhockey import physics
 from matchyard.games.airhockey.physics import LENGTH, STRIKER, Disc
 from matchyard.games.airhockey.rules import HOLD, PAUSE, TICKS, AirHockey, half
@@ -125,9 +125,9 @@ def test_equal_levels_reach_seven_goals_in_time():
 
 
 def test_keeping_in_line_with_the_puck_is_no_perfect_defence():
-    class Keeper:
+    class Supervisor:
         def choose(self, ask):
             return f"{round(ask.state.puck.x)},{LENGTH - 40}"
 
     setup = find_game("airhockey:goals=1")
-    assert Referee(setup.game, 0).play_out([Keeper(), setup.bot("expert:reaction=0")]).winner == 1
+    assert Referee(setup.game, 0).play_out([Supervisor(), setup.bot("expert:reaction=0")]).winner == 1

@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
+from matchyard.core.referee import Referee
 from matchyard.games.ludo.geometry import GOAL, YARD
 from matchyard.games.ludo.rules import Race
 

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
 from matchyard.core.game import Chance
 from matchyard.core.moves import position
+from matchyard.core.referee import Referee
 from matchyard.games.ludo.geometry import GOAL, RING_PLACES, SAFE, YARD, place
 from matchyard.games.ludo.rules import Ludo, Race
 from matchyard.games.ludo.view import board

@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from matchyard.arena.referee import Referee
 from matchyard.catalog import find_game
+from matchyard.core.referee import Referee
 from matchyard.games.rps.rules import HANDS
 
 SETUP = find_game("rps:throws=300")

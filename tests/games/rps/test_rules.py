@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from matchyard.arena.referee import Referee
+from matchyard.core.referee import Referee
 from matchyard.games.rps.kaggle import Kaggle
 from matchyard.games.rps.rules import HANDS, RockPaperScissors
 from matchyard.games.rps.view import board

@@ -41,10 +41,10 @@ class PerfectPlayer(Analyst[Rack]):
         budget = Budget()
         score = self.score(ask.state, budget)
         moves = ask.rng.sample(ask.legal, len(ask.legal))
-        keepers = (
+        supervisors = (
             move for move in moves if self._move_score(ask.state, move, score - 1, score, budget) == score
         )
-        best = _in_plies(ask.state, next(keepers), score)
+        best = _in_plies(ask.state, next(supervisors), score)
         ask.say(f"{best.move}: {describe(best)} ({budget.nodes:,} positions).")
         return best.move
 

@@ -1,0 +1,1 @@
+"""Entries: how they are read, built and asked for moves."""

@@ -1,0 +1,101 @@
+"""The three kinds of entry. Each has a digest, which changes whenever its play might."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from matchyard.core.battle import Byline
+from matchyard.core.bot import Bot, Builtin, Remembering
+from matchyard.core.definition import LoadedGame
+from matchyard.sandbox.snapshot import Snapshot
+
+Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
+NO_FILE = b"\0no file\0"
+"""The memory of a program that left no file, which is not the same to it as an empty one."""
+
+
+def digest_of(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+class Limits(Struct, frozen=True):
+    move_time: float = 1.0
+    """CPU seconds for a move."""
+    time_margin: float = 0.05
+    """What a move may go over by. Bots that aim at the limit overshoot it by a few milliseconds."""
+    ram_mb: int = 512
+
+
+class Command(Struct, frozen=True):
+    words: tuple[str, ...]
+    origin: str
+    """The file and line that it came from."""
+
+
+class Program(Struct, frozen=True):
+    """A bot in any language, which runs in its own processes."""
+
+    name: str
+    files: Snapshot
+    run: Command
+    build: Command | None = None
+    protocol: Protocol = "jsonl"
+    memory: str | None = None
+    """The path among its files that lasts from game to game."""
+
+    @property
+    def remembers(self) -> bool:
+        return self.memory is not None
+
+    def takes_openings(self, loaded: LoadedGame) -> bool:
+        encoding = loaded.definition.encodings.get(self.protocol)
+        return encoding is None or encoding.gives_position
+
+    def digest(self) -> str:
+        build = self.build and self.build.words
+        return digest_of(self.name, self.run.words, build, self.protocol, self.memory, self.files.digest())
+
+
+class InProcessBot(Struct, frozen=True):
+    """A trusted bot that plays inside the runner's workers: a built-in, or a class from Python."""
+
+    name: str
+    bot: Builtin[Any] | Callable[[], Bot[Any]]
+
+    @property
+    def remembers(self) -> bool:
+        return isinstance(self.bot, Remembering)
+
+    def fresh(self) -> Bot[Any]:
+        return self.bot.fresh() if isinstance(self.bot, Builtin) else self.bot()
+
+    def digest(self) -> str:
+        module, code = type(self.fresh()).__module__, ""
+        if not module.startswith("matchyard."):  # ours have a version instead
+            with suppress(OSError, TypeError, KeyError):
+                code = inspect.getsource(sys.modules[module])
+        content = getattr(self.bot, "fingerprint", str)() if isinstance(self.bot, Builtin) else ""
+        return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
+
+
+class WarriorEntry(Struct, frozen=True):
+    """A file for a battleground, such as a warrior."""
+
+    name: str
+    source: bytes
+    byline: Byline
+
+    @property
+    def remembers(self) -> bool:
+        return False
+
+    def digest(self) -> str:
+        return digest_of(self.name, self.source)
+
+
+Entry = Program | InProcessBot | WarriorEntry

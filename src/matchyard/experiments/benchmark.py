@@ -1,0 +1,67 @@
+"""Compares two Core War warriors by how each does against a folder of others, from the same positions."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from msgspec import structs
+
+from matchyard.core.seeds import derive
+from matchyard.corewar.hills import WIN, CoreWar
+from matchyard.corewar.placement import span
+from matchyard.corewar.scoring import play_opponents, read_opponents
+from matchyard.corewar.source import read_file
+from matchyard.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
+
+BATCH = 100  # rounds against each opponent between two looks at the evidence
+MOST_ROUNDS = 200_000
+USUAL_ELO1 = 5  # about 4 points for 100 rounds, which is some places on a hill
+
+
+def compare_warriors(
+    hill: CoreWar,
+    new: Path,
+    old: Path,
+    folder: Path,
+    hypotheses: Hypotheses,
+    *,
+    rounds: int,
+    seed: int,
+    jobs: int,
+) -> Iterator[Comparison]:
+    """The comparison after each batch, up to a verdict or to `rounds` of both warriors together."""
+    warriors = [hill.assemble(read_file(path), BATCH, str(path)) for path in (new, old)]
+    opponents = read_opponents(folder, hill, BATCH)
+    names = (new.stem, old.stem) if new.stem != old.stem else (str(new), str(old) + " #2" * (new == old))
+    twins = len({(warrior.code, warrior.start) for warrior in warriors}) == 1
+    placements = 2 * len(opponents) * span(hill.settings) ** (1 + len(hill.residents))
+    pairs, totals = [0] * (2 * WIN + 1), [0, 0]
+    for batch in count():
+        size = max(1, min(BATCH, (rounds // 2 - sum(pairs)) // len(opponents)))
+        ours, theirs = (
+            play_opponents(hill, each, opponents, size, derive(seed, batch), jobs) for each in warriors
+        )
+        for name in opponents:
+            for (own, _), (other, _) in zip(ours[name], theirs[name], strict=True):
+                pairs[WIN + own - other] += 1
+                totals = [totals[0] + own, totals[1] + other]
+        played = sum(pairs)
+        scores = {name: round(100 * total / played, 1) for name, total in zip(names, totals, strict=True)}
+        result = hypotheses.weigh(pairs, seed, twins=twins)
+        told = " and ".join(f"{name} scores {score}" for name, score in scores.items())
+        undecided, at_limit = result.verdict == "undecided", 2 * (played + len(opponents)) > rounds
+        caveat = f"{CUT_SHORT}. " if undecided and at_limit and not twins else ""
+        sentence = (
+            f"{hypotheses.claim(result, *names, twins=twins)} after {2 * played:,} rounds. {caveat}"
+            f"For 100 rounds against the benchmark, {told}."
+        )
+        yield structs.replace(
+            result,
+            sentence=sentence,
+            games=2 * played,
+            distinct_games=2 * min(played, placements),
+            pairs=list(pairs),
+            scores=scores,
+        )
+        if at_limit or not undecided:
+            return

@@ -1,0 +1,163 @@
+"""Walks a bot through its protocol, and names the usual mistakes."""
+
+import re
+import time
+from random import Random
+from statistics import median
+from typing import Any
+
+from msgspec import Struct, structs
+
+from matchyard.core.bot import Ask
+from matchyard.core.definition import LoadedGame
+from matchyard.core.referee import Referee
+from matchyard.entries.builds import built
+from matchyard.entries.entry import Command, Limits, Program
+from matchyard.entries.players import START_ALLOWANCE, Answer, seat_player
+from matchyard.report.tables import duration
+from matchyard.sandbox.sandbox import Access
+
+MOVES_IN_A_SEAT = 15
+PATIENCE = 10.0  # CPU seconds beyond the limit, for a second try at a first move that timed out
+
+_FLUSHING = "Python: print(move, flush=True). C: fflush(stdout). C++: std::endl. Java: System.out.flush()."
+
+
+class Checkup(Struct, frozen=True):
+    name: str
+    moves: int
+    """The legal moves that it made."""
+    problem: str | None
+    """What is wrong, and what to do."""
+    remarks: list[str]
+    request: str = ""
+    reply: str = ""
+    stderr: str = ""
+    """These three are of the move that went wrong."""
+
+
+def check_bot(bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> Checkup:
+    """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start."""
+    access.require()
+    with loaded.blaming():
+        return _Examination(bot, loaded, limits, access).run()
+
+
+class _Examination:
+    def __init__(self, bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> None:
+        self.bot, self.loaded, self.limits, self.access = bot, loaded, limits, access
+        self.starts: list[float] = []
+        self.times: list[float] = []
+
+    def run(self) -> Checkup:
+        for seat in range(self.loaded.game.seats):
+            if failure := self._play(seat):
+                ask, answers = failure
+                last = answers[-1]
+                problem = self._diagnosis(ask, answers)
+                return Checkup(
+                    self.bot.name, len(self.times), problem, [], last.request, last.reply, last.log
+                )
+        return Checkup(self.bot.name, len(self.times), None, self._remarks())
+
+    def _play(self, seat: int) -> tuple[Ask[Any], list[Answer]] | None:
+        """If the bot faults: the question that it failed, and all its answers."""
+        referee, rng = Referee(self.loaded.game, seat), Random(seat)
+        answers: list[Answer] = []
+        with seat_player(self.bot, self.loaded, self.limits, self.access) as player:
+            while referee.waiting and len(answers) < MOVES_IN_A_SEAT:
+                choice = referee.waiting[0]
+                if choice.seat != seat:
+                    referee.move(choice.seat, rng.choice(choice.moves))
+                    continue
+                ask, began = referee.ask(choice, self.limits.move_time), time.monotonic()
+                answers.append(answer := player.answer(ask))
+                if answer.move is None:
+                    return ask, answers
+                self.starts += [time.monotonic() - began] * (len(answers) == 1)
+                self.times.append(answer.seconds)
+                referee.move(seat, answer.move)
+        return None
+
+    def _remarks(self) -> list[str]:
+        if not self.times:
+            return []
+        usual, limit = median(self.times), self.limits.move_time
+        remarks = [f"A move takes {duration(usual)} of CPU time, and {duration(max(self.times))} at worst."]
+        if self.bot.protocol != "argv" and min(self.starts) > limit + START_ALLOWANCE / 2:
+            remarks.append(
+                f"Slow start: its first move came after {duration(min(self.starts))}, which uses most of "
+                f"the {START_ALLOWANCE:g} s that are added to the limit for it."
+            )
+        return remarks
+
+    def _diagnosis(self, ask: Ask[Any], answers: list[Answer]) -> str:
+        last = answers[-1]
+        assert last.fault
+        fact = f"At its move {len(answers)} it {last.fault.detail}."
+        if last.fault.kind == "timeout":
+            return f"{self._lateness(ask, answers)} {fact}"
+        if last.fault.kind == "illegal":
+            return f"{self._wrong_reply(ask, answers)} At its move {len(answers)}, {last.fault.detail}."
+        if last.fault.kind == "crash" and len(answers) > 1 and last.fault.detail.endswith(" status 0"):
+            return f"It stops early: one process plays a whole game, so read requests in a loop. {fact}"
+        if last.fault.kind == "output":
+            return f"Too much on stdout: print only the move there, and debug text to stderr. {fact}"
+        return f"It fails ({last.fault.kind}). {fact}"
+
+    def _wrong_reply(self, ask: Ask[Any], answers: list[Answer]) -> str:
+        reply, encoding = answers[-1].reply, self.loaded.definition.encodings.get(self.bot.protocol)
+        if not reply:
+            return "It printed nothing on stdout."
+        if self.bot.protocol == "kaggle":
+            return "The agent must return a legal action as a whole number."
+        if encoding.move(reply) is None if encoding else _shape(reply) not in map(_shape, ask.legal[:1000]):
+            return (
+                "Its reply is no move. If that is debug text, send it to stderr: "
+                "stdout takes the move alone, on one line."
+            )
+        if self.bot.protocol != "argv" and len(answers) > 1 and reply == answers[-2].reply:
+            return "It repeats its last move. Does it print two lines on stdout for one request?"
+        return "It plays an illegal move."
+
+    def _lateness(self, ask: Ask[Any], answers: list[Answer]) -> str:
+        last = answers[-1]
+        slow = "It is too slow: think less, or ask for a longer --move-time."
+        if self.bot.protocol == "argv":
+            return "It does not exit after its move." if last.reply else f"{slow} Its start counts too."
+        if last.fault and "asleep" in last.fault.detail and last.reply:
+            return "No newline: a reply counts once its line is ended."
+        if len(answers) > 1:
+            return slow
+        if self.bot.protocol != "kaggle" and self._answers_at_end_of_input(ask, last.request):
+            return (
+                "Output not flushed: it answers only once its input is closed. Flush stdout after each move, "
+                f"and read a line at a time. {_FLUSHING}"
+            )
+        patient = structs.replace(self.limits, time_margin=PATIENCE)
+        with seat_player(self.bot, self.loaded, patient, self.access) as player:
+            began = time.monotonic()
+            if player.answer(ask).move is None:
+                return "It never answers. It may wait for more input than the protocol sends, or loop."
+            first = time.monotonic() - began
+        return (
+            f"Slow start: its first move came after {duration(first)}, and gets only {START_ALLOWANCE:g} s "
+            'more than the others. Load less, or do the work in the "build" command of bot.toml.'
+        )
+
+    def _answers_at_end_of_input(self, ask: Ask[Any], request: str) -> bool:
+        program, *arguments = self.bot.run.words
+        program = program if "/" in program else self.access.locate(program) or f"./{program}"
+        words = ("sh", "-c", f'head -n {len(request.splitlines())} | "$@"', "sh", program, *arguments)
+        files = built(self.bot, self.loaded, self.access)
+        cut_short = structs.replace(
+            self.bot, files=files, build=None, run=Command(words, self.bot.run.origin)
+        )
+        with seat_player(cut_short, self.loaded, self.limits, self.access) as player:
+            answer = player.answer(ask)
+        return bool(answer.reply) and (answer.fault is None or answer.fault.kind != "timeout")
+
+
+def _shape(text: str) -> str:
+    """Equal for texts that could be moves of one notation."""
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))

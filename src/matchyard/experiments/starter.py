@@ -1,0 +1,73 @@
+"""Starters that work at once. Each is a folder of `starters/`, whose files have blanks such as @GAME@."""
+
+import json
+import os
+from pathlib import Path
+
+import msgspec
+
+from matchyard.core.battle import Battleground
+from matchyard.core.definition import LoadedGame
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Area
+from matchyard.core.referee import Referee
+
+LANGUAGES = ("python", "javascript", "cpp", "bash")
+
+Files = dict[str, str]
+
+
+def bot_files(language: str, loaded: LoadedGame) -> Files:
+    with loaded.blaming():
+        referee = Referee(loaded.game, seed=0)
+        seat, moves = referee.waiting[0].seat, referee.waiting[0].moves
+        request = {
+            "game": loaded.definition.name,
+            "seat": seat,
+            "state": loaded.game.show(referee.state),
+            "moves": referee.steps,
+            "legal": moves.bounds() if isinstance(moves, Area) else list(moves),
+            "seconds": 1.0,
+        }
+        return _filled(language, GAME=loaded.text, REQUEST=msgspec.json.encode(request).decode())
+
+
+def game_files() -> Files:
+    return _filled("game")
+
+
+def contest_files(game: LoadedGame | Battleground, text: str, language: str, folder: Path) -> Files:
+    """`text` is the game as the user named it."""
+    if not isinstance(game, LoadedGame):
+        return _filled(game.name, GAME=_toml(text))
+    if game.source:
+        text = os.path.relpath(game.source.path, folder) + game.text.removeprefix(game.definition.name)
+    levels = [name for name in ("easy", "medium", "hard") if name in game.bots] or ["random"]
+    entry = {f"starter/{name}": content for name, content in bot_files(language, game).items()}
+    return _filled("contest", GAME=_toml(text), BUILTINS=_toml(levels)) | entry
+
+
+def write(folder: Path, files: Files) -> list[Path]:
+    """Writes all the files, or none if any of them exists."""
+    paths = [folder / name for name in files]
+    for path in paths:
+        if os.path.lexists(path):
+            raise Mistake(f"{path} exists, and nothing is overwritten. Name another folder.")
+    for path, content in zip(paths, files.values(), strict=True):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
+    return paths
+
+
+def _filled(starter: str, **blanks: str) -> Files:
+    files = {}
+    for path in sorted((Path(__file__).with_name("starters") / starter).glob("*.in")):
+        files[path.stem] = path.read_text("utf-8")
+        for blank, text in blanks.items():
+            files[path.stem] = files[path.stem].replace(f"@{blank}@", text)
+    return files
+
+
+def _toml(value: str | list[str]) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Bots that learn from their games, and the files in which they keep it."""

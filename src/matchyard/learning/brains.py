@@ -1,0 +1,154 @@
+"""The bead learner's files: a brain holds all that it knows, and weights are the beads alone."""
+
+from pathlib import Path
+from typing import Annotated, Any, Generic, Literal
+from zlib import crc32
+
+import msgspec
+from msgspec import Meta, Struct
+
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Game, Move, S
+from matchyard.core.options import join_options
+from matchyard.learning.beads import Box, Count, Learner, position_id
+from matchyard.learning.training import open_positions
+from matchyard.learning.userdata import read_if_there, user_file, write_atomically
+
+Weights = list[int] | dict[Move, int]
+Weight = Count | Annotated[float, Meta(ge=0, le=2**53, multiple_of=1)]
+
+_CELLS = [str(cell) for cell in range(9)]
+
+
+class Saved(Struct):
+    format: Literal[1]
+    game: str
+    rules: int
+    """The game's version."""
+    games: Count
+    check: int
+    """The CRC-32 of the boxes as compact JSON."""
+    boxes: dict[str, Box]
+
+
+def brain_path(name: str, game: Game[Any]) -> Path:
+    """Where the user's own brain for a game with these options is kept."""
+    return user_file("brains", join_options(name, game, type(game)()))
+
+
+def weights(key: str, box: Box) -> Weights:
+    """A number for each of nine cells where moves are those cells, and otherwise one for each move."""
+    beads = dict(zip(box.moves, box.beads, strict=True))
+    return [beads.get(cell, 0) for cell in _CELLS] if _by_cell(key, box) else beads
+
+
+def _by_cell(key: str, box: Box) -> bool:
+    return len(key) == 9 and key.isdigit() and all(move in _CELLS for move in box.moves)
+
+
+def describe_box(key: str, box: Box) -> str:
+    """Such as `ID: 111111121 [0, 0, 0, 0, 2, 0, 0, 0, 0]`."""
+    shown = weights(key, box)
+    if isinstance(shown, dict):
+        return f"ID: {key} [{', '.join(f'{move}: {beads}' for move, beads in shown.items())}]"
+    return f"ID: {key} {shown}"
+
+
+class Brain(Generic[S]):
+    """A learner and its file: the user's own for this game, unless `path` names another.
+
+    A missing file gives a learner that knows nothing, and a damaged one raises Mistake. `content` stands in
+    for the file's.
+    """
+
+    def __init__(
+        self, name: str, game: Game[S], path: Path | None = None, content: bytes | None = None
+    ) -> None:
+        self.path = path or brain_path(name, game)
+        self.learner = Learner(game, {}, where=str(self.path))
+        self._text = join_options(name, game, type(game)())
+        self._holds_weights = False
+        content = content or read_if_there(self.path)
+        if content is not None:
+            try:
+                self._read(content.decode("utf-8-sig"))
+            except UnicodeDecodeError:
+                raise self._refusal("it is not UTF-8 text") from None
+            except (msgspec.DecodeError, RecursionError) as error:
+                raise self._refusal(str(error)) from None
+
+    def save(self) -> None:
+        """A file of weights stays one, so that whatever wrote it can still read it."""
+        if self._holds_weights:
+            self.export(self.path)
+        else:
+            write_atomically(self.path, self.content())
+
+    def content(self) -> bytes:
+        learner = self.learner
+        boxes = {key: box for key, box in sorted(learner.boxes.items()) if box.touched}
+        saved = Saved(1, self._text, learner.game.version, learner.games, _check(boxes), boxes)
+        return msgspec.json.encode(saved) + b"\n"
+
+    def export(self, path: Path) -> None:
+        """Writes the weights of every open position, or in a big game, of those that it has met."""
+        for state in open_positions(self.learner.game) or ():
+            self.learner.node(state)
+        table = {key: weights(key, box) for key, box in sorted(self.learner.boxes.items())}
+        write_atomically(path, msgspec.json.encode(table) + b"\n")
+
+    def _read(self, text: str) -> None:
+        game = self.learner.game
+        entries = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
+        if "format" not in entries:
+            self._read_weights(entries)
+            return
+        version = msgspec.json.decode(entries["format"])
+        if isinstance(version, int) and version > 1:
+            raise self._refusal(f"its format, {version}, needs a later release of matchyard")
+        saved = msgspec.json.decode(text, type=Saved)
+        if (saved.game, saved.rules) != (self._text, game.version):
+            raise self._refusal(f"it was trained on {saved.game}, with version {saved.rules} of the rules")
+        if saved.check != _check(saved.boxes):
+            raise self._refusal("its boxes have changed since it was saved")
+        self.learner = Learner(game, saved.boxes, saved.games, where=str(self.path))
+
+    def _read_weights(self, entries: dict[str, msgspec.Raw]) -> None:
+        game = self.learner.game
+        states = open_positions(game)
+        if states is None:
+            raise self._refusal('it has no "format", and the game is too big to start from weights alone')
+        known = {position_id(game, state): state for state in states}
+        for key, raw in entries.items():
+            if key not in known:
+                if len(key) == 9 and not key.strip("123"):  # a finished grid, which other programs list too
+                    continue
+                raise self._refusal(f'"{key[:60]}" is not the ID of a position')
+            box = self.learner.node(known[key]).box
+            try:
+                box.beads = _beads(key, box, raw)
+            except (msgspec.ValidationError, ValueError) as error:
+                raise self._refusal(f"position {key}: {error}") from None
+        if entries and not self.learner.boxes:
+            raise self._refusal("none of its IDs is that of an open position")
+        self._holds_weights = True
+
+    def _refusal(self, problem: str) -> Mistake:
+        return Mistake(
+            f"{self.path}: not a brain for {self._text}: {problem}. "
+            "It is left as it is; move it away to start afresh."
+        )
+
+
+def _check(boxes: dict[str, Box]) -> int:
+    return crc32(msgspec.json.encode(boxes, order="deterministic"))
+
+
+def _beads(key: str, box: Box, raw: msgspec.Raw) -> list[int]:
+    if _by_cell(key, box):
+        given = msgspec.json.decode(raw, type=Annotated[list[Weight], Meta(min_length=9, max_length=9)])
+        return [int(given[int(move)]) for move in box.moves]
+    by_move = msgspec.json.decode(raw, type=dict[Move, Weight])
+    if by_move.keys() != set(box.moves):
+        raise ValueError(f"it needs a weight for each of {' '.join(box.moves)}")
+    return [int(by_move[move]) for move in box.moves]

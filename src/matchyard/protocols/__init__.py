@@ -1,0 +1,1 @@
+"""The protocols in which a referee and a program talk."""

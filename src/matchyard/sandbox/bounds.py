@@ -1,0 +1,102 @@
+"""What a bot may use up, and the checks that catch it using more."""
+
+import os
+import resource
+import shutil
+from contextlib import suppress
+
+import psutil
+from msgspec import Struct
+
+from matchyard.core.outcome import FaultKind
+from matchyard.sandbox.tree import Tree
+
+MB = 2**20
+
+
+class Violation(Struct, frozen=True):
+    kind: FaultKind
+    detail: str
+
+
+class Bounds(Struct, frozen=True):
+    ram: int
+    """Bytes in memory, for the whole tree."""
+    disk: int
+    """Bytes in its folders, the submitted ones included."""
+    files: int
+    processes: int = 64
+    threads: int = 512
+
+    def impose(self) -> None:
+        """Hard limits on this process, behind the checks below, which can only look now and then.
+
+        RLIMIT_DATA is set well above `ram`, since runtimes reserve far more than they touch.
+        """
+        for which, limit in (
+            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_FSIZE, self.disk + MB),
+            (resource.RLIMIT_DATA, max(4 * self.ram, 2048 * MB)),
+            (resource.RLIMIT_NOFILE, 1024),
+        ):
+            with suppress(ValueError, OSError):  # the host's own limit is already lower
+                resource.setrlimit(which, (limit, limit))
+
+    def check_tree(self, tree: Tree) -> Violation | None:
+        if tree.refresh(enough=self.processes):
+            if len(tree.members) > self.processes:
+                return Violation("processes", f"ran more than {self.processes} processes")
+            if sum(_threads(member) for member in tree.members.values()) > self.threads:
+                return Violation("processes", f"ran more than {self.threads} threads")
+        # The quick sum counts a page once for each process that shares it, so the slow one confirms it.
+        if all(
+            sum(_ram(each, exact) for each in tree.members.values()) > self.ram for exact in (False, True)
+        ):
+            return Violation("memory", f"used more than {self.ram // MB} MB of memory")
+        return None
+
+    def check_folder(self, folder: str) -> Violation | None:
+        size = count = 0
+        pending = [folder]
+        while pending:
+            try:
+                with os.scandir(pending.pop()) as found:
+                    for each in found:
+                        count += 1
+                        if count > self.files:
+                            return Violation("files", f"had more than {self.files:,} files")
+                        if each.is_dir(follow_symlinks=False):
+                            pending.append(each.path)
+                        else:
+                            size += each.stat(follow_symlinks=False).st_size
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                return Violation("files", f"made a folder that cannot be measured: {error.strerror}")
+        return (
+            Violation("files", f"had more than {self.disk // MB} MB of files") if size > self.disk else None
+        )
+
+
+def _threads(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.num_threads()
+    return 0
+
+
+def _ram(process: psutil.Process, exact: bool) -> int:
+    with suppress(psutil.Error, AttributeError):
+        if exact:
+            return int(process.memory_full_info().pss)
+    with suppress(psutil.Error):
+        return int(process.memory_info().rss)
+    return 0
+
+
+def wipe(folder: str) -> None:
+    """Removes a folder that a bot has had its way with."""
+    with suppress(OSError, RecursionError):
+        shutil.rmtree(folder)
+    if os.path.lexists(folder):  # locked or very deep folders; neither command follows a link inside
+        for command in (["chmod", "-R", "u+rwx", folder], ["rm", "-rf", folder]):
+            os.spawnvp(os.P_WAIT, command[0], command)

@@ -1,0 +1,191 @@
+"""A running program, and the one loop that talks to it without ever hanging."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from matchyard.sandbox.bounds import Violation
+from matchyard.sandbox.clock import Deadline, too_slow
+from matchyard.sandbox.sandbox import Sandbox
+from matchyard.sandbox.supervisor import Ended
+
+TICK = 0.01
+MAX_REPLY = 64 * 1024
+LOG_TAIL = 4 * 1024
+
+
+class Reply(Struct):
+    text: str
+    log: str
+    """The end of what it wrote on stderr."""
+    seconds: float
+    violation: Violation | None = None
+    status: int | None = None
+    """Set if it has ended by itself."""
+
+
+class Process:
+    """After a reply with a violation or a status, the program is gone. Otherwise call `end`."""
+
+    def __init__(
+        self, room: Sandbox, command: Sequence[str], *, merge_output: bool = False, again: bool = False
+    ) -> None:
+        """With `merge_output`, stdout goes to the log. With `again`, the room prepares another start."""
+        self._room = room
+        (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
+        self._open = {self._in, self._out, self._err}
+        self._poll = select.poll()
+        self._channel = room.channel.fileno()
+        for stream in (self._out, self._err, self._channel):  # in this order, a log arrives with its reply
+            self._poll.register(stream, select.POLLIN)
+        for stream in self._open:
+            os.set_blocking(stream, False)
+        self._output = self._log = b""
+        self._used = 0.0
+        self._paused = False
+        self._ended: Ended | None = None
+        try:
+            self._meter = room.start(
+                command, [its_in, its_err if merge_output else its_out, its_err], again=again
+            )
+        finally:
+            for stream in (its_in, its_out, its_err):
+                os.close(stream)
+
+    def ask(self, request: bytes, limit: float) -> Reply:
+        """Sends a request and waits for one line, then pauses the program until the next request."""
+        self._resume()
+        return self._wait(request, limit, one_line=True)
+
+    def finish(self, limit: float) -> Reply:
+        """Ends the program's input, and waits for it to exit. The text is all that it has left on stdout."""
+        self._close(self._in)
+        self._resume()
+        return self._wait(b"", limit, one_line=False)
+
+    def end(self) -> None:
+        try:
+            if self._room.running:
+                self._room.stop()
+        finally:
+            for stream in list(self._open):
+                self._close(stream)
+
+    def _wait(self, unsent: bytes, limit: float, *, one_line: bool) -> Reply:
+        deadline = Deadline(self._room.tree, self._meter, self._used, limit)
+        check_at = time.monotonic() + TICK
+        while True:
+            unsent = unsent and self._write(unsent)
+            # A line counts even if the program has exited since. Its exit then answers the next request.
+            if one_line and not unsent and (line := self._line()) is not None:
+                return self._answered(line, limit)
+            if len(self._output) > MAX_REPLY:
+                return self._failed(
+                    Violation("output", f"printed more than {MAX_REPLY // 1024} kB for one move")
+                )
+            if self._ended:
+                return self._exited(self._ended, limit)
+            if time.monotonic() > check_at:
+                check_at = time.monotonic() + TICK
+                if overrun := deadline.overrun():
+                    return self._failed(Violation("timeout", overrun))
+            for stream, _ in self._poll.poll(1 if unsent else TICK * 1000):
+                if stream == self._channel:
+                    self._ended = self._room.wait()
+                    self._drain()
+                else:
+                    self._read(stream)
+
+    def _write(self, unsent: bytes) -> bytes:
+        try:
+            return unsent[os.write(self._in, unsent) :]
+        except BlockingIOError:
+            return unsent
+        except BrokenPipeError:  # it will show itself by exiting, or by saying nothing
+            return b""
+
+    def _read(self, stream: int) -> bool:
+        try:
+            data = os.read(stream, MAX_REPLY)
+        except BlockingIOError:
+            return False
+        if not data:
+            self._close(stream)
+        elif stream == self._out:
+            self._output += data
+        else:
+            self._log = (self._log + data)[-LOG_TAIL:]
+        return bool(data)
+
+    def _drain(self) -> None:
+        """Reads what an ended program left in its pipes."""
+        while self._err in self._open and self._read(self._err):
+            pass
+        while self._out in self._open and len(self._output) <= MAX_REPLY and self._read(self._out):
+            pass
+
+    def _close(self, stream: int) -> None:
+        if stream in self._open:
+            self._open.remove(stream)
+            if stream != self._in:
+                self._poll.unregister(stream)
+            os.close(stream)
+
+    def _line(self) -> bytes | None:
+        """Takes the next line that is not blank."""
+        line, newline, rest = self._output.lstrip().partition(b"\n")
+        if not newline:
+            return None
+        self._output = rest
+        return line
+
+    def _resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._room.tree.signal(signal.SIGCONT)
+
+    def _answered(self, line: bytes, limit: float) -> Reply:
+        tree = self._room.tree
+        used = self._ended.seconds if self._ended else self._meter.read()
+        self._paused = True
+        tree.signal(signal.SIGSTOP)
+        if tree.refresh():  # a process was born as we looked
+            tree.signal(signal.SIGSTOP)
+        seconds, self._used = max(used - self._used, 0.0), used
+        if seconds > limit:
+            self.end()
+            return self._reply(line, seconds, Violation("timeout", too_slow(seconds, limit)))
+        return self._reply(line, seconds)
+
+    def _failed(self, violation: Violation) -> Reply:
+        seconds = max(self._meter.read() - self._used, 0.0)
+        if self._room.running:
+            violation = self._room.stop().violation or violation
+        self._drain()
+        self.end()
+        return self._reply(self._output, seconds, violation)
+
+    def _exited(self, ended: Ended, limit: float) -> Reply:
+        self.end()
+        seconds = max(ended.seconds - self._used, 0.0)
+        violation = ended.violation or (
+            Violation("timeout", too_slow(seconds, limit)) if seconds > limit else None
+        )
+        return self._reply(self._output, seconds, violation, ended.status)
+
+    def _reply(
+        self, text: bytes, seconds: float, violation: Violation | None = None, status: int | None = None
+    ) -> Reply:
+        log, self._log = self._log, b""
+        shown = text[:LOG_TAIL].decode(errors="replace").strip().removeprefix("\ufeff")
+        return Reply(shown, log.decode(errors="replace"), seconds, violation, status)
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"was killed by signal {-status} ({signal.strsignal(-status)})"

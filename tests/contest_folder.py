@@ -1,0 +1,136 @@
+"""A contest's folder for tests, which run the real command on it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from matchyard.arena.store import Results
+
+PYTHON = "python3"
+LOOP = """\
+import json, os, subprocess, sys, time
+{setup}
+for line in sys.stdin:
+    request = json.loads(line)
+    move = request["legal"][0]
+{each}
+    print(move, flush=True)
+"""
+
+
+class Yard:
+    """A contest's folder, and the real command run on it."""
+
+    def __init__(self, folder, cli):
+        self.folder, self._cli = folder, cli
+        folder.mkdir()
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        return path
+
+    def settings(self, name="contest.toml", **keys):
+        self.write(name, "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+
+    def contest(self, **keys):
+        self.settings(**{"game": "tictactoe", "builtins": ["random"], "seed": 1, **keys})
+
+    def program(self, name, run, files=None, **keys):
+        self.settings(f"{name}/bot.toml", run=run, **keys)
+        for file, text in (files or {}).items():
+            self.write(f"{name}/{file}", text)
+
+    def bot(self, name, each="", setup="", **keys):
+        """A jsonl bot in Python that plays the first legal move, after running `each`."""
+        code = LOOP.format(setup=textwrap.dedent(setup), each=textwrap.indent(textwrap.dedent(each), "    "))
+        self.program(name, f"{PYTHON} bot.py", {"bot.py": code.encode()}, **keys)
+
+    def run(self, *arguments, **options):
+        result = json.loads(self._cli("run", self.folder, "--json", *arguments, **options).stdout)
+        return result | {"rows": {row["name"]: row for row in result["standings"]}}
+
+    def refusal(self, *arguments):
+        done = self._cli("run", self.folder, *arguments, status=1)
+        assert done.stdout == ""
+        assert self.stored() == 0
+        return done.stderr.replace(f"{self.folder}/", "")
+
+    def faults(self, name, *arguments):
+        return {kind: count for kind, count in self.run(*arguments)["rows"][name]["faults"].items() if count}
+
+    def records(self):
+        with Results.read(self.folder) as results:
+            return [results.game(game)[1] for game, _ in results.summaries()]
+
+    def logs(self):
+        """What the programs wrote on stderr."""
+        with Results.read(self.folder) as results:
+            games = [results.game(game) for game, _ in results.summaries()]
+        return [
+            note.text for each, record in games for note in record.notes if each.names[note.seat] != "random"
+        ]
+
+    def stored(self):
+        with suppress(Exception), Results.read(self.folder) as results:
+            return results.count()
+        return 0
+
+    def forget(self):
+        for path in self.folder.glob("results.sqlite*"):
+            path.unlink()
+
+    @contextmanager
+    def running(self, *arguments):
+        """A run in the background, with a temporary folder that marks all that it starts."""
+        self.scratch.mkdir(exist_ok=True)
+        command = [sys.executable, "-m", "matchyard", "run", str(self.folder), "--json", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        environment = os.environ | {"TMPDIR": str(self.scratch)}
+        with subprocess.Popen(command, env=environment, start_new_session=True, **pipes) as runner:
+            try:
+                yield runner
+            finally:
+                runner.kill()
+
+    @property
+    def scratch(self):
+        return self.folder.parent / "scratch"
+
+    def processes(self):
+        """The living processes that `running` led to."""
+        found = []
+        for process in psutil.process_iter(["cmdline"], ad_value=[]):
+            with suppress(psutil.Error):
+                if Path(process.environ().get("TMPDIR", "/")).is_relative_to(self.scratch):
+                    found.append(process)
+        return found
+
+    @staticmethod
+    def until(condition, patience=60):
+        deadline = time.monotonic() + patience
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.01)
+        return value
+
+    @staticmethod
+    def table(result):
+        """Standings without what depends on the machine's speed."""
+        return [
+            {key: row[key] for key in row if "seconds" not in key} for row in result["standings"]
+        ], result["cross"]
+
+
+@pytest.fixture
+def yard(tmp_path, cli):
+    return Yard(tmp_path / "a contest", cli)

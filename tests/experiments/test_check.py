@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+
+import matchyard
+from matchyard.arena.folder import read_program
+from matchyard.entries import players
+from matchyard.entries.entry import Limits
+from matchyard.experiments import checker
+from matchyard.experiments.starter import game_files
+from matchyard.sandbox.sandbox import Access
+
+READ = "import json, sys\nfor line in sys.stdin:\n    move = json.loads(line)['legal'][0]\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "diagnosis"),
+    [
+        (READ + "    print(move)", "Output not flushed"),
+        (READ + "    print(move, end='', flush=True)", "No newline"),
+        (READ + "    print('thinking...'); print(move, flush=True)", "debug text"),
+        (READ + "    print(move); print('depth 3', flush=True)", "debug text"),
+        (READ + "    print(move); print(move, flush=True)", "two lines"),
+        (READ + "    print(9, flush=True)", "illegal move"),
+        (READ + "    print(move, flush=True); break", "in a loop"),
+        (READ + "    1 / 0", "crash"),
+        (
+            "import time\nwhile time.process_time() < 0.7: pass\n" + READ + "    print(move, flush=True)",
+            "Slow start",
+        ),
+        ("import time\ntime.sleep(1.5)\n" + READ + "    print(move, flush=True)", "Slow start"),
+        (READ + "    print(move, flush=True); __import__('time').sleep(5)", "too slow"),
+    ],
+)
+def test_the_usual_mistakes_are_named(bench, monkeypatch, code, diagnosis):
+    monkeypatch.setattr(players, "START_ALLOWANCE", 0.2)
+    bench.program("bot", code)
+    setup = matchyard.find_game("tictactoe")
+    assert diagnosis in checker.check_bot(read_program(Path("bot")), setup, Limits(0.05), Access()).problem
+
+
+def test_a_failed_check_shows_the_evidence_and_exits_with_1(bench):
+    bench.bot("bot", each="request['state']['cells']")
+    assert "OK" in bench.run("check bot/bot.py").stdout
+    told = bench.run("check bot --game connect4", status=1).stdout
+    assert '{"game":"connect4"' in told
+    assert "KeyError: 'cells'" in told
+
+
+def test_an_entry_is_checked_in_its_contests_game(bench):
+    bench.write("contest/contest.toml", 'game = "ultimate"\nbuiltins = ["random"]')
+    bench.bot("contest/ann")
+    assert "ann (jsonl, ultimate): OK" in bench.run("check contest/ann").stdout
+    bench.bot("contest/bob", run="python3 bto.py")
+    assert 'Did you mean "bot.py"' in bench.refusal("check contest")
+    assert not Path("contest/results.sqlite").exists()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "problem"),
+    [
+        ("class Pile(Struct, frozen=True)", "class Pile(Struct)", "hashable"),
+        ('("1", "2", "3")', "(1, 2, 3)", "must be strings"),
+        ('("1", "2", "3")', '("1", "1", "1")', "listed twice"),
+        ('("1", "2", "3")', '__import__("random").sample("123", 3)', "randomness"),
+        ('("1", "2", "3")[: pile.left]', '{"1"}', "not a set"),
+        ('("1", "2", "3")[: pile.left]', '(move for move in "1")', "not a generator"),
+        ("Outcome.win(1 - pile.seat, ", "0 * len(", "an Outcome or None"),
+        ("win(1 - pile.seat,", "by_points(__import__('numpy').arange(2),", "plain numbers"),
+        ("seat=0)", "seat=0)\n    players: int = 3", "seats=3"),
+        ("seat=0)", "seat=0)\n    def show(self, pile): return object()", "cannot be sent"),
+        ("[: pile.left]", "[: pile.left - 1]", "no move is legal"),
+        ("Choice(pile.seat,", "Choice(pile.seat + 1,", "seat 2"),
+        ("return Pile(left=pile.left -", "Pile(left=pile.left -", "must return the next state"),
+        ("def play(", "def apply(", "four methods"),
+        ("None if pile.left else", "False if pile.left else", "must be None"),
+        ("pile.left - int(move)", "pile.left - move", "game.py:25: TypeError"),
+    ],
+)
+def test_a_broken_game_is_explained(bench, right, wrong, problem):
+    bench.write("game.py", game_files()["game.py"].replace(right, wrong))
+    with pytest.raises(matchyard.Mistake, match=problem):
+        matchyard.check_game("game.py")
+
+
+def test_a_lone_script_is_not_run_as_a_game(bench):
+    bench.write("bot.py", "open('ran', 'w')")
+    assert "needs a bot.toml" in bench.refusal("check bot.py")
+    assert not Path("ran").exists()

@@ -1,0 +1,58 @@
+"""Bots' folders for tests, which run the real command beside them."""
+
+import json
+import shlex
+import textwrap
+from pathlib import Path
+
+import pytest
+
+LOOP = """\
+import json, sys, time
+{setup}
+for line in sys.stdin:
+    request = json.loads(line)
+    move = request["legal"][0]
+{each}
+    print(move, flush=True)
+"""
+
+
+class Bench:
+    """Files in the working folder, and the real command."""
+
+    def __init__(self, cli):
+        self._cli = cli
+
+    def write(self, name, text):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(textwrap.dedent(text))
+
+    def program(self, name, code, **keys):
+        self.write(f"{name}/bot.py", code)
+        keys = {"run": "python3 bot.py", **keys}
+        self.write(f"{name}/bot.toml", "".join(f'{key} = "{value}"\n' for key, value in keys.items()))
+
+    def bot(self, name, each="", setup="", **keys):
+        """A jsonl bot that plays the first legal move, after running `each`."""
+        each = textwrap.indent(textwrap.dedent(each), "    ")
+        self.program(name, LOOP.format(setup=textwrap.dedent(setup), each=each), **keys)
+
+    def run(self, line, **options):
+        return self._cli(*shlex.split(line.removeprefix("matchyard ")), **options)
+
+    def json(self, line):
+        return json.loads(self.run(f"{line} --json").stdout)
+
+    def refusal(self, line):
+        return self.run(line, status=1).stderr
+
+    def faults(self, line):
+        """Of all the entries of a match or a run."""
+        return sum(sum(row["faults"].values()) for row in self.json(line)["standings"])
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    return Bench(cli)
