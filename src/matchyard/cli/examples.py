@@ -4,7 +4,6 @@ from pathlib import Path
 import click
 
 import matchyard
-from matchyard.core.errors import Mistake
 
 
 @click.command("examples")
@@ -16,10 +15,9 @@ def command(folder: Path) -> None:
     Example:
       matchyard examples demo && matchyard run demo/meta-tic-tac-toe
     """
-    # An editable install has two folders, and the examples are in the one that was built.
-    found = [path for root in matchyard.__path__ if (path := Path(root, "examples")).is_dir()]
-    if not found:
-        raise Mistake("This copy of matchyard was not installed by pip. The examples are in its checkout.")
-    shutil.copytree(found[0], folder, ignore=shutil.ignore_patterns("__pycache__"))
+    package = Path(matchyard.__file__).parent
+    # The build copies them into the package. An editable install has them only in its checkout.
+    examples = package / "examples" if (package / "examples").is_dir() else package.parents[1] / "examples"
+    shutil.copytree(examples, folder, ignore=shutil.ignore_patterns("results.sqlite*", "__pycache__"))
     for contest in sorted(folder.iterdir()):
         click.echo(contest)

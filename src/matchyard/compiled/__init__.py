@@ -1,0 +1,1 @@
+"""The parts that several compiled modules share. setup.py says how they are built."""
