@@ -47,7 +47,7 @@ def _in_order(value: object) -> object:
 @cache
 def templates() -> Environment:
     found = Environment(
-        loader=PackageLoader("matchyard.report"),
+        loader=PackageLoader("matchyard.frontend"),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_in_order,

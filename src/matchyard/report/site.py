@@ -1,7 +1,6 @@
 """Writes a contest's pages as a static site, which works from any web host and from a file."""
 
 import multiprocessing
-import re
 import signal
 from collections.abc import Callable
 from itertools import chain, islice, zip_longest
@@ -11,14 +10,13 @@ from pathlib import Path
 from matchyard.arena.pool import cores
 from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
+from matchyard.frontend import write_assets
 from matchyard.report.pages import EXPORTS, Pages
 from matchyard.report.review import stored_game
 from matchyard.report.standings import Standings, standings
 
-_ASSETS = Path(__file__).with_name("assets")
 _OURS = ("index.html", *EXPORTS, "games", "assets")
 _SIGNATURE = b'<meta name="generator" content="matchyard">'
-_IMPORT = re.compile(r'^import [^;]* from "\./(.*)";\n', re.MULTILINE)
 
 
 def write_site(
@@ -39,7 +37,7 @@ def write_site(
     index.write_text(pages.index(len(games)), "utf-8")
     for name in EXPORTS:
         (site / name).write_bytes(pages.export(name))
-    _write_assets(site / "assets")
+    write_assets(site / "assets")
     (site / "games").mkdir(exist_ok=True)
     for old in (site / "games").glob("*.html"):
         if old.stem.isdigit():
@@ -60,20 +58,3 @@ def _chosen(results: Results, result: Standings, replays: int) -> list[int]:
     best = sorted(pairings, key=lambda each: sum(rank[entrant.name] for entrant in pairings[each]))
     laps = zip_longest(*(results.summaries(pairing) for pairing in best[:replays]))
     return [game for game, _ in islice(filter(None, chain.from_iterable(laps)), replays)]
-
-
-def _write_assets(assets: Path) -> None:
-    assets.mkdir(exist_ok=True)
-    for name in ("style.css", "boards.css", "tables.css", "theme.js", "icon.svg"):
-        (assets / name).write_bytes((_ASSETS / name).read_bytes())
-    for name in ("replay.js", "battle.js"):
-        (assets / name).write_text(f"(async () => {{\n'use strict';\n{_joined(name, set())}}})();\n", "utf-8")
-
-
-def _joined(name: str, done: set[str]) -> str:
-    """A module with those that it imports in their place, since a browser imports none from a file."""
-    if name in done:
-        return ""
-    done.add(name)
-    code = re.sub("(?m)^export ", "", (_ASSETS / name).read_text("utf-8"))
-    return _IMPORT.sub(lambda found: _joined(found[1], done), code)

@@ -3,7 +3,6 @@
 import asyncio
 from typing import Any, get_args
 
-from jinja2 import ChoiceLoader, PackageLoader
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,6 +14,7 @@ from starlette.websockets import WebSocket
 
 from matchyard.core.errors import Mistake
 from matchyard.corewar.hills import CoreWar, Hill
+from matchyard.frontend import ASSETS
 from matchyard.report.frames import pack
 from matchyard.report.pages import Pages, templates
 from matchyard.web.contest import LiveContest
@@ -38,7 +38,7 @@ def application(served: ServerConfig) -> ASGIApp:
         Route("/learn/{game}", app.learn),
         Route("/corewar", app.corewar),
         WebSocketRoute("/line/{kind}", app.line),
-        Mount("/assets", StaticFiles(packages=[("matchyard.report", "assets"), ("matchyard.web", "assets")])),
+        Mount("/assets", StaticFiles(directory=ASSETS)),
         *(app.contest.routes() if app.contest else ()),
     ]
     return guarded(Starlette(routes=routes, exception_handlers={Mistake: app.sorry, 404: app.sorry}))
@@ -49,22 +49,20 @@ class _App:
         self._served, self._tabs = served, 0
         self._drawn: list[Card] = []
         self.contest = LiveContest(served.folder) if served.folder else None
-        loaders = [PackageLoader("matchyard.web"), PackageLoader("matchyard.report")]
-        self._templates = templates().overlay(loader=ChoiceLoader(loaders))
 
     async def home(self, request: Request) -> Response:
         drawn = await self._cards()
-        return self._page("home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
+        return self._page("play/home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
 
     async def play(self, request: Request) -> Response:
-        return self._page("play.html", "games", **self._game(request), most_depth=MOST_DEPTH)
+        return self._page("play/play.html", "games", **self._game(request), most_depth=MOST_DEPTH)
 
     async def learn(self, request: Request) -> Response:
         game = self._game(request)
         if "menace" not in game["loaded"].bots:
             raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
         games = [card for card in await self._cards() if card.learnable]
-        return self._page("learn.html", "learner", **game, games=games)
+        return self._page("play/learn.html", "learner", **game, games=games)
 
     async def corewar(self, request: Request) -> Response:
         ground, sources, rounds, seed = CoreWar(), list[bytes](), 100, 1
@@ -80,7 +78,7 @@ class _App:
             "rounds": rounds,
             "seed": seed,
         }
-        return self._page("corewar.html", "corewar", **values)
+        return self._page("play/corewar.html", "corewar", **values)
 
     async def line(self, socket: WebSocket) -> None:
         if self._tabs >= MOST_TABS:
@@ -121,4 +119,4 @@ class _App:
             "contest": folder and Pages(folder).title,
             "section": section,
         }
-        return HTMLResponse(self._templates.get_template(template).render(shared | values), status)
+        return HTMLResponse(templates().get_template(template).render(shared | values), status)

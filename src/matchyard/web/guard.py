@@ -1,16 +1,21 @@
 """Keeps other sites out. Any page that the user has open can send requests to loopback."""
 
 import re
+from base64 import b64encode
+from hashlib import sha256
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from matchyard.frontend import IMPORT_MAP
+
 # Any port, since a tunnel may change it. A name that an attacker points at loopback is not among these.
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]+)?")
 _HEADERS = {
     "content-security-policy": (
+        f"script-src 'self' 'sha256-{b64encode(sha256(IMPORT_MAP.encode()).digest()).decode()}'; "
         "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "x-content-type-options": "nosniff",

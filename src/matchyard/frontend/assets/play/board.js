@@ -1,6 +1,6 @@
 // A picture on which a person picks moves, by pointer or by keyboard, and on which moves can bear notes.
-import { find, html, paint, svg } from "./page.js";
-import { Picture, outlined } from "./picture.js";
+import { find, html, paint, svg } from "matchyard/page.js";
+import { Picture, outlined } from "matchyard/picture.js";
 
 /** @typedef {{rank: number, text: string, colour: string, strength: number, beads?: number}} Note A place shows its best move's. */
 

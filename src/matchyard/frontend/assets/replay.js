@@ -1,8 +1,8 @@
 // The page of a stored game.
-import { MoveList } from "./moves.js";
-import { chip, duration, field, find, html, unpack } from "./page.js";
-import { Picture, showFacts } from "./picture.js";
-import { Transport } from "./transport.js";
+import { MoveList } from "matchyard/moves.js";
+import { chip, duration, field, find, html, unpack } from "matchyard/page.js";
+import { Picture, showFacts } from "matchyard/picture.js";
+import { Transport } from "matchyard/transport.js";
 
 /**
  * @type {{frames: Frame[], names: string[], ticks: number | null, verdict: Verdict | null, opening: number,

@@ -1,5 +1,5 @@
 // Draws any game's scenes, and moves from one to the next. It knows no rules.
-import { find, paint, svg } from "./page.js";
+import { find, paint, svg } from "matchyard/page.js";
 
 /** @param {{x: number, y: number}} point */
 const placed = ({ x, y }) => `translate(${x}px, ${y}px)`;
@@ -58,7 +58,7 @@ export class Picture {
   }
 }
 
-/** @param {Target} target @param {import("./page.js").Attributes} attributes */
+/** @param {Target} target @param {import("matchyard/page.js").Attributes} attributes */
 export const outlined = ({ x, y, outline }, attributes = {}) =>
   svg("path", { d: outline, transform: `translate(${x} ${y})`, ...attributes });
 

@@ -1,10 +1,10 @@
 // One game in progress: whose turn it is, at what pace it goes, and its place in the URL.
-import { Board } from "./board.js";
-import { PERSON, playerName, remark, showOptions, showPlayers } from "./forms.js";
-import { Line, complain } from "./line.js";
-import { MoveList } from "./moves.js";
-import { showFacts } from "./picture.js";
-import { chip, field, find, shortcuts } from "./page.js";
+import { Board } from "matchyard/play/board.js";
+import { PERSON, playerName, remark, showOptions, showPlayers } from "matchyard/play/forms.js";
+import { Line, complain } from "matchyard/play/line.js";
+import { MoveList } from "matchyard/moves.js";
+import { showFacts } from "matchyard/picture.js";
+import { chip, field, find, shortcuts } from "matchyard/page.js";
 
 const REPLY_PAUSE = 350; // milliseconds, so that a person sees their own move land first
 const STEP_PAUSE = 600;

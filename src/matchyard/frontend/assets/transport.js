@@ -1,5 +1,5 @@
 // The scrubber and the buttons of a replay, whether of a game or of a battle.
-import { field, figure, find, shortcuts } from "./page.js";
+import { field, figure, find, shortcuts } from "matchyard/page.js";
 
 export class Transport {
   at = 0;

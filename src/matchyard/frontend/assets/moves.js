@@ -1,5 +1,5 @@
 // The list of a game's moves.
-import { find, html, paint } from "./page.js";
+import { find, html, paint } from "matchyard/page.js";
 
 const MOST_LISTED = 3000;
 

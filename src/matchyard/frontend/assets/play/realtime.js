@@ -1,7 +1,7 @@
 // A game in real time. The server steps it, and each person's pointer or arrow keys say where to go.
-import { ARROWS, within } from "./board.js";
-import { PERSON, remark } from "./forms.js";
-import { find, shortcuts } from "./page.js";
+import { ARROWS, within } from "matchyard/play/board.js";
+import { PERSON, remark } from "matchyard/play/forms.js";
+import { find, shortcuts } from "matchyard/page.js";
 
 const KEY_STRIDE = 1 / 30; // of the scene's width, in a step
 
@@ -12,7 +12,7 @@ export class RealTime {
   /** @type {Set<string>} */
   #keys = new Set();
 
-  /** @param {import("./table.js").Table} table */
+  /** @param {import("matchyard/play/table.js").Table} table */
   constructor(table) {
     this.#table = table;
     const root = table.board.root;

@@ -1,5 +1,5 @@
 // The parts of a game's page that choose its players and its options.
-import { chip, field, find, html } from "./page.js";
+import { chip, field, find, html } from "matchyard/page.js";
 
 export const PERSON = "you";
 

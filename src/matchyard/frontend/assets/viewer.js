@@ -1,7 +1,7 @@
 // Shows a round of Core War: the core, the warriors, and the cells around an address.
-import { Core, READ, RUN, UNTOUCHED } from "./core.js";
-import { chip, field, figure, find, html, paint } from "./page.js";
-import { Transport } from "./transport.js";
+import { Core, READ, RUN, UNTOUCHED } from "matchyard/core.js";
+import { chip, field, figure, find, html, paint } from "matchyard/page.js";
+import { Transport } from "matchyard/transport.js";
 
 const LISTED = 5; // cells on each side of the inspected one
 

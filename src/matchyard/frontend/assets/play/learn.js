@@ -1,7 +1,7 @@
 // The learner's page: a game against it, with its beads on the board and its learning curve beside.
-import { PERSON } from "./forms.js";
-import { field, figure, find, paint, svg } from "./page.js";
-import { Table } from "./table.js";
+import { PERSON } from "matchyard/play/forms.js";
+import { field, figure, find, paint, svg } from "matchyard/page.js";
+import { Table } from "matchyard/play/table.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
 const HEAP = 30; // the most beads that are drawn for a move

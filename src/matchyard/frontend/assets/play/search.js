@@ -1,6 +1,6 @@
 // The panel that shows a search at work: its controls, its figures and its heatmap.
-import { PERSON } from "./forms.js";
-import { duration, field, figure, find, html, paint } from "./page.js";
+import { PERSON } from "matchyard/play/forms.js";
+import { duration, field, figure, find, html, paint } from "matchyard/page.js";
 
 const [SMALL, BIG] = [0.22, 0.62]; // how strongly a small and a big chance are painted
 const LISTED = 5;
@@ -24,7 +24,7 @@ export class SearchPanel {
   /** Whether the figures are for the position on the board. */
   #current = false;
 
-  /** @param {import("./table.js").Table} table */
+  /** @param {import("matchyard/play/table.js").Table} table */
   constructor(table) {
     this.#table = table;
     const { think, onrest, onphase } = table;

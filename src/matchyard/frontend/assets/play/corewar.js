@@ -1,7 +1,7 @@
 // The Core War page: two editors, and the viewer for what they hold.
-import { Line, complain } from "./line.js";
-import { field, find, html, unpack } from "./page.js";
-import { Viewer } from "./viewer.js";
+import { Line, complain } from "matchyard/play/line.js";
+import { field, find, html, unpack } from "matchyard/page.js";
+import { Viewer } from "matchyard/viewer.js";
 
 const line = new Line("corewar");
 const { seed, rounds } = find("bench").dataset;

@@ -1,5 +1,5 @@
 // The WebSocket to the server, which does one thing at a time.
-import { find } from "./page.js";
+import { find } from "matchyard/page.js";
 
 const GONE = "The server has gone. Start it again and reload: the position is kept.";
 

@@ -1,0 +1,5 @@
+// The page of a stored battle.
+import { find, unpack } from "matchyard/page.js";
+import { Viewer } from "matchyard/viewer.js";
+
+new Viewer(await unpack(find("trace").textContent));
