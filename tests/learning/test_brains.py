@@ -10,8 +10,8 @@ from matchyard.learning.brains import Brain, brain_path
 from matchyard.learning.training import Training
 from matchyard.learning.userdata import user_file, write_atomically
 
-SETUP = find_game("tictactoe")
-GAME = SETUP.game
+LOADED = find_game("tictactoe")
+GAME = LOADED.game
 # As the first release saved it. It must open in every later one.
 FORMAT_1 = (
     '{"format":1,"game":"tictactoe","rules":1,"games":1,"check":944746601,'
@@ -97,23 +97,27 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 
 def test_no_text_names_a_file():
     assert user_file("brains", "../../x").parent == user_file("brains", "x").parent
-    for option in ("brain", "path", "shelf"):
+    for option in ("brain", "path", "file"):
         with pytest.raises(Mistake, match="unknown option"):
-            SETUP.bot(f"menace:{option}=brain.json")
+            LOADED.bot(f"menace:{option}=brain.json")
+
+
+def test_the_key_of_stored_results_is_as_released():
+    assert repr(LOADED.bot("menace")) == "Menace(shelf=Shelf('tictactoe'))"
 
 
 def test_menace_does_not_learn_by_playing():
     before = train().path.read_bytes()
-    Referee(GAME, 0).play_out([SETUP.bot("menace"), SETUP.bot("hard")])
+    Referee(GAME, 0).play_out([LOADED.bot("menace"), LOADED.bot("hard")])
     assert brain_path("tictactoe", GAME).read_bytes() == before
 
 
 def test_a_contest_plays_the_brain_that_it_hashed():
     train()
-    bot = SETUP.bot("menace")
+    bot = LOADED.bot("menace")
     name, fingerprint, shown = repr(bot), bot.fingerprint(), bot.describe(GAME.start())
-    assert SETUP.bot("menace").fingerprint() == fingerprint
+    assert LOADED.bot("menace").fingerprint() == fingerprint
     train()
-    assert SETUP.bot("menace").fingerprint() != fingerprint
+    assert LOADED.bot("menace").fingerprint() != fingerprint
     copy = pickle.loads(pickle.dumps(bot)).fresh()
     assert (repr(copy), copy.fingerprint(), copy.describe(GAME.start())) == (name, fingerprint, shown)

@@ -5,7 +5,6 @@ from pathlib import Path
 from secrets import randbits
 
 import click
-from msgspec import structs
 
 from matchyard.arena.folder import read_entries
 from matchyard.catalog import find_game
@@ -51,7 +50,7 @@ def command(
     if brain:
         if not isinstance(rival, InProcessBot) or not isinstance(rival.bot, Menace):
             raise Mistake(f"--brain is for the bot menace, not {bot_text}.")
-        rival = InProcessBot(rival.name, Menace(structs.replace(rival.bot.shelf, path=brain)))
+        rival = InProcessBot(rival.name, rival.bot.with_brain(brain))
     opening = read_moves(loaded.game, moves)
     if sys.stdin.isatty():
         with suppress(ImportError):

@@ -101,5 +101,5 @@ def _train(
 
 def _save(brain: Brain[Any]) -> None:
     brain.save()
-    full = " It is full, so it plays new positions at random." if brain.learner.room <= 0 else ""
+    full = " It is full, so it plays new positions at random." if brain.learner.space_left <= 0 else ""
     click.echo(printable(f"Saved the brain in {brain.path}.{full}"), err=True)

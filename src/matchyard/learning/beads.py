@@ -19,12 +19,15 @@ from matchyard.core.outcome import Outcome
 FIRST_BEADS = 4
 WIN_REWARD, DRAW_REWARD, LOSS_REWARD = 3, 1, -1  # Michie's
 CAPACITY = 1_000_000
-"""Moves in all the boxes together. Past it, a new position is played at random and not kept."""
+"""The boxes hold at most this many moves in all. Past it, a new position is played at random and not kept."""
 MAX_PLIES = 10_000
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Fate = Annotated[int, Meta(ge=0, le=3)]
-"""What games have shown of a move, for the side that plays it. A box's fate is the highest of its moves'."""
+"""Says whether a move is known to lose, draw or win for the side that plays it, or is still open.
+
+A box's fate is the highest of its moves' fates.
+"""
 
 LOSES, DRAWS, OPEN, WINS = range(4)
 _FOR_THE_OTHER_SIDE = (WINS, DRAWS, OPEN, LOSES)
@@ -32,7 +35,7 @@ _ID_DIGITS = str.maketrans("-XO", "123")
 
 
 class Box(Struct, array_like=True, gc=False):
-    """One position's moves, and for each its beads, how often it has been tried, and its fate."""
+    """Holds one position's moves, and for each move its beads, its count of tries and its fate."""
 
     moves: tuple[Move, ...]
     beads: list[Count]
@@ -49,47 +52,47 @@ class Box(Struct, array_like=True, gc=False):
 
     @property
     def touched(self) -> bool:
-        """Whether it holds anything that a new box would not."""
+        """Tells whether the box differs from a new one."""
         return any(self.tries) or set(self.beads) != {FIRST_BEADS}
 
     def odds(self) -> list[int]:
-        """The beads, or if there are none, one for each move that shares the box's fate."""
+        """Returns the beads. In an empty box, each move that has the best fate counts as one bead."""
         return self.beads if any(self.beads) else [int(fate == max(self.fates)) for fate in self.fates]
 
     def draw(self, rng: Random) -> int:
-        """The place of a move, picked in proportion to the odds."""
+        """Picks a move in proportion to the odds, and returns its index."""
         odds = self.odds()
         bead = int(rng.random() * sum(odds))
-        place = 0
-        while (bead := bead - odds[place]) >= 0:
-            place += 1
-        return place
+        index = 0
+        while (bead := bead - odds[index]) >= 0:
+            index += 1
+        return index
 
     def explore(self, rng: Random) -> int:
-        """The place of the least-tried move whose fate is open, or with none left, of a drawn bead."""
+        """Returns the index of the least-tried move whose fate is open. If none is open, it draws a bead."""
         if OPEN not in self.fates:
             return self.draw(rng)
         return min(
-            (place for place, fate in enumerate(self.fates) if fate == OPEN), key=self.tries.__getitem__
+            (index for index, fate in enumerate(self.fates) if fate == OPEN), key=self.tries.__getitem__
         )
 
-    def learn(self, place: int, reward: int, fate: int) -> None:
-        """A move keeps its last bead until it is known to lose, or another is known to win."""
-        self.tries[place] += 1
+    def learn(self, index: int, reward: int, fate: int) -> None:
+        """Rewards a move, which keeps its last bead until it is known to lose or another is known to win."""
+        self.tries[index] += 1
         if fate == LOSES:
-            self.beads[place] = 0
-        elif fate == WINS != self.fates[place]:
+            self.beads[index] = 0
+        elif fate == WINS != self.fates[index]:
             self.beads = [
                 beads * (known == WINS) for beads, known in zip(self.beads, self.fates, strict=True)
             ]
-            self.beads[place] = FIRST_BEADS
-        elif self.beads[place] + reward > 0 and (fate == WINS or WINS not in self.fates):
-            self.beads[place] += reward
-        self.fates[place] = fate
+            self.beads[index] = FIRST_BEADS
+        elif self.beads[index] + reward > 0 and (fate == WINS or WINS not in self.fates):
+            self.beads[index] += reward
+        self.fates[index] = fate
 
 
 class Node(Struct, Generic[S], eq=False):
-    """A position with its box, and where each move leads once it has been looked up."""
+    """Joins a position to its box, and caches where each move leads."""
 
     state: S
     id: str
@@ -100,11 +103,11 @@ class Node(Struct, Generic[S], eq=False):
 
 
 Trail = list[tuple[Node[S], int]]
-"""A game: each position, and the place in its box of the move played."""
+"""A trail lists a game's positions, each with the index of the move that was played there."""
 
 
 def position_id(game: Game[S], state: S) -> str:
-    """Nine digits for a 3x3 grid of X and O (1 empty, 2 x, 3 o), and otherwise the position as JSON."""
+    """Returns nine digits for a 3x3 grid of X and O (1 empty, 2 x, 3 o), and else the position as JSON."""
     shown = msgspec.to_builtins(game.show(state), order="deterministic", str_keys=True)
     if isinstance(shown, dict) and shown.keys() == {"cells", "seat"}:
         cells = shown["cells"]
@@ -115,24 +118,24 @@ def position_id(game: Game[S], state: S) -> str:
 
 
 class Learner(Generic[S]):
-    """The boxes of one game, by position ID. `where` names their file in messages."""
+    """Holds the boxes of one game, by position ID. `where` names their file in messages."""
 
     def __init__(self, game: Game[S], boxes: dict[str, Box], games: int = 0, where: str = "brain") -> None:
         self.game = game
         self.boxes = boxes
         self.games = games
-        """How many it has learnt from."""
-        self.room = CAPACITY - sum(len(box.moves) for box in boxes.values())
+        """This counts the games that it has learnt from."""
+        self.space_left = CAPACITY - sum(len(box.moves) for box in boxes.values())
         self._where = where
         self._nodes: dict[S, Node[S]] = {}
 
     @property
     def exploring(self) -> bool:
-        """Whether the next game against itself explores, as every other one does."""
+        """Tells whether the next game against itself explores, as every other one does."""
         return self.games % 2 == 1
 
     def node(self, state: S) -> Node[S]:
-        """The node of a position in which the game goes on."""
+        """Returns the node of an unfinished position, and gives it a new box if it has none."""
         if found := self._nodes.get(state):
             return found
         turn = self.game.turn(state)
@@ -144,49 +147,49 @@ class Learner(Generic[S]):
             raise Mistake(
                 f"{self._where}: box {key} holds other moves than the rules give. Use another brain."
             )
-        if key not in self.boxes and self.room > 0:
+        if key not in self.boxes and self.space_left > 0:
             self.boxes[key] = box
-            self.room -= len(box.moves)
+            self.space_left -= len(box.moves)
         node = Node(state, key, turn.seat, box, [None] * len(box.moves), kept=key in self.boxes)
         if node.kept:
             self._nodes[state] = node
         return node
 
-    def follow(self, node: Node[S], place: int) -> Node[S] | Outcome:
-        """What a move leads to."""
-        if (after := node.after[place]) is None:
-            state = self.game.play(node.state, node.box.moves[place])
+    def follow(self, node: Node[S], index: int) -> Node[S] | Outcome:
+        """Returns the node that a move leads to, or the outcome if the move ends the game."""
+        if (after := node.after[index]) is None:
+            state = self.game.play(node.state, node.box.moves[index])
             after = self.game.outcome(state) or self.node(state)
             if isinstance(after, Outcome) or after.kept:
-                node.after[place] = after
+                node.after[index] = after
         return after
 
     def beads(self, state: S) -> dict[Move, int]:
-        """Each legal move's beads."""
+        """Returns each legal move's beads."""
         box = self.node(state).box
         return dict(zip(box.moves, box.beads, strict=True))
 
     def self_play(self, rng: Random) -> tuple[Trail[S], Outcome]:
-        """One game against itself, not yet learnt from."""
+        """Plays one game against itself, without learning from it."""
         pick = Box.explore if self.exploring else Box.draw
         trail: Trail[S] = []
         at: Node[S] | Outcome = self.node(self.game.start())
         for _ in range(MAX_PLIES):
             if not isinstance(at, Node):
                 return trail, at
-            place = pick(at.box, rng)
-            trail.append((at, place))
-            at = at.after[place] or self.follow(at, place)
+            index = pick(at.box, rng)
+            trail.append((at, index))
+            at = at.after[index] or self.follow(at, index)
         raise Mistake(f"a game has not ended after {MAX_PLIES:,} moves, which is too long to learn.")
 
     def learn(self, trail: Trail[S], outcome: Outcome) -> None:
         """Rewards both sides' moves, the last first. Each box tells its fate to the move that led to it."""
         winner = outcome.winner
         fate, whose = DRAWS if winner is None else WINS, winner
-        for node, place in reversed(trail):
+        for node, index in reversed(trail):
             seat, box = node.seat, node.box
             reward = DRAW_REWARD if winner is None else WIN_REWARD if winner == seat else LOSS_REWARD
-            box.learn(place, reward, fate if whose == seat else _FOR_THE_OTHER_SIDE[fate])
+            box.learn(index, reward, fate if whose == seat else _FOR_THE_OTHER_SIDE[fate])
             fate, whose = max(box.fates), seat
         self.games += 1
 

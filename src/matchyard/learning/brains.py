@@ -32,12 +32,12 @@ class Saved(Struct):
 
 
 def brain_path(name: str, game: Game[Any]) -> Path:
-    """Where the user's own brain for a game with these options is kept."""
+    """Returns where the user's own brain for a game with these options is kept."""
     return user_file("brains", join_options(name, game, type(game)()))
 
 
 def weights(key: str, box: Box) -> Weights:
-    """A number for each of nine cells where moves are those cells, and otherwise one for each move."""
+    """Returns a box's beads: a list for the nine cells if moves are those cells, or else a dict by move."""
     beads = dict(zip(box.moves, box.beads, strict=True))
     return [beads.get(cell, 0) for cell in _CELLS] if _by_cell(key, box) else beads
 
@@ -47,7 +47,7 @@ def _by_cell(key: str, box: Box) -> bool:
 
 
 def describe_box(key: str, box: Box) -> str:
-    """Such as `ID: 111111121 [0, 0, 0, 0, 2, 0, 0, 0, 0]`."""
+    """Returns a line such as `ID: 111111121 [0, 0, 0, 0, 2, 0, 0, 0, 0]`."""
     shown = weights(key, box)
     if isinstance(shown, dict):
         return f"ID: {key} [{', '.join(f'{move}: {beads}' for move, beads in shown.items())}]"
@@ -55,7 +55,7 @@ def describe_box(key: str, box: Box) -> str:
 
 
 class Brain(Generic[S]):
-    """A learner and its file: the user's own for this game, unless `path` names another.
+    """Opens and saves a learner. The file is the user's own for this game, unless `path` names another.
 
     A missing file gives a learner that knows nothing, and a damaged one raises Mistake. `content` stands in
     for the file's.

@@ -1,4 +1,4 @@
-"""What bots keep from their games against the user, in the terminal and in the browser alike."""
+"""Loads and saves what bots keep from their games against the user, in the terminal and in the browser alike."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +17,7 @@ from matchyard.learning.userdata import read_if_there, user_file, write_atomical
 PERSON = "you"
 
 
-class Kept(Struct):
+class MemoryFile(Struct):
     format: Literal[1]
     memory: bytes
 
@@ -29,7 +29,7 @@ def before_game(loaded: LoadedGame, bot: Builtin[Any]) -> None:
     path = _path(loaded, bot)
     content = read_if_there(path)
     try:
-        bot.recall(b"" if content is None else msgspec.json.decode(content, type=Kept).memory, PERSON)
+        bot.recall(b"" if content is None else msgspec.json.decode(content, type=MemoryFile).memory, PERSON)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Mistake(
             f"{path}: not a memory that this release can read: {error}. Delete it to start afresh."
@@ -53,7 +53,7 @@ def after_game(loaded: LoadedGame, bot: Builtin[Any], referee: Referee[Any], per
             memory = bot.remember(outcome, 1 - person)
         else:  # together, the bots did as well as the person did badly
             memory = bot.remember(Outcome.by_points(outcome.places, outcome.reason), person)
-        write_atomically(_path(loaded, bot), msgspec.json.encode(Kept(1, memory)))
+        write_atomically(_path(loaded, bot), msgspec.json.encode(MemoryFile(1, memory)))
 
 
 def _path(loaded: LoadedGame, bot: Builtin[Any]) -> Path:

@@ -16,18 +16,15 @@ if TYPE_CHECKING:
     from matchyard.learning.brains import Brain
 
 
-class Shelf(Struct, frozen=True):
-    """Which brain to take. It is a struct so that no part of it is an option: no text can name a file."""
+class BrainFile(Struct, frozen=True):
+    """Says which brain a bot plays. It is a struct so that it is no option: a bot's text cannot name a file."""
 
     name: str
     game: Game[Any]
     path: Path | None = None
-    """None for the user's own."""
+    """None means the user's own brain for the game."""
     content: bytes | None = None
-    """The brain itself, where it must not change with its file."""
-
-    def __repr__(self) -> str:
-        return f"Shelf({self.name!r})"
+    """If set, these bytes are read in place of the file, so that later training changes nothing."""
 
     def open(self) -> "Brain[Any]":
         from matchyard.learning.brains import Brain
@@ -38,12 +35,19 @@ class Shelf(Struct, frozen=True):
 class Menace(Builtin[S]):
     """Draws its moves from a saved brain. Playing never changes the brain; `learn` does."""
 
-    shelf: Shelf
+    file: BrainFile
+
+    def __repr__(self) -> str:
+        return f"Menace(shelf=Shelf({self.file.name!r}))"  # stored results are keyed by this exact text
+
+    def with_brain(self, path: Path) -> "Menace[S]":
+        """Returns a bot that plays and trains the brain in this file."""
+        return Menace(BrainFile(self.file.name, self.file.game, path))
 
     def fingerprint(self) -> str:
-        """A hash of the brain. From now on this bot and its copies play that brain, on any machine."""
-        content = self.shelf.content or self.shelf.open().content()
-        self.shelf = structs.replace(self.shelf, content=content)
+        """Returns a hash of the brain. From now on this bot and its copies play that brain, on any machine."""
+        content = self.file.content or self.file.open().content()
+        self.file = structs.replace(self.file, content=content)
         return sha256(content).hexdigest()
 
     def choose(self, ask: Ask[S]) -> Move:
@@ -52,7 +56,7 @@ class Menace(Builtin[S]):
         return box.moves[box.draw(ask.rng)]
 
     def describe(self, state: S) -> str:
-        """A position's ID and weights."""
+        """Returns a position's ID and weights, as text."""
         from matchyard.learning.brains import describe_box
 
         node = self.brain.learner.node(state)
@@ -60,19 +64,19 @@ class Menace(Builtin[S]):
 
     def learn(self, moves: Sequence[Move]) -> None:
         """Learns from a finished game, on top of whatever has been saved since it began."""
-        brain = structs.replace(self.shelf, content=None).open()
+        brain = structs.replace(self.file, content=None).open()
         brain.learner.learn_game(moves)
         brain.save()
 
     @cached_property
     def brain(self) -> "Brain[S]":
-        """For reading only, as a contest's games share it."""
-        return _shared(self.shelf) if self.shelf.content else self.shelf.open()
+        """Opens the brain on first use. A contest's games share it, so it must not be trained."""
+        return _shared(self.file) if self.file.content else self.file.open()
 
 
 @lru_cache(maxsize=2)
-def _shared(shelf: Shelf) -> "Brain[Any]":
-    return shelf.open()
+def _shared(file: BrainFile) -> "Brain[Any]":
+    return file.open()
 
 
 def learner_bots(name: str, game: Game[Any]) -> dict[str, Preset]:
@@ -81,4 +85,4 @@ def learner_bots(name: str, game: Game[Any]) -> dict[str, Preset]:
     about = (
         "Draws beads from a box for each position. It knows only what `train` and its games have taught it."
     )
-    return {"menace": Preset(Menace(Shelf(name, game)), about)}
+    return {"menace": Preset(Menace(BrainFile(name, game)), about)}

@@ -14,18 +14,18 @@ from matchyard.core.outcome import Outcome
 from matchyard.learning.beads import Learner, Node, Trail
 
 SMALL_TREE = 300_000
-"""The most moves, over all positions, that are gone through to measure or export a brain."""
+"""A game with more moves than this, over all its positions, is too big to measure or export in full."""
 
 
 class WorstLoss(Struct, frozen=True):
-    """The exact chance of losing to the best reply, as the first player and as the second."""
+    """Holds the exact chance of losing to the best reply, as the first player and as the second."""
 
     x: float
     o: float
 
 
 class Tally(Struct):
-    """Wins for the first player, wins for the second, and draws."""
+    """Counts the first player's wins, the second player's wins, and the draws."""
 
     x: int = 0
     o: int = 0
@@ -44,14 +44,14 @@ class Point(Struct, frozen=True):
     """A point of the learning curve."""
 
     games: int
-    """All that the brain has learnt from."""
+    """This counts all the games that the brain has learnt from."""
     recent: Tally
-    """The games since the last point that were played by the beads. Those that explore are left out."""
+    """This counts the games since the last point, without those that explore."""
     worst_loss: WorstLoss | None
 
 
 class Training(Generic[S]):
-    """One run of self-play. The same seed gives the same brain, however the games are split into calls."""
+    """Runs self-play. The same seed gives the same brain, however the games are split into calls."""
 
     def __init__(self, learner: Learner[S], seed: int | None = None) -> None:
         self.learner = learner
@@ -60,7 +60,7 @@ class Training(Generic[S]):
         self._rng = Random(seed)
 
     def play(self, games: int, watch: Callable[[Trail[S], Outcome], None] | None = None) -> None:
-        """`watch` sees each game before it is learnt from."""
+        """Plays and learns from so many games. `watch` sees each game before it is learnt from."""
         learner = self.learner
         for _ in range(games):
             trail, outcome = learner.self_play(self._rng)
@@ -78,7 +78,7 @@ class Training(Generic[S]):
 
 
 def milestones(games: int) -> Iterator[int]:
-    """Where a curve has its points: after 100, 200, 500, 1,000... games, and at the end."""
+    """Yields where a curve has its points: after 100, 200, 500, 1,000... games, and at the end."""
     for power in count(2):
         for milestone in (10**power, 2 * 10**power, 5 * 10**power):
             yield min(milestone, games)
@@ -88,7 +88,7 @@ def milestones(games: int) -> Iterator[int]:
 
 @lru_cache(maxsize=4)
 def open_positions(game: Game[Any]) -> list[Any] | None:
-    """Every position in which someone is to move, or None if the game is too big."""
+    """Returns every position in which someone is to move, or None if the game is too big."""
     found, seen, moves = [game.start()], {game.start()}, 0
     for state in found:
         steps = next_steps(game, state)
@@ -103,7 +103,7 @@ def open_positions(game: Game[Any]) -> list[Any] | None:
 
 
 def worst_loss(learner: Learner[S]) -> WorstLoss | None:
-    """None if the game is too big, too long, or can return to a position."""
+    """Measures the learner exactly. Returns None if the game is too big, too long, or can return to a position."""
     if open_positions(learner.game) is None:
         return None
 
@@ -112,9 +112,9 @@ def worst_loss(learner: Learner[S]) -> WorstLoss | None:
         if isinstance(at, Outcome):
             return float(at.winner == 1 - seat)
         if at.seat != seat:
-            return max(chance(learner.follow(at, place), seat) for place in range(len(at.after)))
+            return max(chance(learner.follow(at, index), seat) for index in range(len(at.after)))
         odds = at.box.odds()
-        lost = sum(odd * chance(learner.follow(at, place), seat) for place, odd in enumerate(odds) if odd)
+        lost = sum(odd * chance(learner.follow(at, index), seat) for index, odd in enumerate(odds) if odd)
         return lost / sum(odds)
 
     start = learner.node(learner.game.start())

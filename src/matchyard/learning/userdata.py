@@ -1,4 +1,4 @@
-"""The files that bots keep between games."""
+"""Reads and writes the files that bots keep between games."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ MAX_BYTES = 256 * 2**20  # several times a full brain
 
 
 def user_file(kind: str, name: str) -> Path:
-    """A JSON file in the user's data folder. No name can lead outside it."""
+    """Returns the path of a JSON file in the user's data folder. No name can lead outside it."""
     return user_data_path("matchyard", appauthor=False) / kind / f"{quote(name, safe='=,')}.json"
 
 
@@ -30,7 +30,7 @@ def read_if_there(path: Path) -> bytes | None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Whatever stops this, the file holds either all its old content or all the new."""
+    """Replaces a file. If this is interrupted, the file holds either all its old content or all the new."""
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         path.write_bytes(content)
         return
