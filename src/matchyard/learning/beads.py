@@ -90,6 +90,24 @@ class Box(Struct, array_like=True, gc=False):
             self.beads[index] += reward
         self.fates[index] = fate
 
+    def merged(self, base: "Box", other: "Box") -> "Box":
+        """Returns `other` with the changes that this box has had since it was `base`."""
+        fates = [
+            theirs if ours == old else ours
+            for ours, old, theirs in zip(self.fates, base.fates, other.fates, strict=True)
+        ]
+        tries = [
+            ours - old + theirs for ours, old, theirs in zip(self.tries, base.tries, other.tries, strict=True)
+        ]
+        beads = []
+        for ours, old, theirs, fate in zip(self.beads, base.beads, other.beads, fates, strict=True):
+            emptied = old and not (
+                ours and theirs
+            )  # weights hold no fates, so this is the only sign there
+            refuted = fate != WINS and (emptied or fate == LOSES or WINS in fates)
+            beads.append(0 if refuted else max(ours - old + theirs, min(1, ours + theirs)))
+        return Box(self.moves, beads, tries, fates)
+
 
 class Node(Struct, Generic[S], eq=False):
     """Joins a position to its box, and caches where each move leads."""
@@ -192,6 +210,17 @@ class Learner(Generic[S]):
             box.learn(index, reward, fate if whose == seat else _FOR_THE_OTHER_SIDE[fate])
             fate, whose = max(box.fates), seat
         self.games += 1
+
+    def merge(self, base: "Learner[S]", other: "Learner[S]") -> None:
+        """Takes in what `other` has learnt. Both learners started as `base`."""
+        ours, self.boxes, self.space_left = self.boxes, dict(other.boxes), other.space_left
+        self.games += other.games - base.games
+        self._nodes.clear()
+        for key, box in ours.items():
+            blank = Box.new(box.moves)
+            if key in self.boxes or self.space_left > 0:
+                self.space_left -= len(box.moves) * (key not in self.boxes)
+                self.boxes[key] = box.merged(base.boxes.get(key, blank), self.boxes.get(key, blank))
 
     def learn_game(self, moves: Iterable[Move]) -> None:
         """Learns from all the moves of a finished game, whoever played them."""

@@ -1,5 +1,6 @@
 """The bead learner's files: a brain holds all that it knows, and weights are the beads alone."""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal
 from zlib import crc32
@@ -11,8 +12,8 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move, S
 from matchyard.core.options import join_options
 from matchyard.learning.beads import Box, Count, Learner, position_id
-from matchyard.learning.training import open_positions
-from matchyard.learning.userdata import read_if_there, user_file, write_atomically
+from matchyard.learning.training import Point, Training, open_positions
+from matchyard.learning.userdata import read_if_there, updating, user_file, write_atomically
 
 Weights = list[int] | dict[Move, int]
 Weight = Count | Annotated[float, Meta(ge=0, le=2**53, multiple_of=1)]
@@ -65,24 +66,27 @@ class Brain(Generic[S]):
         self, name: str, game: Game[S], path: Path | None = None, content: bytes | None = None
     ) -> None:
         self.path = path or brain_path(name, game)
-        self.learner = Learner(game, {}, where=str(self.path))
+        self._game = game
         self._text = join_options(name, game, type(game)())
         self._holds_weights = False
-        content = content or read_if_there(self.path)
-        if content is not None:
-            try:
-                self._read(content.decode("utf-8-sig"))
-            except UnicodeDecodeError:
-                raise self._refusal("it is not UTF-8 text") from None
-            except (msgspec.DecodeError, RecursionError) as error:
-                raise self._refusal(str(error)) from None
+        self._unused: dict[str, msgspec.Raw] = {}
+        """These entries of a weights file are for grids that never come up in play. They are written back."""
+        self._last_seen = content or read_if_there(self.path)
+        self.learner = self._parse(self._last_seen)
 
     def save(self) -> None:
-        """A file of weights stays one, so that whatever wrote it can still read it."""
-        if self._holds_weights:
-            self.export(self.path)
-        else:
-            write_atomically(self.path, self.content())
+        """Writes the file, after merging in whatever others have saved there since it was read.
+
+        A file of weights stays one, so that whatever wrote it can still read it.
+        """
+        with updating(self.path):
+            current = read_if_there(self.path)
+            if current != self._last_seen:
+                self.learner.merge(self._parse(self._last_seen), self._parse(current))
+                self._last_seen = current
+            content = self._weights() if self._holds_weights else self.content()
+            write_atomically(self.path, content)
+            self._last_seen = content
 
     def content(self) -> bytes:
         learner = self.learner
@@ -92,17 +96,30 @@ class Brain(Generic[S]):
 
     def export(self, path: Path) -> None:
         """Writes the weights of every open position, or in a big game, of those that it has met."""
+        write_atomically(path, self._weights())
+
+    def _weights(self) -> bytes:
         for state in open_positions(self.learner.game) or ():
             self.learner.node(state)
-        table = {key: weights(key, box) for key, box in sorted(self.learner.boxes.items())}
-        write_atomically(path, msgspec.json.encode(table) + b"\n")
+        table = {key: weights(key, box) for key, box in self.learner.boxes.items()}
+        return msgspec.json.encode(dict(sorted((table | self._unused).items()))) + b"\n"
 
-    def _read(self, text: str) -> None:
-        game = self.learner.game
+    def _parse(self, content: bytes | None) -> Learner[S]:
+        if content is None:
+            return Learner(self._game, {}, where=str(self.path))
+        try:
+            return self._read(content.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise self._refusal("it is not UTF-8 text") from None
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise self._refusal(str(error)) from None
+
+    def _read(self, text: str) -> Learner[S]:
+        game = self._game
         entries = msgspec.json.decode(text, type=dict[str, msgspec.Raw])
-        if "format" not in entries:
-            self._read_weights(entries)
-            return
+        self._holds_weights = "format" not in entries
+        if self._holds_weights:
+            return self._read_weights(entries)
         version = msgspec.json.decode(entries["format"])
         if isinstance(version, int) and version > 1:
             raise self._refusal(f"its format, {version}, needs a later release of matchyard")
@@ -111,33 +128,57 @@ class Brain(Generic[S]):
             raise self._refusal(f"it was trained on {saved.game}, with version {saved.rules} of the rules")
         if saved.check != _check(saved.boxes):
             raise self._refusal("its boxes have changed since it was saved")
-        self.learner = Learner(game, saved.boxes, saved.games, where=str(self.path))
+        return Learner(game, saved.boxes, saved.games, where=str(self.path))
 
-    def _read_weights(self, entries: dict[str, msgspec.Raw]) -> None:
-        game = self.learner.game
+    def _read_weights(self, entries: dict[str, msgspec.Raw]) -> Learner[S]:
+        game, learner = self._game, self._parse(None)
         states = open_positions(game)
         if states is None:
             raise self._refusal('it has no "format", and the game is too big to start from weights alone')
         known = {position_id(game, state): state for state in states}
         for key, raw in entries.items():
             if key not in known:
-                if len(key) == 9 and not key.strip("123"):  # a finished grid, which other programs list too
+                if len(key) == 9 and not key.strip("123"):  # finished, or from a game that o began
+                    self._unused[key] = raw
                     continue
                 raise self._refusal(f'"{key[:60]}" is not the ID of a position')
-            box = self.learner.node(known[key]).box
+            box = learner.node(known[key]).box
             try:
                 box.beads = _beads(key, box, raw)
             except (msgspec.ValidationError, ValueError) as error:
                 raise self._refusal(f"position {key}: {error}") from None
-        if entries and not self.learner.boxes:
+        if entries and not learner.boxes:
             raise self._refusal("none of its IDs is that of an open position")
-        self._holds_weights = True
+        return learner
 
     def _refusal(self, problem: str) -> Mistake:
         return Mistake(
             f"{self.path}: not a brain for {self._text}: {problem}. "
             "It is left as it is; move it away to start afresh."
         )
+
+
+def train(name: str, game: Game[Any], games: int) -> Point:
+    """Trains the user's own brain for so many games, saves it, and measures it. With 0 it only measures."""
+    brain = Brain(name, game)
+    training = Training(brain.learner)
+    if games:
+        training.play(games)
+        brain.save()
+    return training.point()
+
+
+def forget(name: str, game: Game[Any]) -> Path | None:
+    """Moves the user's own brain to a new file beside it, and returns that file, or None with no brain.
+
+    The learner then starts blank. No earlier copy is overwritten.
+    """
+    path = brain_path(name, game)
+    with updating(path):
+        if not path.exists():
+            return None
+        copies = (path.with_suffix(f".old-{number}.json") for number in count(1))
+        return path.rename(next(copy for copy in copies if not copy.exists()))
 
 
 def _check(boxes: dict[str, Box]) -> int:

@@ -1,4 +1,4 @@
-"""Loads and saves what bots keep from their games against the user, in the terminal and in the browser alike."""
+"""Loads and saves what bots keep from their games against the user, in the terminal or the browser."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
 from matchyard.learning.menace import Menace
-from matchyard.learning.userdata import read_if_there, user_file, write_atomically
+from matchyard.learning.userdata import read_if_there, updating, user_file, write_atomically
 
 PERSON = "you"
 
@@ -49,11 +49,13 @@ def after_game(loaded: LoadedGame, bot: Builtin[Any], referee: Referee[Any], per
     if isinstance(bot, Menace) and referee.game.outcome(referee.state):
         bot.learn(referee.steps)
     elif isinstance(bot, Remembering):
-        if loaded.game.seats == 2:
-            memory = bot.remember(outcome, 1 - person)
-        else:  # together, the bots did as well as the person did badly
-            memory = bot.remember(Outcome.by_points(outcome.places, outcome.reason), person)
-        write_atomically(_path(loaded, bot), msgspec.json.encode(MemoryFile(1, memory)))
+        with updating(path := _path(loaded, bot)):
+            before_game(loaded, bot)  # another game may have ended since this one began
+            if loaded.game.seats == 2:
+                memory = bot.remember(outcome, 1 - person)
+            else:  # together, the bots did as well as the person did badly
+                memory = bot.remember(Outcome.by_points(outcome.places, outcome.reason), person)
+            write_atomically(path, msgspec.json.encode(MemoryFile(1, memory)))
 
 
 def _path(loaded: LoadedGame, bot: Builtin[Any]) -> Path:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class BrainFile(Struct, frozen=True):
-    """Says which brain a bot plays. It is a struct so that it is no option: a bot's text cannot name a file."""
+    """Says which brain a bot plays. A struct is never an option, so a bot's text cannot name a file."""
 
     name: str
     game: Game[Any]
@@ -45,7 +45,7 @@ class Menace(Builtin[S]):
         return Menace(BrainFile(self.file.name, self.file.game, path))
 
     def fingerprint(self) -> str:
-        """Returns a hash of the brain. From now on this bot and its copies play that brain, on any machine."""
+        """Returns a hash of the brain. From now on this bot and its copies play that brain, anywhere."""
         content = self.file.content or self.file.open().content()
         self.file = structs.replace(self.file, content=content)
         return sha256(content).hexdigest()

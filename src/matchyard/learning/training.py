@@ -103,7 +103,7 @@ def open_positions(game: Game[Any]) -> list[Any] | None:
 
 
 def worst_loss(learner: Learner[S]) -> WorstLoss | None:
-    """Measures the learner exactly. Returns None if the game is too big, too long, or can return to a position."""
+    """Measures the learner exactly. Returns None if the game is too big or long, or repeats a position."""
     if open_positions(learner.game) is None:
         return None
 

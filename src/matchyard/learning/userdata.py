@@ -1,6 +1,9 @@
 """Reads and writes the files that bots keep between games."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from shutil import copymode
@@ -27,6 +30,25 @@ def read_if_there(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise Mistake(f"{path}: cannot read it: {error.strerror}.") from None
+
+
+@contextmanager
+def updating(path: Path) -> Iterator[None]:
+    """Lets one process or thread at a time read and then replace this file.
+
+    The lock is on the file's folder: it outlasts the file's replacement, and leaves nothing behind.
+    """
+    folder = Path(os.path.realpath(path)).parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise Mistake(f"{path}: cannot write it: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

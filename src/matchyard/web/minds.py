@@ -18,9 +18,9 @@ from matchyard.core.seeds import derive
 from matchyard.core.source import Source
 from matchyard.entries.entry import InProcessBot, Limits, Program
 from matchyard.entries.players import Answer, Player, seat_player
-from matchyard.learning.brains import Brain
+from matchyard.learning.brains import Brain, forget, train
 from matchyard.learning.memories import after_game, before_game
-from matchyard.learning.training import Point, Training
+from matchyard.learning.training import Point
 from matchyard.sandbox.sandbox import Access
 from matchyard.search.judge import judge
 
@@ -96,14 +96,9 @@ class Minds:
     def train(self, news: Sequence[Move], games: int, afresh: bool) -> Point:
         """To start `afresh` keeps the old brain beside the new one."""
         self._follow(news)
-        if afresh and (path := self._brain().path).exists():
-            path.replace(path.with_suffix(".old.json"))
-        brain = self._brain()
-        training = Training(brain.learner)
-        if games:
-            training.play(games)
-            brain.save()
-        return training.point()
+        if afresh:
+            forget(self._loaded.definition.name, self._loaded.game)
+        return train(self._loaded.definition.name, self._loaded.game, games)
 
     def _brain(self) -> Brain[Any]:
         return Brain(self._loaded.definition.name, self._loaded.game)
