@@ -5,11 +5,11 @@ from collections import Counter
 from msgspec import Struct
 
 from matchyard.arena.schedule import Entrant, Plan
-from matchyard.core.battle import Battleground, Byline
+from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.options import join_options
-from matchyard.entries.entry import Entry, Limits, Program, WarriorEntry, digest_of
+from matchyard.entries.entry import Entry, Limits, Program, digest_of
 from matchyard.sandbox.sandbox import Access
 
 MAX_ENTRIES = 1_000
@@ -89,8 +89,7 @@ class Contest(Struct, frozen=True, kw_only=True):
         return plan
 
     def _entrant(self, entry: Entry) -> Entrant:
-        byline = entry.byline if isinstance(entry, WarriorEntry) else Byline()
         digest = entry.digest()
         if isinstance(entry, Program):  # what it can reach is part of how it plays
             digest = digest_of(digest, self.access.confined and sorted(self.access.as_written))
-        return Entrant(entry.name, digest, entry.remembers, byline.title, byline.author)
+        return Entrant(entry.name, digest, entry.remembers, entry.title, entry.author)

@@ -21,7 +21,6 @@ from matchyard.entries.reading import (
     folded,
     normal_name,
     read_bot,
-    read_classic_programs,
     read_program,
 )
 from matchyard.entries.settings import (
@@ -49,7 +48,9 @@ def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contes
         ]  # some may be links
         access = Access(confined, _granted(file, folder), tuple(map(os.path.realpath, homes)), settings.read)
         if attempt.problems and isinstance(game, LoadedGame):  # the run will not get as far as its builds
-            prepare(programs, game, access)
+            for program in programs:
+                with attempt():
+                    prepare(program, game, access)
     with located(str(folder)):
         return Contest(
             game=game,
@@ -73,9 +74,12 @@ def _field(
         raise Mistake(
             f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
         )
-    entries: list[Entry] = (
-        [*read_classic_programs(instructions, settings.memory, attempt)] if instructions else []
-    )
+    entries: list[Entry] = []
+    for each in classic.read_programs(instructions, settings.memory).values() if instructions else ():
+        if isinstance(each, Mistake):
+            attempt.problems.append(str(each))
+        else:
+            entries.append(each)
     for home in entry_folders(folder, is_classic=bool(instructions)):
         with attempt():
             entries.append(read_program(home, settings.memory))
@@ -151,5 +155,7 @@ def read_submissions(paths: Sequence[Path], ground: Battleground, rounds: int | 
                 source = checked_file(path).read_bytes()
                 byline = ground.admit(str(path), source, rounds)
                 if ground.is_entry(source, rounds):
-                    submissions.append(WarriorEntry(normal_name(path.stem), source, byline))
+                    submissions.append(
+                        WarriorEntry(normal_name(path.stem), source, byline.title, byline.author)
+                    )
     return submissions

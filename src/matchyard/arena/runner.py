@@ -5,13 +5,16 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 
+from msgspec import structs
+
 from matchyard.arena.contest import Contest
 from matchyard.arena.pool import LocalPool, Pool, cores
 from matchyard.arena.schedule import Fixture
 from matchyard.arena.store import Finished, Store
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
+from matchyard.core.errors import Mistake, gathering
 from matchyard.entries.builds import prepare
+from matchyard.entries.entry import Program
 from matchyard.sandbox.sandbox import close_idle_sandboxes
 
 ATTEMPTS = 5
@@ -38,9 +41,13 @@ def play_missing(
         for entrant in group
     }
     if isinstance(contest.game, LoadedGame):
-        prepare(
-            [program for program in contest.programs if program.name in due], contest.game, contest.access
-        )
+        entries = list(contest.entries)
+        with gathering() as attempt:
+            for at, entry in enumerate(entries):
+                if isinstance(entry, Program) and entry.name in due:
+                    with attempt():
+                        entries[at] = prepare(entry, contest.game, contest.access)
+        contest = structs.replace(contest, entries=tuple(entries))
         close_idle_sandboxes()
     store.begin(plan)
     return _play(contest, store, jobs or cores(), scheduler)

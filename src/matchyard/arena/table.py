@@ -34,11 +34,13 @@ def play_fixture(contest: Contest, fixture: Fixture, memories: Mapping[str, byte
             assert not isinstance(entry, WarriorEntry)
             rivals = ", ".join(sorted(set(fixture.names) - {entry.name}))
             memory = memories.get(entry.name)
-            seat = seat_player(entry, loaded, contest.limits, contest.access, memory=memory, opponent=rivals)
+            seat = seat_player(entry, loaded, contest.limits, contest.access, data=memory, opponent=rivals)
             players.append(stack.enter_context(seat))
         opening = random_opening(loaded.game, contest.opening, fixture.opening_seed)
         record = play_game(Referee(loaded.game, fixture.seed, opening), players, contest.limits.move_time)
-        kept = {name: players[seat].finish(record.outcome, seat) for seat, name in enumerate(fixture.names)}
+        kept = {
+            name: players[seat].finish(record.outcome, seat).data for seat, name in enumerate(fixture.names)
+        }
     return Finished.pack(
         fixture, record, {name: memory for name, memory in kept.items() if memory is not None}
     )

@@ -11,7 +11,6 @@ from matchyard.cli.contests import move_time_option, unconfined_option
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Limits, Program
 from matchyard.entries.reading import read_program
 from matchyard.experiments.checker import Checkup, check_bot
@@ -98,7 +97,6 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     if isinstance(loaded := contest.game, LoadedGame):
         if loaded.source:
             _check_rules(loaded)
-        prepare(contest.programs, loaded, contest.access)
         for program in contest.programs:
             _tell(check_bot(program, loaded, contest.limits, contest.access), loaded, program)
     say(f"{folder}: ready to run {games:,} games of {contest.text} between {len(contest.entries)} entries.")

@@ -6,7 +6,7 @@ from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
 from matchyard.entries.entry import NO_FILE
-from matchyard.entries.reading import MEMORY_FILE
+from matchyard.entries.reading import DATA_FILE
 
 
 @click.command("export")
@@ -27,12 +27,12 @@ def command(folder: Path, output: Path) -> None:
         }
     if not memories:
         raise Mistake(
-            f'{folder}: no entry has a lasting {MEMORY_FILE}. It needs a classic contest, or memory = "keep".'
+            f'{folder}: no entry has a lasting {DATA_FILE}. It needs a classic contest, or memory = "keep".'
         )
     if output.exists() and any(output.iterdir()):
         raise Mistake(f"{output}: it is not empty. Name a new folder, so that nothing is overwritten.")
     for name, memory in memories.items():
-        path = output / name.replace("/", "_").replace("..", "__") / MEMORY_FILE
+        path = output / name.replace("/", "_").replace("..", "__") / DATA_FILE
         path.parent.mkdir(parents=True)
         path.write_bytes(memory)
         click.echo(printable(str(path)))

@@ -11,7 +11,7 @@ from matchyard.catalog import find_game
 from matchyard.cli.contests import seed_option, unconfined_option
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import read_moves
-from matchyard.entries.entry import InProcessBot, WarriorEntry
+from matchyard.entries.entry import InProcessBot, Program
 from matchyard.learning.menace import Menace
 from matchyard.terminal.play import Sitting
 
@@ -46,7 +46,7 @@ def command(
         raise Mistake(f"--seat must be from 0, who moves first, to {loaded.game.seats - 1}, not {seat}.")
     bot_text = bot_text or ("menace" if brain else "medium" if "medium" in loaded.bots else "random")
     (rival,), access = read_entries([bot_text], loaded, confined=not unconfined)
-    assert not isinstance(rival, WarriorEntry)
+    assert isinstance(rival, Program | InProcessBot)
     if brain:
         if not isinstance(rival, InProcessBot) or not isinstance(rival.bot, Menace):
             raise Mistake(f"--brain is for the bot menace, not {bot_text}.")

@@ -3,12 +3,14 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from itertools import dropwhile
 
+from msgspec import structs
+
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake, gathering, unknown
+from matchyard.core.errors import Mistake, unknown
 from matchyard.entries.entry import Command, Program
 from matchyard.sandbox.process import Process, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
@@ -22,33 +24,23 @@ _INTERPRETER = re.compile(
 )
 _SCRIPT = re.compile(r"[^-\s][^\s=]*\.(py|js|mjs|cjs|ts|pl|rb|php|lua|sh|jar|java|exe|hs|awk|tcl|R)")
 _NATIVE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-_built: dict[int, tuple[Program, Snapshot]] = {}
 
 
-def prepare(programs: Iterable[Program], loaded: LoadedGame, access: Access) -> None:
-    """Builds and checks all the programs, and reports every problem at once."""
-    _built.clear()
-    with gathering() as attempt:
-        for program in programs:
-            access.require()
-            with attempt():
-                built(program, loaded, access)
-
-
-def built(program: Program, loaded: LoadedGame, access: Access) -> Snapshot:
-    """The program's files as its build leaves them. A process builds it once, for its forks too."""
-    if id(program) not in _built:
-        protocols = ["jsonl", *loaded.definition.encodings]
-        if program.protocol not in protocols:
-            problem = unknown("protocol", program.protocol, protocols)
-            raise Mistake(f"{program.run.origin}: for {loaded.definition.name}, {problem}")
-        files = _build(program.name, program.build, program.files, access) if program.build else program.files
-        if program.protocol == "kaggle" and len(program.run.words) == 1:
-            _check_file(program.run, program.run.words[0], files, access)
-        else:
-            _check(program.run, files, access)
-        _built[id(program)] = (program, files)  # holding the program keeps its id from being reused
-    return _built[id(program)][1]
+def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
+    """Builds a program and checks its command. A program that is already prepared comes back as it is."""
+    if program.built is not None:
+        return program
+    access.require()
+    protocols = ["jsonl", *loaded.definition.encodings]
+    if program.protocol not in protocols:
+        problem = unknown("protocol", program.protocol, protocols)
+        raise Mistake(f"{program.run.origin}: for {loaded.definition.name}, {problem}")
+    files = _build(program.name, program.build, program.files, access) if program.build else program.files
+    if program.protocol == "kaggle" and len(program.run.words) == 1:
+        _check_file(program.run, program.run.words[0], files, access)
+    else:
+        _check(program.run, files, access)
+    return structs.replace(program, built=files)
 
 
 def _build(name: str, build: Command, files: Snapshot, access: Access) -> Snapshot:

@@ -6,9 +6,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from matchyard.core.errors import Mistake
-from matchyard.entries.entry import Command
-from matchyard.entries.settings import read_text
+from matchyard.core.errors import Mistake, unknown
+from matchyard.entries.entry import Command, Program
+from matchyard.entries.reading import (
+    DATA_FILE,
+    bot_settings,
+    build_command,
+    child,
+    children,
+    folded,
+    normal_name,
+)
+from matchyard.entries.settings import Memory, read_command, read_text
+from matchyard.sandbox.snapshot import Snapshot
 
 GAME = "ultimate:rules=classic"
 
@@ -18,6 +28,39 @@ class Instruction(Struct, frozen=True):
     name_line: int
     command: str
     command_line: int
+
+
+def read_programs(path: Path, memory: Memory | None) -> dict[str, Program | Mistake]:
+    """Returns each bot by name, or what is wrong with it. Raises Mistake if the file as a whole is wrong."""
+    programs: dict[str, Program | Mistake] = {}
+    lines: dict[str, int] = {}
+    for bot in read_instructions(path):
+        if (first := lines.setdefault(folded(bot.name), bot.name_line)) != bot.name_line:
+            raise Mistake(f'{path}:{bot.name_line}: "{bot.name}" is a duplicate of the name on line {first}.')
+        try:
+            programs[normal_name(bot.name)] = _program(path, bot, memory)
+        except Mistake as mistake:
+            programs[normal_name(bot.name)] = mistake
+    return programs
+
+
+def _program(path: Path, bot: Instruction, memory: Memory | None) -> Program:
+    root = path.parent
+    home = child(root, bot.name)
+    if home is None or not home.is_dir():
+        problem = unknown("folder", bot.name, [each.name for each in children(root) if each.is_dir()])
+        raise Mistake(f"{path}:{bot.name_line}: each bot needs a folder of its name: {problem}")
+    run, file = read_command(bot.command, f"{path}:{bot.command_line}"), bot_settings(home)
+    if file.values.run is not None:
+        raise Mistake(f"{file.where('run')}: the command is in {path.name}. Remove this line.")
+    return Program(
+        normal_name(bot.name),
+        Snapshot.read(root, [home.name, *named_files(root, run)]),
+        run,
+        build_command(file),
+        file.values.protocol or "argv",
+        f"{normal_name(home.name)}/{DATA_FILE}" if (memory or file.values.memory) != "fresh" else None,
+    )
 
 
 def read_instructions(path: Path) -> list[Instruction]:

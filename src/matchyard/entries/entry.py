@@ -9,14 +9,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from matchyard.core.battle import Byline
 from matchyard.core.bot import Bot, Builtin, Remembering
 from matchyard.core.definition import LoadedGame
 from matchyard.sandbox.snapshot import Snapshot
 
 Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
 NO_FILE = b"\0no file\0"
-"""The memory of a program that left no file, which is not the same to it as an empty one."""
+"""The saved data of a program that left no file, which is not the same to it as an empty one."""
 
 
 def digest_of(*parts: object) -> str:
@@ -37,20 +36,49 @@ class Command(Struct, frozen=True):
     """The file and line that it came from."""
 
 
-class Program(Struct, frozen=True):
-    """A bot in any language, which runs in its own processes."""
+class Entry(Struct, frozen=True):
+    """Anything that competes under a name."""
 
     name: str
+
+    @property
+    def title(self) -> str:
+        return ""
+
+    @property
+    def author(self) -> str:
+        return ""
+
+    @property
+    def files(self) -> Snapshot:
+        """The files as they were submitted."""
+        return Snapshot({})
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it saves data from one game for the next."""
+        return False
+
+    def digest(self) -> str:
+        """Returns a hash that changes whenever the entry's play might. Stored results are found by it."""
+        raise NotImplementedError
+
+
+class Program(Entry, frozen=True):
+    """A bot in any language, which runs in its own processes."""
+
     files: Snapshot
     run: Command
     build: Command | None = None
     protocol: Protocol = "jsonl"
-    memory: str | None = None
+    data_path: str | None = None
     """The path among its files that lasts from game to game."""
+    built: Snapshot | None = None
+    """The files that it runs with. `builds.prepare` sets them."""
 
     @property
     def remembers(self) -> bool:
-        return self.memory is not None
+        return self.data_path is not None
 
     def takes_openings(self, loaded: LoadedGame) -> bool:
         encoding = loaded.definition.encodings.get(self.protocol)
@@ -58,13 +86,12 @@ class Program(Struct, frozen=True):
 
     def digest(self) -> str:
         build = self.build and self.build.words
-        return digest_of(self.name, self.run.words, build, self.protocol, self.memory, self.files.digest())
+        return digest_of(self.name, self.run.words, build, self.protocol, self.data_path, self.files.digest())
 
 
-class InProcessBot(Struct, frozen=True):
+class InProcessBot(Entry, frozen=True):
     """A trusted bot that plays inside the runner's workers: a built-in, or a class from Python."""
 
-    name: str
     bot: Builtin[Any] | Callable[[], Bot[Any]]
 
     @property
@@ -83,19 +110,16 @@ class InProcessBot(Struct, frozen=True):
         return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
 
 
-class WarriorEntry(Struct, frozen=True):
-    """A file for a battleground, such as a warrior."""
+class WarriorEntry(Entry, frozen=True):
+    """A file that takes part in battles, such as a Core War warrior."""
 
-    name: str
     source: bytes
-    byline: Byline
+    title: str = ""
+    author: str = ""
 
     @property
-    def remembers(self) -> bool:
-        return False
+    def files(self) -> Snapshot:
+        return Snapshot({"warrior.red": self.source})
 
     def digest(self) -> str:
         return digest_of(self.name, self.source)
-
-
-Entry = Program | InProcessBot | WarriorEntry

@@ -19,8 +19,8 @@ from matchyard.core.game import Area, Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.source import culprit
-from matchyard.entries.builds import built
-from matchyard.entries.entry import NO_FILE, InProcessBot, Limits, Program
+from matchyard.entries.builds import prepare
+from matchyard.entries.entry import NO_FILE, Entry, InProcessBot, Limits, Program
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
 from matchyard.sandbox.process import Process, Reply, describe_exit
@@ -42,34 +42,45 @@ class Answer(Struct):
     reply: str = ""
 
 
+class Saved(Struct, frozen=True):
+    """What a bot saved in a game."""
+
+    data: bytes | None = None
+    """None means that its earlier data stays."""
+    problem: str = ""
+    """Why what it wrote was not kept."""
+
+
 class Player:
     def answer(self, ask: Ask[Any]) -> Answer:
         raise NotImplementedError
 
-    def finish(self, outcome: Outcome, seat: int) -> bytes | None:
-        """Tells the bot that the game is over. Returns its memory, if it has one and it is sound."""
+    def finish(self, outcome: Outcome, seat: int) -> Saved:
+        """Tells the bot that the game is over. Returns what it saved."""
         raise NotImplementedError
 
 
 @contextmanager
 def seat_player(
-    entry: Program | InProcessBot,
+    entry: Entry,
     loaded: LoadedGame,
     limits: Limits = Limits(),  # noqa: B008 (frozen)
     access: Access = Access(),  # noqa: B008
     *,
-    memory: bytes | None = None,
+    data: bytes | None = None,
     opponent: str = "",
     clocked: bool = True,
 ) -> Iterator[Player]:
     """A fresh player for one game. A program is built on first use, and nothing of it outlasts the block."""
     allowed = limits.move_time + limits.time_margin if clocked else math.inf
     if isinstance(entry, InProcessBot):
-        yield _InProcessPlayer(entry, allowed, memory or b"", opponent)
+        yield _InProcessPlayer(entry, allowed, data or b"", opponent)
         return
-    files = built(entry, loaded, access)
-    if entry.memory and memory is not None:
-        files = files.replacing(entry.memory, None if memory == NO_FILE else memory)
+    assert isinstance(entry, Program)
+    files = prepare(entry, loaded, access).built
+    assert files is not None
+    if entry.data_path and data is not None:
+        files = files.replacing(entry.data_path, None if data == NO_FILE else data)
     room = Sandbox.acquire(files, access, limits.ram_mb)
     player = (_ArgvPlayer if entry.protocol == "argv" else _LinePlayer)(entry, loaded, room, allowed)
     try:
@@ -117,8 +128,8 @@ class _InProcessPlayer(Player):
             return Answer(None, seconds, log, _illegal(reply, move, ask), reply=str(move))
         return Answer(move, seconds, log)
 
-    def finish(self, outcome: Outcome, seat: int) -> bytes | None:
-        return self._bot.remember(outcome, seat) if isinstance(self._bot, Remembering) else None
+    def finish(self, outcome: Outcome, seat: int) -> Saved:
+        return Saved(self._bot.remember(outcome, seat)) if isinstance(self._bot, Remembering) else Saved()
 
 
 class _ProgramPlayer(Player):
@@ -132,21 +143,21 @@ class _ProgramPlayer(Player):
         if running:
             running.end()
 
-    def finish(self, outcome: Outcome, seat: int) -> bytes | None:
+    def finish(self, outcome: Outcome, seat: int) -> Saved:
         if self._running:
             self._running.finish(
-                min(self._allowed, 60) + START_ALLOWANCE if self._entry.memory else _FAREWELL
+                min(self._allowed, 60) + START_ALLOWANCE if self._entry.data_path else _FAREWELL
             )
         self.end()
-        if self._entry.memory is None:
-            return None
-        path = self._room.folder / self._entry.memory
+        if self._entry.data_path is None:
+            return Saved()
+        path = self._room.folder / self._entry.data_path
         try:  # none of its processes is left, so nothing can change between the check and the read
             if os.path.realpath(path) != str(path) or not path.is_file():
-                return NO_FILE
-            return path.read_bytes() if path.stat().st_size <= MAX_MEMORY else None
+                return Saved(NO_FILE)
+            return Saved(path.read_bytes()) if path.stat().st_size <= MAX_MEMORY else Saved()
         except OSError:
-            return None
+            return Saved()
 
     def _judge(self, ask: Ask[Any], request: str, reply: Reply) -> Answer:
         read = self._encoding.move(reply.text) if self._encoding else _unquoted(reply.text)

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
-from matchyard.entries.builds import built
+from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Command, Limits, Program
 from matchyard.entries.players import START_ALLOWANCE, Answer, seat_player
 from matchyard.report.tables import duration
@@ -38,7 +38,7 @@ class Checkup(Struct, frozen=True):
 
 def check_bot(bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> Checkup:
     """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start."""
-    access.require()
+    bot = prepare(bot, loaded, access)
     with loaded.blaming():
         return _Examination(bot, loaded, limits, access).run()
 
@@ -149,10 +149,7 @@ class _Examination:
         program, *arguments = self.bot.run.words
         program = program if "/" in program else self.access.locate(program) or f"./{program}"
         words = ("sh", "-c", f'head -n {len(request.splitlines())} | "$@"', "sh", program, *arguments)
-        files = built(self.bot, self.loaded, self.access)
-        cut_short = structs.replace(
-            self.bot, files=files, build=None, run=Command(words, self.bot.run.origin)
-        )
+        cut_short = structs.replace(self.bot, run=Command(words, self.bot.run.origin))
         with seat_player(cut_short, self.loaded, self.limits, self.access) as player:
             answer = player.answer(ask)
         return bool(answer.reply) and (answer.fault is None or answer.fault.kind != "timeout")

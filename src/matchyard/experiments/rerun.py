@@ -13,7 +13,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Move, choices
 from matchyard.core.record import Record
 from matchyard.core.referee import Referee
-from matchyard.entries.entry import InProcessBot, Limits, Program, WarriorEntry
+from matchyard.entries.entry import InProcessBot, Limits, Program
 from matchyard.entries.players import Answer, Player, seat_player
 from matchyard.experiments.folders import is_contest
 from matchyard.sandbox.sandbox import Access
@@ -63,7 +63,7 @@ def understudy(
         if not named:
             raise Mistake(f'{folder} does not hold the bot "{entrant.name}". Name its folder after --rerun.')
         entry = named[0]
-    assert not isinstance(entry, WarriorEntry)
+    assert isinstance(entry, Program | InProcessBot)
     return RerunBot(entry, limits, access)
 
 
@@ -75,7 +75,7 @@ def rerun(results: Results, game: int, loaded: LoadedGame, bot: RerunBot, seat: 
     rivals = ", ".join(sorted(set(summary.names) - {name}))
     referee = Referee(loaded.game, summary.seed, record.moves[: record.opening])
     seated = seat_player(
-        bot.entry, loaded, bot.limits, bot.access, memory=memory, opponent=rivals, clocked=False
+        bot.entry, loaded, bot.limits, bot.access, data=memory, opponent=rivals, clocked=False
     )
     with loaded.blaming(), seated as player:
         answer, strayed = _lead_up_to(step, seat, referee, record, player, plan.move_time)

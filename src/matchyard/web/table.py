@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Container, Sequence
 from functools import partial
 from typing import Annotated, Any, Concatenate
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 from starlette.websockets import WebSocket
 
 from matchyard.core.bot import Analyst
@@ -17,7 +17,7 @@ from matchyard.core.moves import find_move, read_moves
 from matchyard.core.options import join_options, options, split_options
 from matchyard.core.outcome import FaultKind, Outcome
 from matchyard.core.referee import Referee
-from matchyard.entries.builds import built
+from matchyard.entries.builds import prepare
 from matchyard.entries.entry import InProcessBot, Limits, Program
 from matchyard.entries.players import Answer
 from matchyard.report.frames import Frame, draw, frames
@@ -290,7 +290,7 @@ def _fill_seats(loaded: LoadedGame, entries: Container[str], asked: Sequence[str
 
 def _ready(entry: Program | InProcessBot, loaded: LoadedGame, access: Access) -> Program | InProcessBot:
     if isinstance(entry, Program):  # built here, once, and not by each worker
-        return structs.replace(entry, files=built(entry, loaded, access), build=None)
+        return prepare(entry, loaded, access)
     return entry
 
 
