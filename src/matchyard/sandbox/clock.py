@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from matchyard.sandbox import crowding
 from matchyard.sandbox.tree import Tree
 
 WALL_FACTOR = 3
@@ -77,6 +78,8 @@ class Deadline:
         asleep = worked < passed / 2 and self._tree.members and not self._tree.wants_a_core()
         uncounted = self._meter.incomplete and self._tree.members.keys() != members
         self._wall += passed if asleep or uncounted else min(max(worked, 0), passed)
+        if not asleep:
+            crowding.record(max(passed - worked, 0))
         if used - self._used_before > self._limit:
             return too_slow(used - self._used_before, self._limit)
         if self._wall > WALL_FACTOR * self._limit or now - self._started > HOPELESS_FACTOR * self._limit + 10:

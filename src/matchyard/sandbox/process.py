@@ -26,6 +26,8 @@ class Reply(Struct):
     violation: Violation | None = None
     status: int | None = None
     """Set if it has ended by itself."""
+    cut_off: bool = False
+    """Whether it was killed, by us or by a signal, so that a file it was writing may be incomplete."""
 
 
 class Process:
@@ -181,8 +183,9 @@ class Process:
         self, text: bytes, seconds: float, violation: Violation | None = None, status: int | None = None
     ) -> Reply:
         log, self._log = self._log, b""
+        cut_off = violation is not None or (status or 0) < 0
         shown = text[:LOG_TAIL].decode(errors="replace").strip().removeprefix("\ufeff")
-        return Reply(shown, log.decode(errors="replace"), seconds, violation, status)
+        return Reply(shown, log.decode(errors="replace"), seconds, violation, status, cut_off)
 
 
 def describe_exit(status: int) -> str:
