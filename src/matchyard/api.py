@@ -19,10 +19,10 @@ from matchyard.arena.store import Store
 from matchyard.catalog import find_game
 from matchyard.core.battle import Battleground
 from matchyard.core.board import Board, Cell
-from matchyard.core.bot import Ask, Bot, Builtin, Preset
+from matchyard.core.bot import Ask, Bot, Builtin, Preset, Role
 from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import IllegalMove, Mistake
-from matchyard.core.game import Area, Chance, Choice, Game, Move, Together
+from matchyard.core.game import Area, Chance, Choice, Game, Move, Together, Traits
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
 from matchyard.core.scene import Scene, Shape, Target, disc, line, rect
@@ -41,8 +41,8 @@ if TYPE_CHECKING:
 __all__ = [
     "AlphaBeta", "Area", "Ask", "Board", "Bot", "Builtin", "Cell", "Chance", "Choice", "Comparison",
     "Definition", "Game", "IllegalMove", "Mcts", "Meta", "Mistake", "Move", "Outcome", "Preset", "Referee",
-    "Scene", "Shape", "Struct", "Target", "Together", "check_game", "compare", "disc", "find_game", "line",
-    "match", "rect", "run",
+    "Role", "Scene", "Shape", "Struct", "Target", "Together", "Traits", "check_game", "compare", "disc",
+    "find_game", "line", "match", "rect", "run",
 ]  # fmt: skip
 
 Where = str | os.PathLike[str]

@@ -11,16 +11,15 @@ from matchyard import games
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import Mistake, unknown
-from matchyard.core.game import Game
+from matchyard.core.game import Game, Traits
 from matchyard.core.options import options, split_options, with_options
 from matchyard.core.source import Source
 from matchyard.learning.adaptive import adaptive_bots
 from matchyard.learning.menace import learner_bots
-from matchyard.search.presets import generic_bots
+from matchyard.search.presets import generic_bots, opening_width
 from matchyard.testing import spot_checked
 
 _BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
-_LEVELS = ("random", "beginner", "easy", "medium", "hard", "expert")
 _FILE = re.compile(r"(?P<path>.*\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -75,13 +74,19 @@ def find_battleground(text: str) -> Battleground | None:
     return with_options(name, battleground, given)
 
 
-def load_game(definition: Definition[Any], game: Game[Any], source: Source | None = None) -> LoadedGame:
-    """Gives a game all its bots, the levels first."""
-    bots = generic_bots(game) | learner_bots(definition.name, game)
+def load_game(
+    definition: Definition[Any], game: Game[Any], source: Source | None = None, traits: Traits | None = None
+) -> LoadedGame:
+    """Gives a game all its bots, the levels first. `traits` stand in for the ones that it declares."""
+    traits, width = traits or game.traits, opening_width(game)
+    bots = generic_bots(traits, width)
+    if traits.duel and width:
+        bots |= learner_bots(definition.name, game)
     if definition.bots:
         bots |= definition.bots(game)
-    bots = adaptive_bots(bots) | bots
-    return LoadedGame(definition, game, {name: bots[name] for name in _LEVELS if name in bots} | bots, source)
+    loaded = LoadedGame(definition, game, bots, source)
+    levels = {name: bots[name] for name in loaded.levels()}
+    return LoadedGame(definition, game, levels | adaptive_bots(loaded) | bots, source)
 
 
 def _built_in() -> list[str]:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import msgspec
+from msgspec.structs import replace
 
+from matchyard.core.bot import Analyst, Ask, Role
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Area, Chance, Choice, Move, Together, choices
+from matchyard.core.game import Area, Chance, Choice, Move, Together, Traits, choices
 from matchyard.core.moves import list_moves, position, positions, read_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
@@ -24,11 +26,28 @@ class BrokenGame(Mistake):
     """A game that does not keep the contract of `Game`."""
 
 
-def check_game(loaded: LoadedGame, games: int = GAMES_CHECKED) -> None:
-    """Plays seeded random games, and raises BrokenGame at the first thing that is wrong."""
+def check_game(loaded: LoadedGame, games: int = GAMES_CHECKED) -> Traits:
+    """Plays seeded random games, and raises BrokenGame at the first thing that is wrong.
+
+    Returns the traits that the game declares, or if it declares none, the ones that these games showed.
+    """
+    game, traits = loaded.game, loaded.game.traits
     for seed in range(games):
-        if not _check_one(loaded, seed, MAX_STEPS):
+        steps, states = _check_one(loaded, seed, MAX_STEPS)
+        if len(steps) == MAX_STEPS:
             raise BrokenGame(f"{loaded.text}: random play has not ended it in {MAX_STEPS:,} steps.")
+        for number, state in enumerate(states[:-1]):
+            turn = game.turn(state)
+            chance, together = isinstance(turn, Chance), isinstance(turn, Together)
+            if chance > traits.chance or together > traits.together:
+                with _blaming(loaded, steps[:number]):
+                    kind = type(turn).__name__
+                    _require(not traits.declared, f"turn gave {kind}. Add that to its return annotation")
+                traits = replace(traits, chance=traits.chance or chance, together=traits.together or together)
+        if seed == 0:
+            with _blaming(loaded, steps[:-1]):
+                _check_roles(loaded, states[-2], steps[:-1])
+    return traits
 
 
 def spot_checked(loaded: LoadedGame) -> LoadedGame:
@@ -38,8 +57,8 @@ def spot_checked(loaded: LoadedGame) -> LoadedGame:
     return loaded
 
 
-def _check_one(loaded: LoadedGame, seed: int, most: int) -> bool:
-    """Whether the game ended in under `most` steps."""
+def _check_one(loaded: LoadedGame, seed: int, most: int) -> tuple[list[Move], list[Any]]:
+    """Checks one random game of at most `most` steps. Returns its steps and its states."""
     steps: list[Move] = []
     with _blaming(loaded, steps):
         states = _random_game(loaded, seed, steps, most)
@@ -52,7 +71,22 @@ def _check_one(loaded: LoadedGame, seed: int, most: int) -> bool:
     for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
         with _blaming(loaded, steps[:number]):
             _check_position(loaded, states[number])
-    return len(steps) < most
+    return steps, states
+
+
+def _check_roles(loaded: LoadedGame, state: Any, steps: list[Move]) -> None:
+    """Holds the bots to their roles. `state` is a game's last, where a proof should come quickly."""
+    levels = [loaded.role(name).level for name in loaded.levels()]
+    _require(len(set(levels)) == len(levels), f"two of {', '.join(loaded.levels())} have the same level")
+    for name, preset in loaded.bots.items():
+        role = preset.role or Role()
+        _require(role.level in (None, *range(6)), f"the level of {name} must be from 0 to 5")
+        _require(isinstance(preset.bot, Analyst) or not role.analyst, f"{name} cannot score moves")
+    if isinstance(turn := loaded.game.turn(state), Choice):
+        for name in loaded.analysts("exact"):
+            ask = Ask.of(loaded.game, state, turn, steps, Random(0))
+            scores = cast(Analyst[Any], loaded.bot(name)).analyse(ask).moves
+            _require(all(each.result for each in scores), f"{name} should be exact, but left a move unproven")
 
 
 def playthrough(loaded: LoadedGame, seed: int = 0) -> str:

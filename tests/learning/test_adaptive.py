@@ -6,6 +6,7 @@ import pytest
 
 from matchyard.catalog import find_game, game_names
 from matchyard.core.bot import Builtin, Preset
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
@@ -25,7 +26,8 @@ class Echo(Builtin):
 
 def adaptive(*strengths):
     levels = zip(("random", "easy", "medium", "hard", "expert"), strengths, strict=False)
-    return adaptive_bots({name: Preset(Echo(strength), "") for name, strength in levels})["adaptive"].bot
+    bots = {name: Preset(Echo(strength), "") for name, strength in levels}
+    return adaptive_bots(LoadedGame(None, None, bots))["adaptive"].bot
 
 
 def memory_at(level, games=30):

@@ -36,7 +36,7 @@ class Wager(Game[str], frozen=True):
     def start(self):
         return ""
 
-    def turn(self, state):
+    def turn(self, state) -> Choice | Chance:
         return Chance("123456") if state else Choice(0, ("high", "low"))
 
     def play(self, state, move):
@@ -54,7 +54,7 @@ class Auction(Game[str], frozen=True):
     def start(self):
         return ""
 
-    def turn(self, state):
+    def turn(self, state) -> Together:
         return Together((Choice(0, "123"), Choice(1, "123")))
 
     def play(self, state, move):

@@ -113,7 +113,7 @@ def _choose(
         raise Mistake(
             f"the bot has no move in this position of {loaded.text}. Does the referee use these rules?"
         )
-    ask = Ask(game, state, asked[0].seat, asked[0].moves, history, seconds, rng)
+    ask = Ask.of(game, state, asked[0], history, rng, seconds)
     move = bot.choose(ask)
     for text in ask.said:
         click.echo(text, err=True)

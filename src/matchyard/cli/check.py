@@ -75,8 +75,10 @@ def _is_game_file(path: Path) -> bool:
 
 
 def _check_rules(loaded: LoadedGame) -> None:
-    check_game(loaded)
-    say(f"{loaded.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(loaded.bots)}.")
+    bots = catalog.load_game(loaded.definition, loaded.game, loaded.source, check_game(loaded)).bots
+    say(f"{loaded.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(bots)}.")
+    if bots.keys() != loaded.bots.keys():
+        say("So that no others are offered, annotate what `turn` returns, as in `-> Choice | Chance`.")
 
 
 def _check_submission(path: Path, game: str | None) -> None:

@@ -1,13 +1,44 @@
 """A bot: what it is asked, and what it can tell about its thinking."""
 
+from collections import UserList
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
-from typing import Any, ClassVar, Generic, Literal, Protocol
+from typing import Any, ClassVar, Generic, Literal, Protocol, Self
 
 from msgspec import Struct, field, structs
 
-from matchyard.core.game import Game, Move, S
+from matchyard.core.game import Area, Choice, Game, Move, S
 from matchyard.core.outcome import Outcome
+
+
+class History(UserList[Move]):
+    """The steps so far, read from a list that only grows. Making one takes no time, however long the game.
+
+    It copies the steps before it does more than count or index them, so no change reaches that list.
+    """
+
+    def __init__(self, steps: Sequence[Move]) -> None:
+        self._steps, self._places = steps, range(len(steps))
+
+    @cached_property
+    def data(self) -> list[Move]:  # type: ignore[override]
+        return list(self._steps[: len(self._places)])
+
+    def __len__(self) -> int:
+        return len(vars(self).get("data", self._places))
+
+    def __getitem__(self, index: Any) -> Any:
+        if "data" in vars(self):
+            return self.data[index]
+        if isinstance(index, slice):
+            return [self._steps[place] for place in self._places[index]]
+        return self._steps[self._places[index]]
+
+    def copy(self) -> Self:
+        return type(self)(self[:])
+
+    __copy__ = copy
 
 
 class Ask(Struct, Generic[S]):
@@ -24,6 +55,28 @@ class Ask(Struct, Generic[S]):
     rng: Random
     """The bot's own stream. A bot that uses no other plays the same game from the same seed."""
     said: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls,
+        game: Game[S],
+        state: S,
+        choice: Choice,
+        steps: Sequence[Move],
+        rng: Random,
+        limit: float | None = None,
+    ) -> "Ask[S]":
+        """Builds what the seat of `choice` may know. Every question to a bot is built here.
+
+        The caller may append to `steps` later, but not change it otherwise.
+        """
+        legal = choice.moves if isinstance(choice.moves, Area) else tuple(choice.moves)
+        return cls(game, state, choice.seat, legal, History(steps), limit, rng)
+
+    def put_to(self, bot: "Bot[S]") -> Move:
+        """Asks a bot in this process. It gets lists of its own, which it may shuffle or pop from."""
+        legal = self.legal if isinstance(self.legal, Area) else list(self.legal)
+        return bot.choose(structs.replace(self, legal=legal, history=History(self.history)))
 
     def say(self, text: str) -> None:
         """Explains this move. A person reads it once the move is played, and a contest logs it."""
@@ -47,6 +100,20 @@ class Builtin(Struct, Generic[S], dict=True):
 
     def choose(self, ask: Ask[S]) -> Move:
         raise NotImplementedError
+
+    def parts(self) -> Sequence["Builtin[Any]"]:
+        """The other bots that decide some of its moves: by default, those in its fields."""
+        return [value for value in structs.astuple(self) if isinstance(value, Builtin)]
+
+    def fingerprint(self) -> str:
+        """What decides its play besides its options and `version`: the versions of its parts and its bases.
+
+        It is the last part of the key of its stored results, and is empty while all of those are 1.
+        """
+        bases = [vars(base)["version"] for base in type(self).__mro__ if "version" in vars(base)][1:]
+        found = [(version, "") for version in bases]
+        found += [(part.version, part.fingerprint()) for part in self.parts()]
+        return "" if all(each == (1, "") for each in found) else repr(found)
 
     def fresh(self) -> "Builtin[S]":
         """The same options, with nothing kept from a game."""
@@ -98,8 +165,33 @@ class Analyst(Builtin[S]):
         return self.analyse(ask).best
 
 
+class Role(Struct, frozen=True, kw_only=True):
+    """What a bot is used for, besides being played by name."""
+
+    level: int | None = None
+    """Its place among the levels, from 0 for random play to 5 for an expert."""
+    analyst: Literal["exact", "strongest", "estimating", "sampling"] | None = None
+    """How it scores moves, the most trusted first. An exact one proves them all within a few seconds."""
+
+
+USUAL_ROLES = {
+    "random": Role(level=0),
+    "beginner": Role(level=1),
+    "easy": Role(level=2),
+    "medium": Role(level=3),
+    "hard": Role(level=4),
+    "expert": Role(level=5),
+    "perfect": Role(analyst="exact"),
+    "champion": Role(analyst="strongest"),
+    "alphabeta": Role(analyst="estimating"),
+    "mcts": Role(analyst="sampling"),
+}
+"""These names mean the same in every game, so a bot that takes one need not declare its role."""
+
+
 class Preset(Struct, frozen=True):
-    """A built-in with its options set, and a line for players on how it works."""
+    """A built-in with its options set, a line for players on how it works, and its role."""
 
     bot: Builtin[Any]
     about: str
+    role: Role | None = None

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct, field
 
 from matchyard.core.board import Board
-from matchyard.core.bot import Builtin, Preset
+from matchyard.core.bot import USUAL_ROLES, Analyst, Builtin, Preset, Role
 from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Game
@@ -59,6 +59,19 @@ class LoadedGame(Struct, frozen=True):
     def seat_name(self, seat: int) -> str:
         names = self.definition.seat_names
         return names[seat] if seat < len(names) else f"Player {seat + 1}"
+
+    def role(self, name: str) -> Role:
+        return self.bots[name].role or USUAL_ROLES.get(name, Role())
+
+    def levels(self, lowest: int = 0, highest: int = 5) -> list[str]:
+        """The names of the bots that are levels in this range, the weakest first."""
+        ranked = [(level, name) for name in self.bots if (level := self.role(name).level) is not None]
+        return [name for level, name in sorted(ranked) if lowest <= level <= highest]
+
+    def analysts(self, *kinds: str) -> list[str]:
+        """The names of the bots that score moves in these ways (see `Role.analyst`), in that order."""
+        able = [name for name, preset in self.bots.items() if isinstance(preset.bot, Analyst)]
+        return [name for kind in kinds for name in able if self.role(name).analyst == kind]
 
     def bot(self, text: str) -> Builtin[Any]:
         """A fresh built-in, from text such as `hard` or `alphabeta:depth=6`."""

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar, overload
+from functools import cache
+from typing import Any, ClassVar, Generic, TypeVar, get_args, get_type_hints, overload
 
 from msgspec import Struct
 
+from matchyard.core.errors import Mistake
 from matchyard.core.outcome import FaultKind, Outcome
 
 S = TypeVar("S")
@@ -75,6 +77,23 @@ class Area(Sequence[Move]):
         return f"x,y from {self[0]} to {self[-1]}"
 
 
+class Traits(Struct, frozen=True):
+    """What kind of game it is, which decides the bots that it is offered."""
+
+    seats: int
+    chance: bool = False
+    together: bool = False
+    declared: bool = True
+    """False where the game does not say. It is then offered every bot, and a bot that meets a kind of turn
+    that it cannot play refuses with a message.
+    """
+
+    @property
+    def duel(self) -> bool:
+        """Whether two seats take turns with no luck, as alpha-beta, proofs and the bead learner need."""
+        return self.seats == 2 and not self.chance and not self.together
+
+
 class Game(Struct, Generic[S], frozen=True):
     """A game's rules. Its fields are its options, and each needs a default.
 
@@ -88,6 +107,15 @@ class Game(Struct, Generic[S], frozen=True):
     def seats(self) -> int:
         """The option `players` where the game has one, or else 2."""
         return getattr(self, "players", 2)
+
+    @property
+    def traits(self) -> Traits:
+        """The return annotation of `turn` declares them, as in `-> Choice | Chance`.
+
+        A game overrides this where its options decide. `check` holds a game to what it declares.
+        """
+        kinds = _annotated_turns(type(self))
+        return Traits(self.seats, Chance in kinds, Together in kinds, declared=bool(kinds))
 
     def start(self) -> S:
         """The position before any move."""
@@ -115,6 +143,25 @@ class Game(Struct, Generic[S], frozen=True):
         `faults` are this seat's in this game so far, the present one last.
         """
         return Outcome.loss(seat, f"forfeit ({faults[-1]})", self.seats)
+
+
+@cache
+def _annotated_turns(rules: type[Game[Any]]) -> set[Any]:
+    """The kinds that `turn` is annotated to return. An annotation that rules none out declares nothing."""
+    try:
+        returned = get_type_hints(rules.turn).get("return")
+    except NameError:  # it uses a name that only a type checker sees
+        return set()
+    kinds = set(get_args(returned) or [returned])
+    return kinds if kinds < {Choice, Together, Chance} else set()
+
+
+def require_choice(turn: Turn, who: str) -> Choice:
+    """Refuses, on behalf of a bot or command named `who`, any turn but one seat's choice."""
+    if not isinstance(turn, Choice):
+        found = "chance moves" if isinstance(turn, Chance) else "the players move at once"
+        raise Mistake(f"{who} needs two players who take turns, and no luck, but in this game {found}.")
+    return turn
 
 
 def choices(turn: Turn) -> tuple[Choice, ...]:

@@ -36,8 +36,7 @@ class Referee(Generic[S]):
 
     def ask(self, choice: Choice, limit: float | None = None) -> Ask[S]:
         """The question for one of the choices in `waiting`."""
-        seat = choice.seat
-        return Ask(self.game, self.state, seat, choice.moves, self.steps, limit, self._streams[seat])
+        return Ask.of(self.game, self.state, choice, self.steps, self._streams[choice.seat], limit)
 
     def move(self, seat: int, move: Move) -> None:
         legal = self._choice(seat).moves
@@ -54,7 +53,7 @@ class Referee(Generic[S]):
         """Lets trusted bots, one for each seat, finish the game."""
         while self.outcome is None:
             choice = self.waiting[0]
-            self.move(choice.seat, bots[choice.seat].choose(self.ask(choice, limit)))
+            self.move(choice.seat, self.ask(choice, limit).put_to(bots[choice.seat]))
         return self.outcome
 
     def _choice(self, seat: int) -> Choice:

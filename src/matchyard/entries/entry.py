@@ -106,7 +106,7 @@ class InProcessBot(Entry, frozen=True):
         if not module.startswith("matchyard."):  # ours have a version instead
             with suppress(OSError, TypeError, KeyError):
                 code = inspect.getsource(sys.modules[module])
-        content = getattr(self.bot, "fingerprint", str)() if isinstance(self.bot, Builtin) else ""
+        content = self.bot.fingerprint() if isinstance(self.bot, Builtin) else ""
         return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
 
 

@@ -111,7 +111,7 @@ class _InProcessPlayer(Player):
         allowed, self._allowance = self._allowed + self._allowance, 0
         started = time.thread_time()
         try:
-            move = self._bot.choose(ask)
+            move = ask.put_to(self._bot)
         except Exception as error:
             if isinstance(self._bot, Builtin) and culprit(error):
                 raise  # the search met an error in the game's rules, for which no bot should pay

@@ -24,7 +24,6 @@ from matchyard.core.referee import Referee
 from matchyard.entries.entry import Entry, InProcessBot, Limits, Program
 from matchyard.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
 from matchyard.sandbox.sandbox import Access
-from matchyard.search.presets import survey
 
 MOST_GAMES = 10_000
 WANTED_OPENINGS = 5_000  # one for each pair of a test that runs to its cap
@@ -62,7 +61,7 @@ def paired_contest(
 
 def usual_opening(game: Game[Any]) -> int:
     """The fewest random moves that give each pair a start of its own. Dice do that with none."""
-    if survey(game).chance:
+    if game.traits.chance:
         return 0
     rng, lengths, needed = Random(0), [], []
     for _ in range(20):

@@ -42,7 +42,7 @@ def contest_files(game: LoadedGame | Battleground, text: str, language: str, fol
         return _filled(game.name, GAME=_toml(text))
     if game.source:
         text = os.path.relpath(game.source.path, folder) + game.text.removeprefix(game.definition.name)
-    levels = [name for name in ("easy", "medium", "hard") if name in game.bots] or ["random"]
+    levels = game.levels(2, 4) or game.levels()
     entry = {f"starter/{name}": content for name, content in bot_files(language, game).items()}
     return _filled("contest", GAME=_toml(text), BUILTINS=_toml(levels)) | entry
 

@@ -1,19 +1,17 @@
 """The level that aims at close games, in any game that has levels."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, structs
 
 from matchyard.core.bot import Ask, Builtin, Preset, Remembering
+from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.outcome import Outcome
 
-# The rungs, weakest first. Each is the first of its names that the game has. The two at the ends leave room
-# to steer against a player who is just as strong as `easy` or `hard`.
-_RUNGS = (("beginner", "random"), ("easy",), ("medium",), ("hard",), ("expert", "perfect", "champion"))
 # The step shrinks as evidence grows, but not below this, so that it follows a player who improves.
 _SMALLEST_STEP = 0.2
 
@@ -54,6 +52,9 @@ class Adaptive(Remembering[Any]):
     @property
     def _top(self) -> int:
         return len(self.ladder) - 1
+
+    def parts(self) -> Sequence[Builtin[Any]]:
+        return [rung.bot for rung in self.ladder]
 
     def recall(self, memory: bytes, opponent: str) -> None:
         self.__post_init__()
@@ -107,11 +108,18 @@ def _repeatable(champion: Builtin[Any], below: Builtin[Any]) -> Builtin[Any]:
     return champion
 
 
-def adaptive_bots(bots: Mapping[str, Preset]) -> dict[str, Preset]:
-    """`adaptive`, on a ladder through the levels among `bots`."""
+def adaptive_bots(loaded: LoadedGame) -> dict[str, Preset]:
+    """`adaptive`, on a ladder through the game's levels.
+
+    A rung at each end leaves room to steer against a player who is just as strong as `easy` or `hard`.
+    """
+    bottom = loaded.levels(0, 1)[-1:]
+    top = (loaded.levels(5, 5) or loaded.analysts("exact", "strongest"))[:1]
     ladder: list[Rung] = []
-    for name in [found[0] for rung in _RUNGS if (found := [name for name in rung if name in bots])]:
-        bot = _repeatable(bots[name].bot, ladder[-1].bot) if name == "champion" and ladder else bots[name].bot
+    for name in bottom + loaded.levels(2, 4) + top:
+        bot = loaded.bots[name].bot
+        if ladder and loaded.role(name).analyst == "strongest":
+            bot = _repeatable(bot, ladder[-1].bot)
         if not ladder or bot != ladder[-1].bot:
             ladder.append(Rung(name, bot, bot.version))
     about = "Gets stronger after it loses and weaker after it wins, to keep your games close."

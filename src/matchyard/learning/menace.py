@@ -10,7 +10,6 @@ from msgspec import Struct, structs
 
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Game, Move, S
-from matchyard.search.presets import survey
 
 if TYPE_CHECKING:
     from matchyard.learning.brains import Brain
@@ -80,8 +79,6 @@ def _shared(file: BrainFile) -> "Brain[Any]":
 
 
 def learner_bots(name: str, game: Game[Any]) -> dict[str, Preset]:
-    if not survey(game).duel:
-        return {}
     about = (
         "Draws beads from a box for each position. It knows only what `train` and its games have taught it."
     )

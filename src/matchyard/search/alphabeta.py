@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
-from matchyard.core.game import Game, Move, S
+from matchyard.core.game import Game, Move, S, require_choice
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
 from matchyard.search.minimax import Minimax, Tree
 from matchyard.search.values import Verdict, beyond_doubt, describe, move_score, plies_to_end
@@ -67,6 +67,8 @@ class AlphaBeta(Analyst[S]):
 
     def prove(self, ask: Ask[S], budget: Budget) -> Verdict:
         """The position's value, from as deep a search as it needs and `budget` allows."""
+        if isinstance(tree := self._tree(ask), Minimax):
+            tree.proving = True
         found, _ = self._search(ask, None, budget, every_move=False)
         return Verdict.of(found.moves[0])
 
@@ -79,9 +81,8 @@ class AlphaBeta(Analyst[S]):
         self, ask: Ask[S], deepest: int | None, budget: Budget, *, every_move: bool
     ) -> tuple[Analysis, int]:
         """The analysis, and the depth that it reached. To score only the best move takes far less work."""
-        if ask.seat not in self._trees:
-            self._trees[ask.seat] = self.plant(ask.game, ask.seat)
-        tree = self._trees[ask.seat]
+        require_choice(ask.game.turn(ask.state), "alpha-beta")
+        tree = self._tree(ask)
         tree.cutoffs = tree.table_hits = 0
         shuffled = ask.rng.sample(ask.legal, len(ask.legal))  # the first of equal moves is played
         values: Values = dict.fromkeys(shuffled, (0, False))
@@ -108,6 +109,11 @@ class AlphaBeta(Analyst[S]):
         if self.longest:  # these values say how soon the game ends, and nothing of who wins
             return tuple(MoveScore(move, value and -1 / plies_to_end(value)) for move, value, _ in found)
         return tuple(move_score(*each) for each in found)
+
+    def _tree(self, ask: Ask[S]) -> Tree[S]:
+        if ask.seat not in self._trees:
+            self._trees[ask.seat] = self.plant(ask.game, ask.seat)
+        return self._trees[ask.seat]
 
     @cached_property
     def _trees(self) -> dict[int, Tree[S]]:

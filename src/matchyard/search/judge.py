@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from msgspec import structs
 
@@ -24,13 +24,13 @@ def judge(loaded: LoadedGame, state: Any, history: Sequence[Move], seconds: floa
 
 
 def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
-    """The first of the game's own `perfect`, `champion` and `alphabeta`, or else the generic planner."""
-    for name in ("perfect", "champion", "alphabeta"):
-        bot = loaded.bot(name) if name in loaded.bots else None
-        blind = name != "perfect" and isinstance(bot, AlphaBeta) and bot.blind
-        if isinstance(bot, Analyst) and not blind:
-            timed = name != "perfect" and "seconds" in bot.__struct_fields__
-            return structs.replace(bot, seconds=seconds) if timed else bot
+    """The most trusted analyst that knows the game, or else the generic planner."""
+    for name in loaded.analysts("exact", "strongest", "estimating"):
+        bot = cast(Analyst[Any], loaded.bot(name))
+        if loaded.role(name).analyst == "exact":
+            return bot
+        if not (isinstance(bot, AlphaBeta) and bot.blind):
+            return structs.replace(bot, seconds=seconds) if "seconds" in bot.__struct_fields__ else bot
     return Planner(nodes=None, seconds=seconds)
 
 
@@ -46,4 +46,4 @@ def question(game: Game[S], state: S, history: Sequence[Move], seed: int = 0) ->
         raise Mistake("the players move at once here, so no move has a score of its own.")
     if isinstance(turn.moves, Area):
         raise Mistake("there are too many moves here to score them all.")
-    return Ask(game, state, turn.seat, turn.moves, history, None, Random(seed))
+    return Ask.of(game, state, turn, history, Random(seed))

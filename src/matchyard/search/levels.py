@@ -1,5 +1,6 @@
 """The pieces that levels are made of."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -28,6 +29,9 @@ class Careless(Builtin[S]):
 
     def choose(self, ask: Ask[S]) -> Move:
         return (RandomBot() if ask.rng.random() < self.lapses else self._better).choose(ask)
+
+    def parts(self) -> Sequence[Builtin[Any]]:
+        return self.bot, RandomBot()
 
     @cached_property
     def _better(self) -> Builtin[S]:
@@ -72,6 +76,9 @@ class Planner(Analyst[S]):
         best = best_score(found)
         ask.say(f"{best.move}: {describe(best)}, {'proven' if best.result else 'judged by random games'}.")
         return best.move
+
+    def parts(self) -> Sequence[Builtin[Any]]:
+        return self._prover, Mcts()
 
     @cached_property
     def _prover(self) -> AlphaBeta[S]:

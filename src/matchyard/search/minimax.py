@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from matchyard.core.game import Choice, Game, Move, S
+from matchyard.core.game import Choice, Game, Move, S, require_choice
 from matchyard.search.budget import Budget
 from matchyard.search.values import SUREST_ESTIMATE, WIN, final_value, ply_earlier, ply_later
 
@@ -57,6 +57,8 @@ class Minimax(Generic[S]):
     ) -> None:
         self.game, self.seat, self.estimate = game, seat, estimate
         self.pruning, self.longest = pruning, longest
+        self.proving = False
+        """Whether to refuse a turn that is no seat's choice. Otherwise the search estimates there."""
         self.cutoffs = self.table_hits = 0
         self._room = megabytes * 2**20 // ENTRY_BYTES
         self._table: dict[S, Entry] = {}
@@ -91,6 +93,8 @@ class Minimax(Generic[S]):
                 return lower if lower >= beta else upper, entry.depth == math.inf
 
         if depth == 0 or not isinstance(turn := self.game.turn(state), Choice):
+            if depth and self.proving:
+                require_choice(turn, "a proof")
             guess = 0 if self.longest else self.estimate(self.game, state, self.seat)
             return max(-SUREST_ESTIMATE, min(guess, SUREST_ESTIMATE)), False
 

@@ -1,7 +1,7 @@
 """The exact value of positions, in turn-based games between two."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 from matchyard.core.bot import Analyst, Ask
 from matchyard.core.definition import LoadedGame
@@ -11,7 +11,6 @@ from matchyard.core.moves import position
 from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
-from matchyard.search.presets import survey
 from matchyard.search.values import Verdict, best_score, final_value, move_score
 
 
@@ -23,16 +22,16 @@ class Prover(Protocol):
 
 
 class Solver:
-    """Asks the game's `perfect` bot, or else its `alphabeta`, which keeps its table between positions."""
+    """Asks the game's exact analyst, or else its alpha-beta, which keeps its table between positions."""
 
     def __init__(self, loaded: LoadedGame) -> None:
-        if not survey(loaded.game).duel:
+        if not loaded.game.traits.duel:
             raise Mistake(
                 f"{loaded.text} cannot be solved: that needs two players who take turns, and no luck."
             )
         self._game = loaded.game
-        own = [loaded.bot(name) for name in ("perfect", "alphabeta") if name in loaded.bots]
-        self._bot = next((bot for bot in own if isinstance(bot, Analyst)), Perfect[Any]())
+        own = loaded.analysts("exact", "estimating")
+        self._bot = cast(Analyst[Any], loaded.bot(own[0]) if own else Perfect())
 
     def solve(self, steps: Sequence[Move], budget: Budget) -> Verdict:
         """The value for the side to move. It has no result if the budget runs out first.

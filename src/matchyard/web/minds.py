@@ -110,9 +110,9 @@ class Minds:
 
     def _ask(self, seat: int) -> Ask[Any]:
         game = self._loaded.game
-        legal = next(choice.moves for choice in choices(game.turn(self._state)) if choice.seat == seat)
+        choice = next(choice for choice in choices(game.turn(self._state)) if choice.seat == seat)
         rng = Random(derive(self._seating.seed, "seat", seat, len(self._steps)))
-        return Ask(game, self._state, seat, legal, self._steps, None, rng)
+        return Ask.of(game, self._state, choice, self._steps, rng)
 
     def _bot(self, seat: int, name: str) -> Builtin[Any]:
         if seat not in self._bots:

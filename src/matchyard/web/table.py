@@ -9,7 +9,6 @@ from typing import Annotated, Any, Concatenate
 from msgspec import Meta, Struct
 from starlette.websockets import WebSocket
 
-from matchyard.core.bot import Analyst
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Move
@@ -22,14 +21,13 @@ from matchyard.entries.entry import InProcessBot, Limits, Program
 from matchyard.entries.players import Answer
 from matchyard.report.frames import Frame, draw, frames
 from matchyard.sandbox.sandbox import Access
-from matchyard.search.presets import survey
+from matchyard.search.presets import opening_width
 from matchyard.web.line import Line, Request
 from matchyard.web.minds import Minds, Seating
 from matchyard.web.served import ENTRY, ServerConfig
 from matchyard.web.worker import P, R, Worker
 
 PERSON = "you"
-SEARCHES = ("champion", "alphabeta", "mcts", "perfect")
 MOST_DEPTH = 16
 _USUAL_DEPTHS = ((27, 6), (40, 4), (100, 3))  # by the number of moves, so that a first analysis is quick
 
@@ -295,18 +293,18 @@ def _ready(entry: Program | InProcessBot, loaded: LoadedGame, access: Access) ->
 
 
 def searches(loaded: LoadedGame) -> list[str]:
-    return [name for name in SEARCHES if name in loaded.bots and isinstance(loaded.bots[name].bot, Analyst)]
+    return loaded.analysts("strongest", "estimating", "sampling", "exact")
 
 
 def describe(loaded: LoadedGame, entries: Sequence[str]) -> dict[str, Any]:
     """What the page needs to know of a game with these options."""
-    widest = survey(loaded.game).widest
+    widest = opening_width(loaded.game)
     players = {PERSON: "A person at this screen."} | {name: each.about for name, each in loaded.bots.items()}
     return {
         "players": players | dict.fromkeys(entries, "An entry of the contest."),
         "seats": [loaded.seat_name(seat) for seat in range(loaded.game.seats)],
         "options": [option for option in options(loaded.game) if option.kind != "text"],
         "searches": searches(loaded),
-        "depth": next((depth for moves, depth in _USUAL_DEPTHS if widest <= moves), 2),
+        "depth": next((depth for moves, depth in _USUAL_DEPTHS if widest and widest <= moves), 2),
         "ticks": loaded.definition.ticks,
     }

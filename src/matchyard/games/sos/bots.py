@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import tanh
 from typing import Annotated
@@ -80,6 +80,9 @@ class Greedy(Builtin[Sheet]):
         if scored := offered.count((cell, letter)):
             return scored + (haul(cells, size, left) if self.counts else 0)
         return -haul(cells, size, left) if self.counts else -bool(left)
+
+    def parts(self) -> Sequence[Builtin[Sheet]]:
+        return [self._search] if self.endgame else []
 
     @cached_property
     def _search(self) -> PointsSearch:
