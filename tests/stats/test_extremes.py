@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,3 +78,20 @@ def test_the_ratio_is_finite_and_symmetric(counts):
 @pytest.mark.parametrize("score", range(5))
 def test_a_few_equal_results_decide_nothing(score):
     assert abs(log_likelihood_ratio([20 * (place == score) for place in range(5)], 0, 20)) < BOUND
+
+
+@given(st.integers(2, 30), st.integers(0, 2**32), st.booleans())
+def test_a_rating_is_well_inside_its_interval_however_little_of_the_play_is_evidence(players, seed, ordered):
+    rng = np.random.default_rng(seed)
+    scores = rng.choice([0, 0.5, 20, 1000], (players, players))
+    scores = np.triu(scores, 1) if ordered else scores
+    weights = np.triu(rng.choice([0.001, 0.1, 1], scores.shape), 1)
+    ratings = rate(scores, scores * (weights + weights.T))
+    assert [each.rating for each in ratings] == [each.rating for each in rate(scores)]
+    assert all(-math.inf < each.low + 1 < each.rating < each.high - 1 < math.inf for each in ratings)
+
+
+def test_a_lone_player_is_average_and_an_empty_field_has_no_ratings():
+    (lone,) = rate([[0]])
+    assert -math.inf < lone.low < lone.rating == 0 < lone.high < math.inf
+    assert rate([]) == []

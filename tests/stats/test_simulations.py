@@ -61,3 +61,17 @@ def test_ratings_cover_the_truth(players, games):
             each.low <= own <= each.high for each, own in zip(ratings, truth - truth.mean(), strict=True)
         ]
     assert 0.925 < np.mean(covered) < 0.985
+
+
+@pytest.mark.parametrize(("players", "games", "spread"), [(4, 20, 150), (20, 20, 150), (20, 20, 1200)])
+def test_ratings_from_a_free_for_all_cover_the_truth(players, games, spread):
+    rng, covered = np.random.default_rng(games), []
+    for _ in range(800 // players):
+        truth = rng.normal(0, spread, players)
+        form = truth + rng.gumbel(size=(games, players)) * 400 / np.log(10)  # pairs follow Elo's odds
+        scores = (form[:, :, None] > form[:, None, :]).sum(axis=0)
+        ratings = rate(scores, scores * 3 / (players + 1))
+        covered += [
+            each.low <= own <= each.high for each, own in zip(ratings, truth - truth.mean(), strict=True)
+        ]
+    assert np.mean(covered) > 0.925

@@ -18,7 +18,7 @@ class Difference(Struct, frozen=True):
 
 
 def elo(score: float) -> float:
-    """The lead in Elo that gives this expected score, which is strictly between 0 and 1."""
+    """Returns the lead in Elo that gives this expected score, which is strictly between 0 and 1."""
     return -400 * math.log10(1 / score - 1)
 
 
@@ -27,7 +27,7 @@ def expected_score(lead: float) -> float:
 
 
 def difference(counts: Sequence[float]) -> Difference:
-    """Always finite, and never of zero width."""
+    """Estimates the difference from a match's counts. The interval is finite, and never of zero width."""
     mean, error = _mean_and_error(counts) if any(counts) else (0.5, 0.0)
     low, high = mean - 1.96 * error, mean + 1.96 * error
     if sum(counts) < 50 or sum(counts) - max(counts) < 10:

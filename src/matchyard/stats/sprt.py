@@ -11,7 +11,7 @@ BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 
 
 def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> float:
-    """The evidence that the true difference is `elo1`, not `elo0`."""
+    """Returns the evidence that the true difference is `elo1`, not `elo0`."""
     if not any(counts):
         return 0.0
     seen = [count or 0.001 for count in counts]
@@ -19,7 +19,7 @@ def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> f
 
 
 def _misfit(seen: Sequence[float], expected: float) -> float:
-    """The log likelihood that is lost by holding the mean score at `expected`.
+    """Returns the log likelihood that is lost by holding the mean score at `expected`.
 
     The likeliest distribution is then seen / (1 + tilt * gap), with the tilt that gives it that mean.
     """
