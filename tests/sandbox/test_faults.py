@@ -211,7 +211,7 @@ def test_nothing_outlives_the_runner(yard, flags, how):
     assert not list(yard.scratch.iterdir())
 
 
-def test_a_bots_children_end_even_if_its_keeper_is_killed(yard):
+def test_a_bots_children_end_even_if_its_supervisor_is_killed(yard):
     yard.contest(games=1, move_time=60)
     yard.bot("sly", DETACHED + "time.sleep(60)")
     with yard.running():

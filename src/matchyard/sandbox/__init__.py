@@ -1,1 +1,1 @@
-"""Other people's programs: starting them confined, timing them, and ending them."""
+"""Runs other people's programs: it starts them confined, times them, and ends them."""

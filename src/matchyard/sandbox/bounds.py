@@ -1,4 +1,4 @@
-"""What a bot may use up, and the checks that catch it using more."""
+"""Says how much memory, disk and processes a program may use, and catches it using more."""
 
 import os
 import resource
@@ -9,7 +9,7 @@ import psutil
 from msgspec import Struct
 
 from matchyard.core.outcome import FaultKind
-from matchyard.sandbox.tree import Tree
+from matchyard.sandbox.portable import ProcessTree
 
 MB = 2**20
 
@@ -29,7 +29,7 @@ class Bounds(Struct, frozen=True):
     threads: int = 512
 
     def impose(self) -> None:
-        """Hard limits on this process, behind the checks below, which can only look now and then.
+        """Sets hard limits on this process. They back up the checks below, which look only now and then.
 
         RLIMIT_DATA is set well above `ram`, since runtimes reserve far more than they touch.
         """
@@ -42,7 +42,7 @@ class Bounds(Struct, frozen=True):
             with suppress(ValueError, OSError):  # the host's own limit is already lower
                 resource.setrlimit(which, (limit, limit))
 
-    def check_tree(self, tree: Tree) -> Violation | None:
+    def check_tree(self, tree: ProcessTree) -> Violation | None:
         if tree.refresh(enough=self.processes):
             if len(tree.members) > self.processes:
                 return Violation("processes", f"ran more than {self.processes} processes")
@@ -94,9 +94,9 @@ def _ram(process: psutil.Process, exact: bool) -> int:
 
 
 def wipe(folder: str) -> None:
-    """Removes a folder that a bot has had its way with."""
+    """Removes a folder, even if a program has locked it or nested it very deep."""
     with suppress(OSError, RecursionError):
         shutil.rmtree(folder)
-    if os.path.lexists(folder):  # locked or very deep folders; neither command follows a link inside
+    if os.path.lexists(folder):  # neither command follows a link inside
         for command in (["chmod", "-R", "u+rwx", folder], ["rm", "-rf", folder]):
             os.spawnvp(os.P_WAIT, command[0], command)

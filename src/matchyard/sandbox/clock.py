@@ -1,22 +1,21 @@
-"""A bot's time: the CPU time of its whole tree, with a cap on the time that it spends asleep."""
+"""Charges a program the CPU time of all its processes, and caps the time that it spends asleep."""
 
-import sys
 import time
 from contextlib import suppress
 
 import psutil
 
 from matchyard.sandbox import crowding
-from matchyard.sandbox.tree import Tree
+from matchyard.sandbox.portable import ProcessTree
 
 WALL_FACTOR = 3
 HOPELESS_FACTOR = 300  # of the limit: a move ends here however busy the machine is
 
 
 class Meter:
-    """The CPU seconds that a tree has used since this was made."""
+    """Counts the CPU seconds that one program and its descendants use."""
 
-    def __init__(self, tree: Tree, reaped_before: float) -> None:
+    def __init__(self, tree: ProcessTree, reaped_before: float) -> None:
         """`reaped_before` is the time of the supervisor's earlier children."""
         self._tree = tree
         self._reaped_before = reaped_before
@@ -30,7 +29,7 @@ class Meter:
         before, self._own = self._own, {}
         for pid, member in tree.members.items():
             try:  # noqa: SIM105 (this runs at every move, and `suppress` is slow)
-                self._own[pid] = _cpu_time(member)
+                self._own[pid] = tree.cpu_time(member)
             except (psutil.Error, OSError):
                 pass
         if looked or len(before) != len(self._own):
@@ -45,14 +44,6 @@ class Meter:
         return self._last_seen > self._reaped
 
 
-def _cpu_time(process: psutil.Process) -> float:
-    if sys.platform == "linux":
-        return time.clock_gettime(
-            ~process.pid << 3 | 2
-        )  # clock_getcpuclockid(3): exact, where /proc has ticks
-    return sum(process.cpu_times()[:2])
-
-
 def _reaped_time(process: psutil.Process) -> float:
     with suppress(psutil.Error):
         times = process.cpu_times()
@@ -63,7 +54,7 @@ def _reaped_time(process: psutil.Process) -> float:
 class Deadline:
     """Watches one move. Time spent waiting for a core counts against neither limit."""
 
-    def __init__(self, tree: Tree, meter: Meter, used: float, limit: float) -> None:
+    def __init__(self, tree: ProcessTree, meter: Meter, used: float, limit: float) -> None:
         self._tree, self._meter, self._limit = tree, meter, limit
         self._used_before = self._used = used
         self._started = self._checked = time.monotonic()
@@ -74,12 +65,11 @@ class Deadline:
         members = set(self._tree.members)
         now, used = time.monotonic(), self._meter.read()
         passed, worked = now - self._checked, used - self._used
+        waited = self._tree.waited_for_core(passed, max(worked, 0), first=self._checked == self._started)
+        crowding.record(waited)
         self._checked, self._used = now, used
-        asleep = worked < passed / 2 and self._tree.members and not self._tree.wants_a_core()
         uncounted = self._meter.incomplete and self._tree.members.keys() != members
-        self._wall += passed if asleep or uncounted else min(max(worked, 0), passed)
-        if not asleep:
-            crowding.record(max(passed - worked, 0))
+        self._wall += passed if uncounted else passed - waited
         if used - self._used_before > self._limit:
             return too_slow(used - self._used_before, self._limit)
         if self._wall > WALL_FACTOR * self._limit or now - self._started > HOPELESS_FACTOR * self._limit + 10:

@@ -1,4 +1,4 @@
-"""The walls around a bot on Linux: Landlock for files and signals, and seccomp for what that leaves open."""
+"""Confines a program on Linux, with Landlock for files and signals, and seccomp for what that leaves open."""
 
 import ctypes
 import errno
@@ -7,13 +7,14 @@ import os
 import socket
 import stat
 import struct
-import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+
+from matchyard.sandbox import backend
 
 if TYPE_CHECKING:
     import pyseccomp
@@ -40,15 +41,17 @@ _F_SETLEASE, _F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 1024, 8, 15, 0x89
 
 
 class Policy(Struct, frozen=True):
+    """What a confined program may read, and which system calls it may make."""
+
     readable: list[str]
     syscalls: bytes
-    """A compiled seccomp filter."""
+    """The compiled seccomp filter."""
 
 
 @cache
 def landlock_abi() -> int:
-    """The kernel's version of Landlock, or 0."""
-    if sys.platform != "linux":
+    """Returns the kernel's version of Landlock, or 0."""
+    if not backend.is_linux():
         return 0
     import landlockpy
 
@@ -59,7 +62,7 @@ def landlock_abi() -> int:
 
 @cache
 def obstacle() -> str | None:
-    """Why entries cannot be confined on this machine, if they cannot."""
+    """Says why entries cannot be confined on this machine, if they cannot."""
     if not landlock_abi():
         return "this system has no Landlock (it needs Linux 5.13 or later, with Landlock enabled)"
     try:
@@ -84,11 +87,9 @@ def syscall_filter(abi: int, *, building: bool) -> bytes:
     for call in ("chmod", "fchmod", "fchmodat", _FCHMODAT2):
         # A build's `chmod +x` may as well succeed: all of an entry's files get the run bit afterwards.
         rules.add_rule(pretended if building else denied, call)
-    rules.add_rule(pretended, "setsid")  # one session lets the supervisor end even a fork bomb in one sweep
+    rules.add_rule(pretended, "setsid")  # one session lets the supervisor kill even a fork bomb in one pass
     rules.add_rule(denied, "utimensat", Arg(1, NE, 0))  # by path
-    rules.add_rule(
-        pretended, "utimensat", Arg(1, EQ, 0)
-    )  # `touch` does it on an open file, which may be a library
+    rules.add_rule(pretended, "utimensat", Arg(1, EQ, 0))  # `touch` on an open file, which may be a library
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS  # memory that can be held without showing in any process
     rules.add_rule(denied, "mmap", Arg(3, MASKED_EQ, shared, shared))
     _deny_commands(rules, "fcntl", _F_SETLEASE)  # a lease on a library would block a rival that opens it
@@ -123,18 +124,18 @@ def _deny_commands(rules: "pyseccomp.SyscallFilter", call: str, *commands: int) 
         rules.add_rule(ERRNO(errno.EPERM), call, Arg(1, MASKED_EQ, 0xFFFF_FFFF, command))
 
 
-class Cell:
-    """Policy made ready in the supervisor, so that each process that it starts enters them quickly."""
+class Confiner:
+    """The supervisor prepares a policy once, so that each process that it starts can apply it quickly."""
 
-    def __init__(self, walls: Policy, writable: list[str]) -> None:
+    def __init__(self, policy: Policy, writable: list[str]) -> None:
         from landlockpy import AccessFS, Ruleset, Scope
 
-        self._syscalls = walls.syscalls
+        self._syscalls = policy.syscalls
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._rules = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
         read_file = AccessFS.READ_FILE | AccessFS.EXECUTE
         self._read_folder = read_file | AccessFS.READ_DIR
-        for path in walls.readable:
+        for path in policy.readable:
             with suppress(OSError):  # the list names more than any one system has
                 self._rules.allow_path(
                     path, self._read_folder if stat.S_ISDIR(os.stat(path).st_mode) else read_file
@@ -146,7 +147,7 @@ class Cell:
     def close(self) -> None:
         self._rules.close()
 
-    def enter(self) -> None:
+    def apply(self) -> None:
         """Confines this process and all that it starts, for good."""
         self._rules.allow_path("/proc/self", self._read_folder)
         self._rules.restrict()  # which also bars new privileges, so root does not get back what it drops here

@@ -23,7 +23,7 @@ def waited() -> float:
         now = time.monotonic()
         share = _waiting / max(now - _since, 1e-9)
         _waiting, _since = 0.0, now
-    return min(share, 1.0)
+    return min(max(share, 0.0), 1.0)
 
 
 def _start_afresh() -> None:

@@ -1,4 +1,4 @@
-"""A running program, and the one loop that talks to it without ever hanging."""
+"""Talks to a running program, in one loop that never hangs."""
 
 import os
 import select
@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from matchyard.sandbox.bounds import Violation
+from matchyard.sandbox.channel import Ended
 from matchyard.sandbox.clock import Deadline, too_slow
 from matchyard.sandbox.sandbox import Sandbox
-from matchyard.sandbox.supervisor import Ended
 
 TICK = 0.01
 MAX_REPLY = 64 * 1024
@@ -31,17 +31,17 @@ class Reply(Struct):
 
 
 class Process:
-    """After a reply with a violation or a status, the program is gone. Otherwise call `end`."""
+    """One run of a program. It is gone after a reply with a violation or a status; otherwise call `end`."""
 
     def __init__(
-        self, room: Sandbox, command: Sequence[str], *, merge_output: bool = False, again: bool = False
+        self, sandbox: Sandbox, command: Sequence[str], *, merge_output: bool = False, again: bool = False
     ) -> None:
-        """With `merge_output`, stdout goes to the log. With `again`, the room prepares another start."""
-        self._room = room
+        """With `merge_output`, stdout goes to the log. With `again`, the sandbox prepares another start."""
+        self._sandbox = sandbox
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
         self._poll = select.poll()
-        self._channel = room.channel.fileno()
+        self._channel = sandbox.channel.fileno()
         for stream in (self._out, self._err, self._channel):  # in this order, a log arrives with its reply
             self._poll.register(stream, select.POLLIN)
         for stream in self._open:
@@ -51,7 +51,7 @@ class Process:
         self._paused = False
         self._ended: Ended | None = None
         try:
-            self._meter = room.start(
+            self._meter = sandbox.start(
                 command, [its_in, its_err if merge_output else its_out, its_err], again=again
             )
         finally:
@@ -71,14 +71,14 @@ class Process:
 
     def end(self) -> None:
         try:
-            if self._room.running:
-                self._room.stop()
+            if self._sandbox.running:
+                self._sandbox.stop()
         finally:
             for stream in list(self._open):
                 self._close(stream)
 
     def _wait(self, unsent: bytes, limit: float, *, one_line: bool) -> Reply:
-        deadline = Deadline(self._room.tree, self._meter, self._used, limit)
+        deadline = Deadline(self._sandbox.tree, self._meter, self._used, limit)
         check_at = time.monotonic() + TICK
         while True:
             unsent = unsent and self._write(unsent)
@@ -97,7 +97,7 @@ class Process:
                     return self._failed(Violation("timeout", overrun))
             for stream, _ in self._poll.poll(1 if unsent else TICK * 1000):
                 if stream == self._channel:
-                    self._ended = self._room.wait()
+                    self._ended = self._sandbox.wait()
                     self._drain()
                 else:
                     self._read(stream)
@@ -148,10 +148,10 @@ class Process:
     def _resume(self) -> None:
         if self._paused:
             self._paused = False
-            self._room.tree.signal(signal.SIGCONT)
+            self._sandbox.tree.signal(signal.SIGCONT)
 
     def _answered(self, line: bytes, limit: float) -> Reply:
-        tree = self._room.tree
+        tree = self._sandbox.tree
         used = self._ended.seconds if self._ended else self._meter.read()
         self._paused = True
         tree.signal(signal.SIGSTOP)
@@ -165,8 +165,8 @@ class Process:
 
     def _failed(self, violation: Violation) -> Reply:
         seconds = max(self._meter.read() - self._used, 0.0)
-        if self._room.running:
-            violation = self._room.stop().violation or violation
+        if self._sandbox.running:
+            violation = self._sandbox.stop().violation or violation
         self._drain()
         self.end()
         return self._reply(self._output, seconds, violation)

@@ -1,4 +1,4 @@
-"""A room: a private copy of an entry's files, and the supervisor that runs programs in it."""
+"""A sandbox is a private copy of an entry's files, with a supervisor that runs programs in it."""
 
 import atexit
 import os
@@ -15,11 +15,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from matchyard.core.errors import Mistake
-from matchyard.sandbox import confinement, supervisor, system
+from matchyard.sandbox import backend, confinement, system
 from matchyard.sandbox.bounds import MB, Bounds, wipe
+from matchyard.sandbox.channel import Configure, Ended, Ready, Start, Stop, receive, send
 from matchyard.sandbox.clock import Meter
 from matchyard.sandbox.snapshot import Snapshot
-from matchyard.sandbox.tree import Tree
 
 SPARE_DISK = 64 * MB
 SPARE_FILES = 2_000
@@ -48,27 +48,27 @@ class Access(Struct, frozen=True):
 
     @lru_cache(maxsize=256)  # noqa: B019 (a process has one or two of these)
     def locate(self, program: str) -> str | None:
-        """The path of a program that a command names without one."""
+        """Returns the path of a program that a command names without one."""
         return shutil.which(program, path=system.search_path(self.read if self.confined else None))
 
 
 class Sandbox:
-    """Get one from `acquire`, and `release` it afterwards. They are reused, being slow to start."""
+    """Get one from `acquire`, and `release` it after. Sandboxes start slowly, so they are reused."""
 
     def __init__(self) -> None:
         self.channel, theirs = socket.socketpair()
         with theirs:
             self._supervisor = subprocess.Popen(
-                [sys.executable, "-P", "-m", supervisor.__name__],
+                [sys.executable, "-P", "-m", "matchyard.sandbox.supervisor"],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,  # beyond Ctrl-C, and a kill of the runner's group
             )
-        _rooms.add(self)
-        ready = supervisor.receive(self.channel)[0]
-        assert isinstance(ready, supervisor.Ready)
+        _all.add(self)
+        ready = receive(self.channel)[0]
+        assert isinstance(ready, Ready)
         self.folder = Path(os.fsdecode(ready.folder), "entry")
-        self.tree = Tree(self._supervisor.pid)
+        self.tree = backend.process_tree(self._supervisor.pid)
         self.running = False
         self._temporary = self.folder.with_name("tmp")
         self._reaped = 0.0
@@ -77,51 +77,51 @@ class Sandbox:
     def acquire(files: Snapshot, access: Access, ram_mb: int, *, building: bool = False) -> "Sandbox":
         access.require()
         try:
-            room = _vacant.pop()
+            sandbox = _idle.pop()
         except IndexError:
-            room = Sandbox()
+            sandbox = Sandbox()
         try:
-            room._furnish(files, access, ram_mb, building)
+            sandbox._configure(files, access, ram_mb, building)
         except BaseException:
-            room.close()
+            sandbox.close()
             raise
-        return room
+        return sandbox
 
-    def _furnish(self, files: Snapshot, access: Access, ram_mb: int, building: bool) -> None:
+    def _configure(self, files: Snapshot, access: Access, ram_mb: int, building: bool) -> None:
         self._access = access
         self._temporary.mkdir()
         files.write(self.folder)
         spare = 10 if building else 1
         bounds = Bounds(ram_mb * MB, files.size + spare * SPARE_DISK, files.count + spare * SPARE_FILES)
-        walls = None
+        policy = None
         if access.confined:
             syscalls = confinement.syscall_filter(confinement.landlock_abi(), building=building)
-            walls = confinement.Policy(system.readable(access.read, access.hidden), syscalls)
+            policy = confinement.Policy(system.readable(access.read, access.hidden), syscalls)
         variables = system.environment(str(self._temporary), ram_mb, access.read if access.confined else None)
         encoded = {os.fsencode(name): os.fsencode(value) for name, value in variables.items()}
-        supervisor.send(self.channel, supervisor.Furnish(encoded, bounds, walls))
+        send(self.channel, Configure(encoded, bounds, policy))
 
     def start(self, command: Sequence[str], streams: list[int], *, again: bool) -> Meter:
         program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
         self.tree.members.clear()
         self.running = True
-        supervisor.send(
+        send(
             self.channel,
-            supervisor.Start([os.fsencode(word) for word in (program, *command[1:])], again),
+            Start([os.fsencode(word) for word in (program, *command[1:])], again),
             streams,
         )
         return Meter(self.tree, self._reaped)
 
-    def wait(self) -> supervisor.Ended:
+    def wait(self) -> Ended:
         """Returns once the program and its descendants are gone: at once, if `channel` is readable."""
-        ended = supervisor.receive(self.channel)[0]
-        assert isinstance(ended, supervisor.Ended)
+        ended = receive(self.channel)[0]
+        assert isinstance(ended, Ended)
         self.running, self._reaped = False, ended.reaped
         self.tree.members.clear()
         return ended
 
-    def stop(self) -> supervisor.Ended:
-        supervisor.send(self.channel, supervisor.Stop())
+    def stop(self) -> Ended:
+        send(self.channel, Stop())
         return self.wait()
 
     def release(self) -> None:
@@ -130,36 +130,36 @@ class Sandbox:
             return
         wipe(str(self.folder))
         wipe(str(self._temporary))
-        _vacant.append(self)
+        _idle.append(self)
 
     def close(self) -> None:
-        _rooms.discard(self)
+        _all.discard(self)
         self.channel.close()
         killed = self._supervisor.wait() < 0
         with suppress(AttributeError):  # the supervisor never got ready
-            if killed:  # so its last duties fall to us
+            if killed:  # so we must clean up for it
                 self.tree.refresh(force=True)
                 self.tree.signal(signal.SIGKILL)
                 wipe(str(self.folder.parent))
             self.tree.close()
 
 
-_rooms: set[Sandbox] = set()
-_vacant: list[Sandbox] = []
+_all: set[Sandbox] = set()
+_idle: list[Sandbox] = []
 
 
 @atexit.register
 def close_idle_sandboxes() -> None:
-    while _vacant:
-        _vacant.pop().close()
+    while _idle:
+        _idle.pop().close()
 
 
-def _forget_rooms() -> None:
+def _forget_sandboxes() -> None:
     """A forked child must not hold its parent's supervisors open."""
-    for room in _rooms:
-        room.channel.close()
-    _rooms.clear()
-    _vacant.clear()
+    for sandbox in _all:
+        sandbox.channel.close()
+    _all.clear()
+    _idle.clear()
 
 
-os.register_at_fork(after_in_child=_forget_rooms)
+os.register_at_fork(after_in_child=_forget_sandboxes)

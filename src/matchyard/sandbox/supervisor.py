@@ -1,10 +1,9 @@
-"""The supervisor: a small process that starts a bot, watches its bounds, and ends all that the bot started.
+"""The supervisor is a small process that starts a program, watches its bounds, and ends all that it started.
 
-It stands outside the bot's walls, adopts its orphans, and does its last sweep when its socket closes,
-so nothing is left even if the runner is killed. It serves one bot at a time, game after game.
+It is not confined itself. It cleans up when its socket closes, so nothing is left even if the runner is
+killed. It serves one program at a time, game after game.
 """
 
-import ctypes
 import os
 import resource
 import select
@@ -16,82 +15,21 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
-import msgspec
-import psutil
-from msgspec import Struct
-
-from matchyard.sandbox.bounds import Bounds, Violation, wipe
-from matchyard.sandbox.confinement import Cell, Policy
-from matchyard.sandbox.tree import Tree
+from matchyard.sandbox.backend import process_tree
+from matchyard.sandbox.bounds import Violation, wipe
+from matchyard.sandbox.channel import Configure, Ended, Ready, Start, receive, send
+from matchyard.sandbox.confinement import Confiner
 
 TICK = 0.02
 FOLDER_TICK = 0.2
 
 
-class Furnish(Struct, tag=True):
-    """Sets the terms for the programs that follow."""
-
-    environment: dict[bytes, bytes]
-    bounds: Bounds
-    walls: Policy | None
-
-
-class Start(Struct, tag=True):
-    """Comes with the program's three standard streams. Each is answered by exactly one Ended."""
-
-    command: list[bytes]
-    again: bool
-    """Whether another Start is likely to follow on the same terms."""
-
-
-class Stop(Struct, tag=True):
-    pass
-
-
-class Ready(Struct, tag=True):
-    folder: bytes
-
-
-class Ended(Struct, tag=True):
-    """The program and all its descendants are gone."""
-
-    status: int
-    """Negative for a signal."""
-    seconds: float
-    reaped: float
-    """The CPU time of all the supervisor's children so far."""
-    violation: Violation | None
-
-
-Message = Furnish | Start | Stop | Ready | Ended
-_decode = msgspec.msgpack.Decoder(Message).decode
-
-
-def send(channel: socket.socket, message: Message, streams: list[int] | None = None) -> None:
-    body = msgspec.msgpack.encode(message)
-    if streams:
-        socket.send_fds(channel, [len(body).to_bytes(4)], streams)
-        channel.sendall(body)
-    else:
-        channel.sendall(len(body).to_bytes(4) + body)
-
-
-def receive(channel: socket.socket) -> tuple[Message, list[int]]:
-    """Raises ConnectionError once the other end is gone."""
-    head, streams, _, _ = socket.recv_fds(channel, 4, 3)
-    body = b""
-    while len(body) < int.from_bytes(head) or not head:
-        if not head or not (part := channel.recv(int.from_bytes(head) - len(body))):
-            raise ConnectionResetError("a bot's supervisor has ended")
-        body += part
-    return _decode(body), streams
-
-
 class Supervisor:
     def __init__(self, channel: socket.socket, folder: str) -> None:
         self._channel, self._folder = channel, folder
-        self._tree = Tree(os.getpid())
-        self._cell: Cell | None = None
+        self._tree = process_tree(os.getpid())
+        self._tree.become_supervisor()
+        self._confiner: Confiner | None = None
         self._spare: tuple[int, socket.socket] | None = None
         self._status: int | None = None
 
@@ -100,8 +38,8 @@ class Supervisor:
         try:
             while True:
                 message, streams = receive(self._channel)
-                if isinstance(message, Furnish):
-                    self._furnish(message)
+                if isinstance(message, Configure):
+                    self._configure(message)
                 elif isinstance(message, Start):
                     send(self._channel, self._run(message, streams))
                     if message.again:  # forking and confining are most of the cost of a start
@@ -109,51 +47,48 @@ class Supervisor:
         finally:
             self._drop_spare()
 
-    def _furnish(self, terms: Furnish) -> None:
+    def _configure(self, terms: Configure) -> None:
         self._drop_spare()
-        if self._cell:
-            self._cell.close()
-        self._terms, self._cell = terms, None
+        if self._confiner:
+            self._confiner.close()
+        self._terms, self._confiner = terms, None
 
     def _drop_spare(self) -> None:
         if self._spare:
-            (child, line), self._spare = self._spare, None
-            line.close()
-            self._sweep(child)
+            (child, link), self._spare = self._spare, None
+            link.close()
+            self._kill_all(child)
 
     def _run(self, start: Start, streams: list[int]) -> Ended:
         before = _reaped_time()
-        (bot, line), self._spare, self._status = self._spare or self._fork(), None, None
+        (program, link), self._spare, self._status = self._spare or self._fork(), None, None
         try:
-            with line:
-                send(line, start, streams)
+            with link:
+                send(link, start, streams)
             for stream in streams:
                 os.close(stream)
-            violation = self._watch(bot)
+            violation = self._watch(program)
         finally:
-            self._sweep(bot)
+            self._kill_all(program)
         violation = violation or self._terms.bounds.check_folder(self._folder)
         reaped = _reaped_time()
         return Ended(self._status or 0, reaped - before, reaped, violation)
 
     def _fork(self) -> tuple[int, socket.socket]:
-        """A confined child, and the line on which it waits for a Start."""
-        if (
-            self._terms.walls and not self._cell
-        ):  # not sooner: only during a Start are the folders sure to exist
-            self._cell = Cell(self._terms.walls, [f"{self._folder}/entry", f"{self._folder}/tmp"])
-        line, its_line = socket.socketpair()
+        """Returns a confined child, and the socket on which it waits for a Start."""
+        if self._terms.policy and not self._confiner:  # only during a Start are the folders sure to exist
+            self._confiner = Confiner(self._terms.policy, [f"{self._folder}/entry", f"{self._folder}/tmp"])
+        link, its_link = socket.socketpair()
         if child := os.fork():
-            its_line.close()
-            return child, line
+            its_link.close()
+            return child, link
         try:
-            line.close()
-            os.setsid()
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            link.close()
+            self._tree.become_program()
             self._terms.bounds.impose()
-            if self._cell:
-                self._cell.enter()
-            start, streams = receive(its_line)
+            if self._confiner:
+                self._confiner.apply()
+            start, streams = receive(its_link)
             assert isinstance(start, Start)
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
@@ -167,17 +102,17 @@ class Supervisor:
         finally:
             os._exit(127)
 
-    def _watch(self, bot: int) -> Violation | None:
-        """Returns when the bot's first process ends, it breaks a bound, or the runner says stop."""
+    def _watch(self, program: int) -> Violation | None:
+        """Returns when the program's first process ends, it breaks a bound, or the runner says stop."""
         bounds = self._terms.bounds
-        exits = _exit_notices(bot)
+        exits = self._tree.exit_notices(program)
         measure_at = time.monotonic() + FOLDER_TICK
         try:
             while True:
                 if self._channel.fileno() in select.select([self._channel.fileno(), *exits], [], [], TICK)[0]:
                     receive(self._channel)
                     return None
-                if not self._reap(bot) or self._status is not None:
+                if not self._reap(program) or self._status is not None:
                     return None
                 if violation := bounds.check_tree(self._tree):
                     return violation
@@ -189,40 +124,24 @@ class Supervisor:
             for each in exits:
                 os.close(each)
 
-    def _reap(self, bot: int) -> bool:
+    def _reap(self, program: int) -> bool:
         """Collects the children that have ended, and says whether any is left."""
         try:
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
-                if child[0] == bot:
+                if child[0] == program:
                     self._status = os.waitstatus_to_exitcode(child[1])
         except ChildProcessError:
             return False
         return True
 
-    def _sweep(self, bot: int) -> None:
-        while self._reap(bot):
-            with suppress(OSError):
-                os.killpg(bot, signal.SIGKILL)
-            for pid in reversed(psutil.pids()):  # quicker than the tree, and all there is of a confined bot
-                with suppress(OSError):
-                    if pid and os.getsid(pid) == bot:
-                        os.kill(pid, signal.SIGKILL)
-            self._tree.refresh(force=True)
-            self._tree.signal(signal.SIGKILL)
+    def _kill_all(self, program: int) -> None:
+        """Kills the program and all its descendants."""
+        if not self._tree.adopts_orphans:  # so some may be left even when we have no child
+            self._tree.kill(program)
+        while self._reap(program):
+            self._tree.kill(program)
             time.sleep(0.0005)
         self._tree.members.clear()
-
-
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-_PIDFD_OPEN = 434  # on every architecture
-_libc = ctypes.CDLL(None)
-
-
-def _exit_notices(pid: int) -> list[int]:
-    """A descriptor that is readable once the process exits. Where there is none, the next tick notices."""
-    # Not os.pidfd_open, which Pythons built for old systems lack, conda's among them.
-    notice = _libc.syscall(_PIDFD_OPEN, pid, 0) if sys.platform == "linux" else -1
-    return [notice] if notice >= 0 else []
 
 
 def _reaped_time() -> float:
@@ -230,16 +149,10 @@ def _reaped_time() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        _libc.prctl(option, ctypes.c_ulong(value))
-
-
 def main() -> None:
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored, lambda *_: None)  # a bot would inherit SIG_IGN, but not a handler
+        signal.signal(ignored, lambda *_: None)  # a program would inherit SIG_IGN, but not a handler
     folder = os.path.realpath(tempfile.mkdtemp(prefix="matchyard-"))
     try:
         with suppress(ConnectionError):

@@ -1,4 +1,4 @@
-"""What of this machine a bot gets: the system's files, the host's interpreters, and a bare environment."""
+"""Chooses what a bot gets of this machine: system files, the host's interpreters, and a bare environment."""
 
 import os
 import shutil
@@ -28,7 +28,7 @@ _INTERPRETERS = (
 # A version manager puts a shim on PATH, which is slow and reads the host's settings. These commands make
 # the program behind it print its own folder, and then any other installation that it draws on.
 _PYTHON = "import os, site, sys; print(os.path.dirname(sys.executable), sys.base_prefix, sep='\\n')"
-_WHEREABOUTS = {
+_LOCATION_QUERIES = {
     "python3": ["-c", _PYTHON],
     "python": ["-c", _PYTHON],
     "node": ["-p", "path.dirname(process.execPath)"],
@@ -42,7 +42,7 @@ _PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "sh
 
 @cache
 def _interpreters(host_path: str) -> tuple[list[str], set[Path]]:
-    """The PATH for bots, and the prefixes of the interpreters on the host's."""
+    """Returns the PATH for bots, and the prefixes of the interpreters on the host's."""
     folders = [folder for folder in host_path.split(os.pathsep) if os.path.isabs(folder)]
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     for name in _INTERPRETERS.split():
@@ -51,9 +51,9 @@ def _interpreters(host_path: str) -> tuple[list[str], set[Path]]:
             os.path.realpath(found).startswith("/usr/") and found.startswith(("/usr/", "/bin/"))
         ):
             continue
-        if name not in _WHEREABOUTS:
+        if name not in _LOCATION_QUERIES:
             prefixes.add(Path(found).resolve().parent.parent)
-        elif answer := _ask([found, *_WHEREABOUTS[name]]):
+        elif answer := _ask([found, *_LOCATION_QUERIES[name]]):
             real = answer[0] / "bin" if (answer[0] / "bin").is_dir() else answer[0]
             prefixes.update([real.parent, *answer[1:]])
             if str(real) not in folders[: folders.index(os.path.dirname(found)) + 1]:
@@ -77,24 +77,24 @@ def _host_path() -> str:
 
 @cache
 def readable(granted: tuple[str, ...], hidden: tuple[str, ...]) -> list[str]:
-    """The paths that a bot may read: the usual ones and those `granted`, but nothing in `hidden`."""
+    """Returns the paths that a bot may read: the usual ones and those `granted`, but nothing in `hidden`."""
     prefixes = _interpreters(_host_path())[1]
     usual = [Path(path) for pattern in _SYSTEM.split() for path in glob(pattern)]
     usual += [path for prefix in prefixes for part in _PARTS for path in prefix.glob(part)]
     usual += [Path(matchyard.__file__).parent.parent, *Path(site.getuserbase()).glob("lib/python*")]
     secrets = [Path(path).resolve() for path in (*hidden, tempfile.gettempdir())]
-    paths = {*_around(usual, [*secrets, Path.home().resolve()]), *_around(map(Path, granted), secrets)}
+    paths = {*_excluding(usual, [*secrets, Path.home().resolve()]), *_excluding(map(Path, granted), secrets)}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 
 
-def _around(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
+def _excluding(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
     """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
     for path in map(Path.resolve, paths):
         if not any(secret.is_relative_to(path) for secret in secrets):
             yield path
         elif path not in secrets:
             with suppress(OSError):
-                yield from _around([each for each in path.iterdir() if not each.is_symlink()], secrets)
+                yield from _excluding([each for each in path.iterdir() if not each.is_symlink()], secrets)
 
 
 def can_read(path: str, allowed: list[str]) -> bool:
@@ -103,26 +103,26 @@ def can_read(path: str, allowed: list[str]) -> bool:
 
 @cache
 def search_path(granted: tuple[str, ...] | None) -> str:
-    """PATH for a bot. With `granted` it is confined, and gets only the folders that it can read."""
+    """Returns PATH for a bot. With `granted` it is confined, and gets only the folders that it can read."""
     folders = _interpreters(_host_path())[0]
     if granted is not None:
         links = {
             folder
             for folder in folders
-            if any(_leads_out(folder, name, granted) for name in _INTERPRETERS.split())
+            if any(_links_to_readable(folder, name, granted) for name in _INTERPRETERS.split())
         }
         folders = [folder for folder in folders if can_read(folder, readable(granted, ())) or folder in links]
     return os.pathsep.join(dict.fromkeys(folders))
 
 
-def _leads_out(folder: str, name: str, granted: tuple[str, ...]) -> bool:
-    """Whether a folder that a bot cannot read has a link to an interpreter that it can."""
+def _links_to_readable(folder: str, name: str, granted: tuple[str, ...]) -> bool:
+    """Says whether a folder that a bot cannot read has a link to an interpreter that it can."""
     path = os.path.join(folder, name)
     return os.path.islink(path) and can_read(path, readable(granted, ()))
 
 
 def environment(temporary: str, ram_mb: int, granted: tuple[str, ...] | None) -> dict[str, str]:
-    """A bot's variables. Only an unconfined one, for which `granted` is None, also gets the host's."""
+    """Returns a bot's variables. Only an unconfined one, whose `granted` is None, also gets the host's."""
     return {
         "LANG": "C.UTF-8",
         "HOME": temporary,

@@ -1,0 +1,68 @@
+"""Defines the messages between the runner and a supervisor, and carries them over a Unix socket."""
+
+import socket
+
+import msgspec
+from msgspec import Struct
+
+from matchyard.sandbox.bounds import Bounds, Violation
+from matchyard.sandbox.confinement import Policy
+
+
+class Configure(Struct, tag=True):
+    """Sets the terms for the programs that follow."""
+
+    environment: dict[bytes, bytes]
+    bounds: Bounds
+    policy: Policy | None
+
+
+class Start(Struct, tag=True):
+    """Comes with the program's three standard streams. Each is answered by exactly one Ended."""
+
+    command: list[bytes]
+    again: bool
+    """Whether another Start is likely to follow on the same terms."""
+
+
+class Stop(Struct, tag=True):
+    pass
+
+
+class Ready(Struct, tag=True):
+    folder: bytes
+
+
+class Ended(Struct, tag=True):
+    """The program and all its descendants are gone."""
+
+    status: int
+    """Negative for a signal."""
+    seconds: float
+    reaped: float
+    """The CPU time of all the supervisor's children so far."""
+    violation: Violation | None
+
+
+Message = Configure | Start | Stop | Ready | Ended
+_decode = msgspec.msgpack.Decoder(Message).decode
+
+
+def send(channel: socket.socket, message: Message, streams: list[int] | None = None) -> None:
+    body = msgspec.msgpack.encode(message)
+    if streams:
+        socket.send_fds(channel, [len(body).to_bytes(4)], streams)
+        channel.sendall(body)
+    else:
+        channel.sendall(len(body).to_bytes(4) + body)
+
+
+def receive(channel: socket.socket) -> tuple[Message, list[int]]:
+    """Raises ConnectionError once the other end is gone."""
+    head, streams, _, _ = socket.recv_fds(channel, 4, 3)
+    body = b""
+    while len(body) < int.from_bytes(head) or not head:
+        if not head or not (part := channel.recv(int.from_bytes(head) - len(body))):
+            raise ConnectionResetError("a bot's supervisor has ended")
+        body += part
+    return _decode(body), streams
