@@ -49,3 +49,31 @@ def test_a_long_search_shows_progress_and_stops_on_ctrl_c():
         process.send_signal(signal.SIGINT)
         assert process.communicate() == ("", "Stopped.\n")
         assert process.returncode == 130
+
+
+@pytest.mark.parametrize(
+    ("lines", "values"),
+    [
+        ("121212 3\n2121313 -2\n4 1\n", "win 1, win 1, loss 40"),
+        ("121212,1\n1 2 1 2 1 2\t1\n1,2,1,2,1,2;1\n121212 1 a note\n", "win 1, win 1, win 1, win 1"),
+        ("12 12 12\n1\t2\t1\t2\t1\t2\n1, 2, 1, 2, 1, 2, 1\n", "win 1, win 1, loss 0"),
+        ("121212\r\n\x1a", "win 1"),
+    ],
+)
+def test_a_second_field_is_no_move(cli, lines, values):
+    assert cli("solve", "connect4", stdin=lines).stdout.splitlines() == values.split(", ")
+
+
+def test_pons_lines_get_the_results_that_their_scores_give(cli, corpus):
+    lines = (corpus / "connect4/Test_L3_R1").read_text().splitlines()[:100]
+    done = cli("solve", "connect4", stdin="\n".join(lines))
+    scores = [int(line.split()[1]) for line in lines]
+    results = ["win" if score > 0 else "loss" if score else "draw" for score in scores]
+    assert [value.split()[0] for value in done.stdout.splitlines()] == results
+    assert done.stderr.count("is a second field") == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_utf_16_is_named(cli, encoding):
+    typed = "4453\r\n".encode(encoding).decode("latin-1")
+    assert "UTF-16" in cli("solve", "connect4", stdin=typed, encoding="latin-1", status=1).stderr
