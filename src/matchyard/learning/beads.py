@@ -101,9 +101,7 @@ class Box(Struct, array_like=True, gc=False):
         ]
         beads = []
         for ours, old, theirs, fate in zip(self.beads, base.beads, other.beads, fates, strict=True):
-            emptied = old and not (
-                ours and theirs
-            )  # weights hold no fates, so this is the only sign there
+            emptied = old and not (ours and theirs)  # weights hold no fates, so this is the only sign there
             refuted = fate != WINS and (emptied or fate == LOSES or WINS in fates)
             beads.append(0 if refuted else max(ours - old + theirs, min(1, ours + theirs)))
         return Box(self.moves, beads, tries, fates)
