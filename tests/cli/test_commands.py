@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -19,8 +20,13 @@ def test_every_commands_help_has_an_example(name):
 
 
 def test_help_imports_no_command():
-    code = "import sys, matchyard.cli; print(*sorted({'msgspec', 'rich', 'numpy'} & sys.modules.keys()))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+    done = subprocess.run(
+        [sys.executable, "-v", "-m", "matchyard", "--help"], capture_output=True, text=True, check=True
+    )
+    imported = set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
+    assert "click" in imported
+    assert not imported & {"msgspec", "rich", "numpy", *(f"matchyard.cli.{name}" for name in NAMES)}
+    assert set(NAMES) <= set(done.stdout.split())
 
 
 def test_a_mistyped_command_gets_the_nearest(cli):

@@ -3,12 +3,12 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.text import printable
+from matchyard.interrupts import STOPPED, Unwinding
 
 # The summaries stand here so that `--help` imports none of the commands.
 COMMANDS = {
@@ -59,16 +59,19 @@ class Commands(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(8), summary) for name, summary in section.items()])
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 (it is None if the caller closed it)
+        unwinding = ctx.meta["unwinding"] = Unwinding()
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            if unwinding.terminated:  # a server takes the interrupt as its normal end
+                raise KeyboardInterrupt
         except Mistake as mistake:
             click.echo(printable(str(mistake)), err=True)
             ctx.exit(1)
         except KeyboardInterrupt:
-            click.echo("Stopped.", err=True)
-            ctx.exit(130)
+            click.echo(STOPPED, err=True)
+            ctx.exit(143 if unwinding.terminated else 130)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails too
             ctx.exit(141)
@@ -86,7 +89,8 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="matchyard")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """An arena for game bots.
 
     A GAME is name[:option=value,...] or the path of a Python file. A BOT is a built-in in the same form,
@@ -96,3 +100,4 @@ def main() -> None:
     Example:
       matchyard match ultimate hard mcts:simulations=2000 --games 10
     """
+    ctx.with_resource(ctx.meta["unwinding"])  # click gets here once the command's module has loaded

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 
 
 class Mistake(Exception):
@@ -19,6 +18,8 @@ class HostError(Mistake):
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """A sentence for a name that is not among the known ones, with the nearest of them."""
+    from difflib import get_close_matches  # every command imports this module, and few need difflib
+
     names = list(known)
     if not names:
         return f'unknown {kind} "{name}": there are none.'
