@@ -38,6 +38,8 @@ FLAGS = [
     "-fno-wrapv",
     # No fused multiply-add: a seed must give the same search on ARM and on x86.
     "-ffp-contract=off",
+    # A square root is then one instruction.
+    "-fno-math-errno",
     # @inline always inlines, so that a call with constant arguments is specialised for them.
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
     # Every x86-64 that numpy runs on can count bits in one instruction.

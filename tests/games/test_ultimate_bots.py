@@ -1,4 +1,4 @@
-"""The kernel, held to the Python rules, and the bots that use it."""
+"""The compiled searches, and the bots that use them."""
 
 import signal
 from functools import cache
@@ -10,15 +10,16 @@ from msgspec import structs
 
 from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
-from matchyard.core.moves import next_steps, position
+from matchyard.core.moves import position
 from matchyard.core.referee import Referee
-from matchyard.games.ultimate.bots import Champion, Mcts, kernel_board
+from matchyard.games.ultimate import bitboard
+from matchyard.games.ultimate.bots import Champion, Mcts
 from matchyard.games.ultimate.rules import Ultimate
-from matchyard.kernels import ultimate as kernel
+from matchyard.games.ultimate.uct import Uct
 
 GAMES = [Ultimate(rules) for rules in ("standard", "classic", "codingame")]
 STANDARD = GAMES[0]
-START = kernel_board(STANDARD, STANDARD.start())
+START = STANDARD.start()
 RESULTS = {"win": 1, "draw": 0, "loss": -1}
 
 
@@ -45,59 +46,53 @@ def endings(game, tiles, games):
 
 @cache
 def solved(game, state):
-    """The result for the side to move, by plain minimax over the Python rules."""
+    """The result for the side to move, by plain minimax over the `Game`."""
     if outcome := game.outcome(state):
         return 2 * outcome.share(state.seat) - 1
     return max(-solved(game, game.play(state, move)) for move in game.turn(state).moves)
 
 
-def test_kernel_perft():
-    assert [START.perft(depth) for depth in range(1, 8)] == [81, 720, 6336, 55080, 473256, 4020960, 33782544]
+def test_compiled_perft():
+    counts = [bitboard.perft(START, depth) for depth in range(1, 8)]
+    assert counts == [81, 720, 6336, 55080, 473256, 4020960, 33782544]
 
 
-def test_kernel_perft_in_mid_game(truth):
+def test_compiled_perft_in_mid_game(truth):
     for case in truth["ultimate"]["midgame_perft"]:
-        board = kernel_board(STANDARD, position(STANDARD, case["moves"].split()))
-        assert [board.perft(depth) for depth in range(1, 6)] == case["perft"]
-
-
-@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.rules)
-def test_kernel_agrees_with_the_rules_on_random_games(game):
-    for seed in range(1000):
-        rng, state = Random(f"{game.rules} {seed}"), game.start()
-        board = kernel_board(game, state)
-        while legal := next_steps(game, state):
-            assert board.moves() == kernel_board(game, state).moves() == legal
-            move = "pass" if game.rules == "classic" and rng.random() < 0.05 else rng.choice(legal)
-            state = game.play(state, move)
-            board = kernel_board(game, state) if move == "pass" else board.after(move)
-        assert (board.moves(), board.result()) == ([], 2 * game.outcome(state).share(0) - 1)
+        state = position(STANDARD, case["moves"].split())
+        assert [bitboard.perft(state, depth) for depth in range(1, 6)] == case["perft"]
 
 
 def test_playouts_are_uniformly_random():
     # In 2,000,000 random games X won 41.09% and O 36.62%. Each search here tries every opening once.
-    engine = kernel.Uct(1, 1)
-    scores = [each.score for seed in range(1000) for each in engine.search(START, seed, 81).moves]
+    engine = Uct(1, 1)
+    scores = [each.score for seed in range(1000) for each in engine.search(START, False, seed, 81).moves]
     assert scores.count(1) / len(scores) == pytest.approx(0.4109, abs=0.006)
     assert scores.count(-1) / len(scores) == pytest.approx(0.3662, abs=0.006)
 
 
 @pytest.mark.parametrize(
-    "call",
+    "changes",
     [
-        lambda: kernel.Board("-" * 80, 0, None, False),
-        lambda: kernel.Board("?" * 81, 0, None, False),
-        lambda: kernel.Board("XXXOOO---" + "-" * 72, 0, None, False),
-        lambda: kernel.Board("-" * 81, 2, None, False),
-        lambda: kernel.Board("-" * 81, 0, 9, False),
-        lambda: START.after("99"),
-        lambda: kernel.Uct(1, float("nan")),
-        lambda: kernel.Uct(1, 1).search(kernel.Board("X" * 81, 0, None, False), 0, 1),
+        {"boards": START.boards[1:]},
+        {"boards": ("-" * 8,) * 9},
+        {"boards": ("?" * 9,) * 9},
+        {"boards": ("XXXOOO---", *START.boards[1:])},
+        {"boards": ("X" * 9,) * 9},
+        {"seat": 2},
+        {"last": "09"},
+        {"last": "0 "},
     ],
 )
-def test_kernel_checks_its_arguments(call):
-    with pytest.raises(ValueError, match=r"must|not|both|over"):
-        call()
+@pytest.mark.parametrize("kind", [Champion, Mcts])
+def test_a_search_checks_its_position(kind, changes):
+    with pytest.raises(ValueError, match=r"must|both|over"):
+        kind().engine.search(structs.replace(START, **changes), False, 0, 1)
+
+
+def test_a_search_checks_its_settings():
+    with pytest.raises(ValueError, match="from 0 to 100"):
+        Uct(1, float("nan"))
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.rules)
@@ -155,13 +150,13 @@ def test_champion_keeps_its_tree_from_move_to_move():
     state = list(random_states(STANDARD, 1))[30]
     bot = Champion(simulations=50_000)
     after = STANDARD.play(state, bot.choose(ask(STANDARD, state)))
-    board = kernel_board(STANDARD, after)
     deep = bot.fresh().analyse(ask(STANDARD, after))
     worth = next(each.score for each in deep.moves if each.move == deep.best)
 
     def error(engine):
         return abs(
-            worth - next(each.score for each in engine.search(board, 0, 1).moves if each.move == deep.best)
+            worth
+            - next(each.score for each in engine.search(after, False, 0, 1).moves if each.move == deep.best)
         )
 
     assert error(bot.engine) < error(bot.fresh().engine) / 2
@@ -185,7 +180,7 @@ def test_a_signal_stops_a_search(kind):
     finally:
         signal.signal(signal.SIGVTALRM, before)
     assert thread_time() - began < 19, "the signal was noticed only after the search"
-    assert bot.engine.search(START, 0, 10).simulations == 10
+    assert bot.engine.search(START, False, 0, 10).simulations == 10
 
 
 def test_champion_leaves_part_of_the_limit_unused():

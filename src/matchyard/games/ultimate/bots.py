@@ -1,4 +1,4 @@
-"""The bots that search with the native kernel."""
+"""The bots that search in compiled code."""
 
 from functools import cached_property
 from time import thread_time
@@ -9,8 +9,9 @@ from msgspec import Meta
 from matchyard.boards.marks import EMPTY
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
 from matchyard.core.game import Move
+from matchyard.games.ultimate import champion, uct
+from matchyard.games.ultimate.report import MoveReport
 from matchyard.games.ultimate.rules import MAX_TURNS, Position, Ultimate
-from matchyard.kernels import ultimate as kernel
 from matchyard.search.budget import Megabytes, Seconds
 from matchyard.search.values import best_score, describe
 
@@ -18,10 +19,6 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Exploration = Annotated[float, Meta(ge=0, le=100)]
 
 _RESULTS: dict[int | None, Literal["win", "draw", "loss"]] = {1: "win", 0: "draw", -1: "loss"}
-
-
-def kernel_board(game: Ultimate, position: Position) -> kernel.Board:
-    return kernel.Board("".join(position.boards), position.seat, position.target, game.rules == "codingame")
 
 
 class Searcher(Analyst[Position]):
@@ -33,7 +30,7 @@ class Searcher(Analyst[Position]):
     """The most that the tree may grow to. A full tree goes on learning."""
 
     @cached_property
-    def engine(self) -> kernel.Uct | kernel.Champion:
+    def engine(self) -> uct.Uct | champion.Search:
         raise NotImplementedError
 
     def usual_budget(self, ask: Ask[Position]) -> tuple[int | None, float | None]:
@@ -45,7 +42,7 @@ class Searcher(Analyst[Position]):
         began = thread_time()
         given = self.simulations, self.seconds
         budget = given if any(given) else self.usual_budget(ask)
-        report = self.engine.search(kernel_board(ask.game, ask.state), ask.rng.getrandbits(64), *budget)
+        report = self.engine.search(ask.state, ask.game.count_boards, ask.rng.getrandbits(64), *budget)
         found = {each.move: _score(ask, each) for each in report.moves}
         scores = tuple(found[move] for move in ask.legal)
         return Analysis(report.best, scores, report.simulations, thread_time() - began)
@@ -61,13 +58,13 @@ class Searcher(Analyst[Position]):
         return best.move
 
 
-def _score(ask: Ask[Position], report: kernel.MoveReport) -> MoveScore:
+def _score(ask: Ask[Position], report: MoveReport) -> MoveScore:
     if report.result is None:
         return MoveScore(report.move, report.score)
     after = ask.game.play(ask.state, report.move)
     if ask.game.outcome(after):
         return MoveScore(report.move, report.score, _RESULTS[report.result], 1 if report.result else None)
-    # The kernel knows nothing of the limit on turns, which many passes can bring within reach.
+    # The search knows nothing of the limit on turns, which many passes can bring within reach.
     in_time = after.turns + "".join(after.boards).count(EMPTY) <= MAX_TURNS
     return MoveScore(report.move, report.score, _RESULTS[report.result] if in_time else None)
 
@@ -78,8 +75,8 @@ class Mcts(Searcher):
     exploration: Exploration = 1.4
 
     @cached_property
-    def engine(self) -> kernel.Uct:
-        return kernel.Uct(self.megabytes, self.exploration)
+    def engine(self) -> uct.Uct:
+        return uct.Uct(self.megabytes, self.exploration)
 
     def usual_budget(self, ask: Ask[Position]) -> tuple[int, None]:
         return 10_000, None
@@ -96,8 +93,8 @@ class Champion(Searcher):
     """The weight of a playout, against the static estimate."""
 
     @cached_property
-    def engine(self) -> kernel.Champion:
-        return kernel.Champion(self.megabytes, self.exploration, self.minimax, self.playouts)
+    def engine(self) -> champion.Search:
+        return champion.Search(self.megabytes, self.exploration, self.minimax, self.playouts)
 
     def usual_budget(self, ask: Ask[Position]) -> tuple[None, float]:
         return None, 0.75 * ask.limit if ask.limit else 0.5

@@ -1,17 +1,18 @@
 from collections.abc import Sequence
-from functools import cache
 from typing import Literal
 
 from msgspec import Struct
 
 from matchyard.boards.lines import lines
-from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line, place
+from matchyard.boards.marks import EMPTY, MARKS, place
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import FaultKind, Outcome
+from matchyard.games.ultimate import bitboard
 
 LINES = lines((3, 3), 3)
 MOVES = tuple(tuple(f"{board}{tile}" for tile in range(9)) for board in range(9))
-DRAWN = "#"
+DRAWN = bitboard.DRAWN
+status = bitboard.status
 
 # The classic contest's rules.
 PASS = "pass"
@@ -35,26 +36,12 @@ class Position(Struct, frozen=True):
     @property
     def target(self) -> int | None:
         """The board that must be played in, or None if any open one will do."""
-        if self.last is None:
-            return None
-        tile = int(self.last[1])
-        return tile if self.master[tile] == EMPTY else None
+        return bitboard.target(self)
 
     @property
     def owners(self) -> str:
         """The master board as plain tic-tac-toe, in which a drawn board is nobody's."""
         return self.master.replace(DRAWN, EMPTY)
-
-
-@cache
-def status(tiles: str) -> str:
-    """What the master board shows for a board."""
-    if line := full_line(tiles, LINES):
-        return tiles[line[0]]
-    return EMPTY if EMPTY in tiles else DRAWN
-
-
-_empty_tiles = cache(empty_cells)
 
 
 class Ultimate(Game[Position], frozen=True):
@@ -71,14 +58,16 @@ class Ultimate(Game[Position], frozen=True):
 
     rules: Literal["standard", "classic", "codingame"] = "standard"
 
+    @property
+    def count_boards(self) -> bool:
+        """Whether more boards win a game that ends with no line."""
+        return self.rules == "codingame"
+
     def start(self) -> Position:
         return Position((EMPTY * 9,) * 9, EMPTY * 9, seat=0)
 
     def turn(self, position: Position) -> Choice:
-        target = position.target
-        boards = empty_cells(position.master) if target is None else (target,)
-        moves = [MOVES[board][tile] for board in boards for tile in _empty_tiles(position.boards[board])]
-        return Choice(position.seat, moves)
+        return Choice(position.seat, bitboard.legal_moves(position))
 
     def play(self, position: Position, move: Move) -> Position:
         seat, master, turns = position.seat, position.master, position.turns + 1
@@ -91,13 +80,20 @@ class Ultimate(Game[Position], frozen=True):
         return Position(tuple(boards), master, 1 - seat, move, turns, position.passes)
 
     def outcome(self, position: Position) -> Outcome | None:
-        if (mark := status(position.owners)) in MARKS:
-            return self._win(position, MARKS.index(mark), "three boards in a line", position.passes)
-        if EMPTY not in position.master:
-            return self._without_a_line(position)
-        if position.turns >= MAX_TURNS:
+        result = bitboard.result(position, self.count_boards)
+        if result is None:
+            if position.turns < MAX_TURNS:
+                return None
             return _classic_draw(position, -STALL_PENALTY, f"no result after {MAX_TURNS} turns")
-        return None
+        if result == 0:
+            reason = "no line of boards"
+            return _classic_draw(position, 0, reason) if self.rules == "classic" else Outcome.draw(reason)
+        if status(position.owners) in MARKS:
+            reason = "three boards in a line"
+        else:
+            fewer, more = sorted(map(position.master.count, MARKS))
+            reason = f"more boards, {more} to {fewer}"
+        return self._win(position, int(result < 0), reason, position.passes)
 
     def show(self, position: Position) -> object:
         return {
@@ -120,14 +116,6 @@ class Ultimate(Game[Position], frozen=True):
         points = [-lost for lost in passes]
         points[winner] += WIN_POINTS + "".join(position.boards).count(EMPTY)
         return Outcome((1 + winner, 2 - winner), tuple(points), reason)
-
-    def _without_a_line(self, position: Position) -> Outcome:
-        if self.rules == "classic":
-            return _classic_draw(position, 0, "no line of boards")
-        x, o = map(position.master.count, MARKS)
-        if self.rules == "codingame" and x != o:
-            return Outcome.win(int(o > x), f"more boards, {max(x, o)} to {min(x, o)}")
-        return Outcome.draw("no line of boards")
 
 
 def _with_pass(position: Position, seat: int) -> tuple[int, int]:

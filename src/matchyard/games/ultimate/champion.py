@@ -1,0 +1,258 @@
+# cython: language_level=3
+"""Monte Carlo tree search that proves results (Winands, Bjornsson and Saito, 2008), and backs up
+static estimates by minimax beside their mean (Lanctot and others, 2014).
+"""
+
+from threading import Lock
+from typing import Any
+
+import cython
+from cython import (
+    address,
+    bint,
+    cfunc,
+    exceptval,
+    inline,
+    nogil,
+    pointer,
+    size_t,
+    uint,
+    ulonglong,
+)
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.string import memcmp
+
+from matchyard.games.ultimate.board import SIZE, Board, is_over, play, playable, result_for, verdict
+from matchyard.games.ultimate.estimate import careful_playout, deciding, estimate
+from matchyard.games.ultimate.report import MoveReport, Report
+from matchyard.games.ultimate.tree import (
+    MAX_SIMULATIONS,
+    Budget,
+    Node,
+    Tree,
+    checked_setting,
+    portable_log,
+    read_root,
+    single,
+)
+
+SUREST = cython.declare(cython.const[cython.float], 0.99)
+NEVER = cython.declare(cython.const[cython.float], -1e30)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def clamp(value: cython.float, low: cython.float, high: cython.float) -> cython.float:
+    return min(max(value, low), high)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def blend(start: cython.float, end: cython.float, part: cython.float) -> cython.float:
+    return start + part * (end - start)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def best_case(board: pointer[Board], seat: uint) -> cython.int:
+    """Returns a result that a side cannot beat, even by taking every open board."""
+    return verdict(board.won[seat] | board.open, board.won[seat ^ 1], board.count_boards)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def judge(node: pointer[Node], board: pointer[Board]) -> cython.void:
+    """Fills in what can be said of a new node without search."""
+    node.visits, node.doubt = 1, 1
+    if is_over(board):
+        node.floor = node.ceiling = result_for(board, board.seat ^ 1)
+    elif deciding(board, board.seat) & playable(board):
+        node.ceiling = -1
+    else:
+        node.floor, node.ceiling = -best_case(board, board.seat), best_case(board, board.seat ^ 1)
+    if node.floor == node.ceiling:
+        empty: cython.int = 81
+        for index in range(9):
+            empty -= SIZE[board.marks[0][index] | board.marks[1][index]]
+        node.exact_mean = node.mean = node.floor
+        node.extra.minimax = node.floor * (2 + empty)
+    else:
+        node.exact_mean = node.mean = node.extra.minimax = clamp(-estimate(board), node.floor, node.ceiling)
+
+
+@cython.final
+@cython.cclass
+class Search:
+    tree: Tree
+    root_board: Board
+    random: ulonglong
+    exploration: cython.float
+    minimax: cython.float
+    playouts: cython.float
+    busy: Any  # Searches run without the GIL, so two threads could otherwise meet in one tree.
+
+    def __init__(self, megabytes: uint, exploration: float, minimax: float, playouts: float) -> None:
+        self.exploration = checked_setting(exploration)
+        self.minimax, self.playouts = checked_setting(minimax), checked_setting(playouts)
+        self.tree = Tree(cython.cast(size_t, megabytes) << 20)
+        self.busy = Lock()
+
+    def search(
+        self, position: Any, count_boards: bint, seed: ulonglong, simulations: Any = None, seconds: Any = None
+    ) -> Report:
+        """Stops at the first limit or at a proof. It starts from what the last search found."""
+        board: Board = read_root(position, count_boards)
+        with self.busy:
+            budget: Budget = Budget(simulations, seconds)
+            self.random = seed
+            self.move_root(address(board))
+            with nogil:
+                self.run(budget)
+            return self.report(budget.spent)
+
+    @cfunc
+    def move_root(self, board: pointer[Board]) -> cython.void:
+        """Keeps what is known of a board, if it is at most two moves on from the last search."""
+        found = self.find(self.tree.nodes, address(self.root_board), board, 2)
+        self.root_board = board[0]
+        if found != cython.NULL and found.count and found.visits < MAX_SIMULATIONS:
+            self.tree.keep(found)
+        else:
+            self.tree.clear()
+            self.tree.nodes.visits = 1
+            self.expand(self.tree.nodes, board)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def find(
+        self, node: pointer[Node], board: pointer[Board], wanted: pointer[Board], depth: uint
+    ) -> pointer[Node]:
+        if memcmp(board, wanted, cython.sizeof(Board)) == 0:
+            return node
+        for at in range(node.count if depth else 0):
+            child = self.tree.nodes + node.first + at
+            after: Board = board[0]
+            play(address(after), child.move)
+            found = self.find(child, address(after), wanted, depth - 1)
+            if found != cython.NULL:
+                return found
+        return cython.NULL
+
+    @cfunc
+    @nogil
+    @exceptval(-1, check=False)
+    def run(self, budget: Budget) -> cython.int:
+        while self.tree.nodes.floor != self.tree.nodes.ceiling and budget.spend():
+            room = self.tree.make_room()
+            played: Board = self.root_board
+            self.simulate(self.tree.nodes, address(played), room)
+        return 0
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def simulate(self, node: pointer[Node], board: pointer[Board], room: bint) -> cython.float:
+        """Returns one more sample of the node's worth."""
+        sample: cython.float
+        if node.count:
+            child = self.select(node)
+            play(board, child.move)
+            sample = -self.simulate(child, board, room)
+            self.back_up(node)
+        else:
+            if room:
+                self.expand(node, board)
+            sample = node.extra.minimax
+            if self.playouts > 0 and node.floor != node.ceiling:
+                sample = blend(sample, -careful_playout(board, address(self.random)), self.playouts)
+        sample = clamp(sample, node.floor, node.ceiling)
+        node.visits += 1
+        share = single(1) / single(node.visits)
+        node.exact_mean += (sample - node.exact_mean) * share
+        node.doubt = sqrtf(share)
+        node.mean = blend(node.exact_mean, node.extra.minimax, self.minimax)
+        return sample
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def select(self, node: pointer[Node]) -> pointer[Node]:
+        """The node must not be proven, so that some child is worth a look."""
+        reach = self.exploration * sqrtf(portable_log(node.visits + 1))
+        child = best = self.tree.nodes + node.first
+        highest: cython.float = NEVER
+        for _ in range(node.count):
+            # A move that cannot beat what the player is sure of is not worth a look.
+            promise = child.mean + reach * child.doubt if child.ceiling > -node.ceiling else NEVER
+            best = child if promise > highest else best
+            highest = max(promise, highest)
+            child += 1
+        return best
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def expand(self, node: pointer[Node], board: pointer[Board]) -> cython.void:
+        self.tree.expand(node, board, address(self.random))
+        for at in range(node.count):
+            child = self.tree.nodes + node.first + at
+            after: Board = board[0]
+            play(address(after), child.move)
+            judge(child, address(after))
+        self.back_up(node)
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def back_up(self, node: pointer[Node]) -> cython.void:
+        """Brings a node's minimax value and bounds up to date with its children's."""
+        minimax: cython.float = NEVER
+        floor: cython.int = -1
+        ceiling: cython.int = -1
+        for at in range(node.count):
+            child = self.tree.nodes + node.first + at
+            minimax = max(minimax, child.extra.minimax)
+            floor, ceiling = max(floor, child.floor), max(ceiling, child.ceiling)
+        node.extra.minimax = -minimax
+        node.floor, node.ceiling = max(node.floor, -ceiling), min(node.ceiling, -floor)
+
+    @cfunc
+    def best(self) -> pointer[Node]:
+        """Returns the quickest proven win or the slowest proven loss. Otherwise it returns the move with the
+        best lower bound, unless that one seems to lose and another is sure of a draw.
+        """
+        children = surest = self.tree.nodes + self.tree.nodes.first
+        for at in range(self.tree.nodes.count):
+            child = children + at
+            if child.floor > surest.floor or (
+                child.floor == surest.floor and child.extra.minimax > surest.extra.minimax
+            ):
+                surest = child
+        favourite = surest
+        highest: cython.float = NEVER
+        for at in range(self.tree.nodes.count):
+            child = children + at
+            bound = child.mean - self.exploration * child.doubt
+            if child.ceiling > surest.floor and bound > highest:
+                favourite, highest = child, bound
+        return surest if surest.floor == 0 and favourite.mean < 0 else favourite
+
+    @cfunc
+    def report(self, simulations: uint) -> Any:
+        moves = []
+        for at in range(self.tree.nodes.count):
+            child = self.tree.nodes + self.tree.nodes.first + at
+            proven = child.floor == child.ceiling
+            score = single(child.floor) if proven else clamp(child.mean, -SUREST, SUREST)
+            moves.append(MoveReport(f"{child.move:02x}", score, child.floor if proven else None))
+        return Report(f"{self.best().move:02x}", simulations, moves)
