@@ -145,9 +145,9 @@ def test_bad_settings_name_their_line(yard, settings, message):
     [
         ({"run": "pythn3 bot.py"}, 'bot.toml:1: the program "pythn3" is neither on PATH nor in the entry'),
         ({"run": "python3 bto.py"}, 'bot.toml:1: unknown file "bto.py". Did you mean "bot.py"?'),
-        ({"run": "python3 -u bot"}, 'unknown file "bot"'),
-        ({"run": "python3 -m bto"}, 'the module "bto" is neither installed nor in the entry'),
-        ({"run": "env A=1 pyhton3 bot.py"}, 'the program "pyhton3"'),
+        ({"run": "python3 bot"}, 'unknown file "bot"'),
+        ({"run": "python3 -W ignore bto.py"}, 'unknown file "bto.py"'),
+        ({"run": "env A=1 python3 -u bto.py"}, 'unknown file "bto.py"'),
         ({"run": "./bot"}, 'unknown file "./bot"'),
         ({"run": "./bot.py"}, "has no #! line"),
         ({"run": "./dos.sh"}, "Windows line endings"),

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from matchyard.protocols import kaggle_host
+from matchyard.protocols import _kaggle_host
 
 CODINGAME = """
 import sys
@@ -126,5 +126,5 @@ def test_a_kaggle_agents_error_shows_its_own_lines_and_the_fields(bench):
 def hosted(bench, code):
     bench.write("main.py", code)
     request = '{"observation": {"n": 3}, "configuration": {"n": 3}}\n'
-    command = [sys.executable, kaggle_host.__file__, "main.py"]
+    command = [sys.executable, _kaggle_host.__file__, "main.py"]
     return subprocess.run(command, input=request, capture_output=True, text=True, check=False)

@@ -1,9 +1,28 @@
 """External jsonl bots in every kind of game."""
 
 import json
+import os
+import shutil
+from pathlib import Path
 
 import pytest
 
+from matchyard import find_game, protocols
+from matchyard.entries.entry import Limits
+from matchyard.entries.reading import read_program
+from matchyard.experiments.checker import check_bot
+from matchyard.sandbox.sandbox import Access
+
+LISTED = """
+from matchyard.protocols import Protocol
+
+class Listed(Protocol):
+    def plays(self, loaded): return True
+    def request(self, loaded, ask, told): return [" ".join(ask.legal)]
+    def move(self, loaded, reply): return reply
+
+protocol = Listed()
+"""
 ECHO = "print(line.strip(), file=sys.stderr)"
 
 
@@ -21,7 +40,28 @@ def test_a_request_has_the_steps_since_the_last_one(yard):
         "moves": ["0", "1"],
         "legal": list("2345678"),
         "seconds": 2.0,
+        "options": {},
     }
+
+
+def test_a_request_tells_the_games_options(yard):
+    yard.bot("ann", ECHO)
+    told = []
+    for game in ("wild", "wild:misere=true"):
+        yard.forget()
+        yard.contest(game=game, games=1)
+        yard.run()
+        told.append(json.loads(yard.logs()[0])["options"])
+    assert told == [{"misere": False}, {"misere": True}]
+
+
+def test_a_new_protocol_is_one_new_file(bench, monkeypatch):
+    shutil.copytree(protocols.__path__[0], "protocols")
+    bench.write("protocols/listed.py", LISTED)
+    monkeypatch.setattr(protocols, "__path__", [os.path.abspath("protocols")])
+    bench.program("bot", "while True: print(input().split()[-1], flush=True)", protocol="Listed")
+    checkup = check_bot(read_program(Path("bot")), find_game("tictactoe"), Limits(), Access())
+    assert (checkup.problem, checkup.moves > 4) == (None, True)
 
 
 def test_the_second_seat_does_not_see_the_first_seats_throw(yard):

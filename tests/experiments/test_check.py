@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 import matchyard
-from matchyard.arena.folder import read_program
 from matchyard.entries import players
 from matchyard.entries.entry import Limits
+from matchyard.entries.reading import read_program
 from matchyard.experiments import checker
 from matchyard.experiments.starter import game_files
 from matchyard.sandbox.sandbox import Access
@@ -35,8 +35,8 @@ READ = "import json, sys\nfor line in sys.stdin:\n    move = json.loads(line)['l
 def test_the_usual_mistakes_are_named(bench, monkeypatch, code, diagnosis):
     monkeypatch.setattr(players, "START_ALLOWANCE", 0.2)
     bench.program("bot", code)
-    setup = matchyard.find_game("tictactoe")
-    assert diagnosis in checker.check_bot(read_program(Path("bot")), setup, Limits(0.05), Access()).problem
+    loaded = matchyard.find_game("tictactoe")
+    assert diagnosis in checker.check_bot(read_program(Path("bot")), loaded, Limits(0.05), Access()).problem
 
 
 def test_a_failed_check_shows_the_evidence_and_exits_with_1(bench):

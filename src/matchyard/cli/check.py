@@ -1,10 +1,10 @@
-import re
+import ast
 from pathlib import Path
 
 import click
 from msgspec import structs
 
-from matchyard import catalog
+from matchyard import catalog, protocols
 from matchyard.arena.contest import Contest
 from matchyard.arena.folder import read_contest, read_submissions
 from matchyard.cli.contests import move_time_option, unconfined_option
@@ -13,6 +13,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
 from matchyard.entries.reading import read_program
+from matchyard.entries.settings import checked_file
 from matchyard.experiments.checker import Checkup, check_bot
 from matchyard.experiments.folders import CONTEST_FILES, is_contest
 from matchyard.sandbox.sandbox import Access
@@ -20,7 +21,6 @@ from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game
 
 USUAL_GAME = "tictactoe"
-_OF_A_GAME = re.compile(rb"(from|import) matchyard\b|\(Game\b|\bdefinition *=|import definition")
 
 
 @click.command("check")
@@ -48,10 +48,10 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     elif place.is_dir():
         if not _check_folder(place, game, move_time if timed else None, confined):
             context.exit(1)
-    elif _is_game_file(place):
+    elif place.suffix.lower() == ".py" and place.is_file() and _imports_matchyard(place):
         _check_rules(catalog.find_game(str(place)))
     elif place.is_file():
-        _check_submission(place, game)
+        _check_warrior(place, game)
     elif ".py:" in path.lower() or path.partition(":")[0].lower() in catalog.game_names():
         _check_rules(catalog.find_game(path))
     else:
@@ -68,10 +68,15 @@ def _subject(path: Path) -> Path:
     return path.parent if path.is_file() and is_part else path
 
 
-def _is_game_file(path: Path) -> bool:
-    """Judged without running it: a bot's script would run unconfined, and wait for input."""
-    is_python = path.suffix.lower() == ".py" and path.is_file()
-    return is_python and bool(_OF_A_GAME.search(path.read_bytes()))
+def _imports_matchyard(path: Path) -> bool:
+    """A game's file must. Any other script is not run, since it would run unconfined and wait for input."""
+    try:
+        nodes = list(ast.walk(ast.parse(checked_file(path).read_bytes())))
+    except (SyntaxError, ValueError):
+        return True  # loading it names the line, and runs nothing
+    modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    names = modules + [node.name for node in nodes if isinstance(node, ast.alias)]
+    return any(name.partition(".")[0] in ("matchyard", "definition") for name in names)
 
 
 def _check_rules(loaded: LoadedGame) -> None:
@@ -81,7 +86,7 @@ def _check_rules(loaded: LoadedGame) -> None:
         say("So that no others are offered, annotate what `turn` returns, as in `-> Choice | Chance`.")
 
 
-def _check_submission(path: Path, game: str | None) -> None:
+def _check_warrior(path: Path, game: str | None) -> None:
     for ground in map(catalog.find, [game] if game else catalog.battleground_names()):
         if isinstance(ground, Battleground) and (game or path.suffix.lower() == ground.suffix):
             read_submissions([path], ground, None)
@@ -132,10 +137,10 @@ def _check_folder(home: Path, game: str | None, move_time: float | None, confine
 
 
 def _games_for(bot: Program) -> list[LoadedGame]:
-    if bot.protocol == "jsonl":
-        return [catalog.find_game(USUAL_GAME)]
-    loaded_games = map(catalog.find_game, catalog.game_names())
-    return [loaded for loaded in loaded_games if bot.protocol in loaded.definition.encodings]
+    """Returns the usual game if the bot's protocol can play it, or else all those that it can."""
+    plays = protocols.find(bot.protocol).plays
+    usual = catalog.find_game(USUAL_GAME)
+    return [usual] if plays(usual) else list(filter(plays, map(catalog.find_game, catalog.game_names())))
 
 
 def _tell(checkup: Checkup, loaded: LoadedGame, bot: Program) -> None:

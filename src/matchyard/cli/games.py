@@ -3,7 +3,7 @@ import inspect
 import click
 from msgspec import Struct
 
-from matchyard import catalog
+from matchyard import catalog, protocols
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
@@ -55,7 +55,7 @@ def _explain(game: LoadedGame | Battleground) -> None:
     if isinstance(game, LoadedGame):
         rows = [[name, each.about, ", ".join(_values(each.bot))] for name, each in game.bots.items()]
         print_table(Table("Bots", ["Name", "How it plays", "Options"], rows, {0, 1, 2}), wrap=True)
-        click.echo(f"\nProtocols: {', '.join(['jsonl', *game.definition.encodings])}")
+        click.echo(f"\nProtocols: {', '.join(protocols.names(game))}")
 
 
 def _name(game: LoadedGame | Battleground) -> str:

@@ -16,11 +16,13 @@ from matchyard.entries.reading import (
     children,
     folded,
     normal_name,
+    protocol_name,
 )
 from matchyard.entries.settings import Memory, read_command, read_text
 from matchyard.sandbox.snapshot import Snapshot
 
 GAME = "ultimate:rules=classic"
+PROTOCOL = "argv"
 
 
 class Instruction(Struct, frozen=True):
@@ -58,7 +60,7 @@ def _program(path: Path, bot: Instruction, memory: Memory | None) -> Program:
         Snapshot.read(root, [home.name, *named_files(root, run)]),
         run,
         build_command(file),
-        file.values.protocol or "argv",
+        protocol_name(file, PROTOCOL),
         f"{normal_name(home.name)}/{DATA_FILE}" if (memory or file.values.memory) != "fresh" else None,
     )
 

@@ -1,19 +1,19 @@
-"""The three kinds of entry. Each has a digest, which changes whenever its play might."""
+"""An entry is a program, a bot in this process, or a warrior."""
 
 import inspect
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
+from matchyard import protocols
 from matchyard.core.bot import Bot, Builtin, Remembering
 from matchyard.core.definition import LoadedGame
 from matchyard.sandbox.snapshot import Snapshot
 
-Protocol = Literal["jsonl", "argv", "codingame", "kaggle"]
 NO_FILE = b"\0no file\0"
 """The saved data of a program that left no file, which is not the same to it as an empty one."""
 
@@ -70,7 +70,7 @@ class Program(Entry, frozen=True):
     files: Snapshot
     run: Command
     build: Command | None = None
-    protocol: Protocol = "jsonl"
+    protocol: str = protocols.DEFAULT
     data_path: str | None = None
     """The path among its files that lasts from game to game."""
     built: Snapshot | None = None
@@ -81,8 +81,7 @@ class Program(Entry, frozen=True):
         return self.data_path is not None
 
     def takes_openings(self, loaded: LoadedGame) -> bool:
-        encoding = loaded.definition.encodings.get(self.protocol)
-        return encoding is None or encoding.gives_position
+        return protocols.find(self.protocol).takes_openings(loaded)
 
     def digest(self) -> str:
         build = self.build and self.build.words

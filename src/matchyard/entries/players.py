@@ -1,21 +1,19 @@
-"""An entry in a seat: each protocol's way to turn a question into a move, or into a named fault."""
+"""A player asks an entry for the moves of one game, and turns each reply into a move or a named fault."""
 
 import math
 import os
-import sys
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from matchyard import protocols
 from matchyard.core.bot import Ask, Builtin, Remembering
 from matchyard.core.definition import LoadedGame
-from matchyard.core.game import Area, Move
+from matchyard.core.game import Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.source import culprit
@@ -28,11 +26,11 @@ from matchyard.sandbox.sandbox import Access, Sandbox
 
 START_ALLOWANCE = 2.0
 MAX_MEMORY = 16 * 2**20
-_FAREWELL = 0.1  # seconds to exit after the game, for a bot with nothing to save
+_TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
 
 
 class Answer(Struct):
-    """A legal move, or else a fault."""
+    """A bot's answer has a legal move, or else a fault."""
 
     move: Move | None
     seconds: float
@@ -71,7 +69,7 @@ def seat_player(
     opponent: str = "",
     clocked: bool = True,
 ) -> Iterator[Player]:
-    """A fresh player for one game. A program is built on first use, and nothing of it outlasts the block."""
+    """Yields a fresh player that starts from the saved `data`. None of its processes outlasts the block."""
     allowed = limits.move_time + limits.time_margin if clocked else math.inf
     if isinstance(entry, InProcessBot):
         yield _InProcessPlayer(entry, allowed, data or b"", opponent)
@@ -81,31 +79,31 @@ def seat_player(
     assert files is not None
     if entry.data_path and data is not None:
         files = files.replacing(entry.data_path, None if data == NO_FILE else data)
-    room = Sandbox.acquire(files, access, limits.ram_mb)
-    player = (_ArgvPlayer if entry.protocol == "argv" else _LinePlayer)(entry, loaded, room, allowed)
+    sandbox = Sandbox.acquire(files, access, limits.ram_mb)
+    player = _ProgramPlayer(entry, loaded, sandbox, allowed)
     try:
         yield player
     finally:
         try:
             player.end()
         finally:
-            room.release()
+            sandbox.release()
 
 
 def _illegal(reply: str, move: Move | None, ask: Ask[Any]) -> Violation:
-    meaning = f"the move {move}, which is " if isinstance(move, str) and move != _unquoted(reply) else ""
+    meaning = f"the move {move}, which is " if isinstance(move, str) and move != reply.strip('"') else ""
     wrong = "unreadable" if move is None else f"{meaning}not legal"
     problem = f'"{reply[:60]}" is {wrong}' if reply else "gave no move"
     return Violation("illegal", f"{problem}. Legal moves: {list_moves(ask.legal)}")
 
 
 class _InProcessPlayer(Player):
-    def __init__(self, entry: InProcessBot, allowed: float, memory: bytes, opponent: str) -> None:
+    def __init__(self, entry: InProcessBot, allowed: float, data: bytes, opponent: str) -> None:
         self._bot = entry.fresh()
         self._allowed = math.inf if isinstance(self._bot, Builtin) else allowed
         self._allowance = START_ALLOWANCE
         if isinstance(self._bot, Remembering):
-            self._bot.recall(memory, opponent)
+            self._bot.recall(data, opponent)
 
     def answer(self, ask: Ask[Any]) -> Answer:
         allowed, self._allowance = self._allowed + self._allowance, 0
@@ -133,25 +131,46 @@ class _InProcessPlayer(Player):
 
 
 class _ProgramPlayer(Player):
-    def __init__(self, entry: Program, loaded: LoadedGame, room: Sandbox, allowed: float) -> None:
-        self._entry, self._loaded, self._room, self._allowed = entry, loaded, room, allowed
-        self._encoding = loaded.definition.encodings.get(entry.protocol)
+    """Starts the program at its first move, and again after each time that it has ended."""
+
+    def __init__(self, program: Program, loaded: LoadedGame, sandbox: Sandbox, allowed: float) -> None:
+        self._program, self._loaded, self._sandbox, self._allowed = program, loaded, sandbox, allowed
+        self._protocol = protocols.find(program.protocol)
+        self._command = self._protocol.command(program.run.words)
         self._running: Process | None = None
+        self._told = 0  # the steps that the running process knows of
+
+    def answer(self, ask: Ask[Any]) -> Answer:
+        parts = self._protocol.request(self._loaded, ask, self._told)
+        if self._protocol.process_per_move:
+            request = " ".join(parts)
+            self._running = Process(self._sandbox, [*self._command, *parts], again=True)
+            reply = self._running.finish(self._allowed)
+        else:
+            request, allowed = "\n".join(parts), self._allowed
+            if self._running is None:
+                self._running = Process(self._sandbox, self._command)
+                allowed += START_ALLOWANCE
+            self._told = len(ask.history)
+            reply = self._running.ask(f"{request}\n".encode(), allowed)
+        if reply.violation or reply.status is not None:
+            self.end()
+        return self._judge(ask, request, reply)
 
     def end(self) -> None:
-        running, self._running = self._running, None
+        running, self._running, self._told = self._running, None, 0
         if running:
             running.end()
 
     def finish(self, outcome: Outcome, seat: int) -> Saved:
         if self._running:
             self._running.finish(
-                min(self._allowed, 60) + START_ALLOWANCE if self._entry.data_path else _FAREWELL
+                min(self._allowed, 60) + START_ALLOWANCE if self._program.remembers else _TIME_TO_EXIT
             )
         self.end()
-        if self._entry.data_path is None:
+        if self._program.data_path is None:
             return Saved()
-        path = self._room.folder / self._entry.data_path
+        path = self._sandbox.folder / self._program.data_path
         try:  # none of its processes is left, so nothing can change between the check and the read
             if os.path.realpath(path) != str(path) or not path.is_file():
                 return Saved(NO_FILE)
@@ -160,11 +179,11 @@ class _ProgramPlayer(Player):
             return Saved()
 
     def _judge(self, ask: Ask[Any], request: str, reply: Reply) -> Answer:
-        read = self._encoding.move(reply.text) if self._encoding else _unquoted(reply.text)
+        read = self._protocol.move(self._loaded, reply.text)
         move = None if reply.violation or read is None else find_move(read, ask.legal)
         fault = reply.violation
         if move is None and fault is None:
-            crashed = reply.status or (reply.status == 0 and self._entry.protocol != "argv")
+            crashed = reply.status or (reply.status == 0 and not self._protocol.process_per_move)
             fault = (
                 Violation("crash", describe_exit(reply.status or 0))
                 if crashed
@@ -173,61 +192,6 @@ class _ProgramPlayer(Player):
         return Answer(move, reply.seconds, _without_java_notice(reply.log), fault, request, reply.text)
 
 
-def _unquoted(text: str) -> str:
-    """Bots that read JSON often write it too."""
-    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == '"' else text
-
-
 def _without_java_notice(log: str) -> str:
+    """Java announces the options that the sandbox sets for it, which is no part of the bot's log."""
     return log.partition("\n")[2] if log.startswith("Picked up JAVA_TOOL_OPTIONS") else log
-
-
-class _ArgvPlayer(_ProgramPlayer):
-    """A process for each move."""
-
-    def answer(self, ask: Ask[Any]) -> Answer:
-        assert self._encoding
-        arguments = self._encoding.request(ask)
-        self._running = Process(self._room, [*self._entry.run.words, *arguments], again=True)
-        reply = self._running.finish(self._allowed)
-        self.end()
-        return self._judge(ask, " ".join(arguments), reply)
-
-
-class _LinePlayer(_ProgramPlayer):
-    """A process for each game, started at its first move, and again if the rules let it outlive a fault."""
-
-    def answer(self, ask: Ask[Any]) -> Answer:
-        allowed = self._allowed
-        if self._running is None:
-            self._running = Process(self._room, self._command())
-            self._told = 0
-            allowed += START_ALLOWANCE
-        request = "\n".join(self._encoding.request(ask)).encode() if self._encoding else self._jsonl(ask)
-        reply = self._running.ask(request + b"\n", allowed)
-        if reply.violation or reply.status is not None:
-            self._running = None
-        return self._judge(ask, request.decode(), reply)
-
-    def _command(self) -> list[str]:
-        words = list(self._entry.run.words)
-        if self._entry.protocol != "kaggle":
-            return words
-        return [
-            *(words[:-1] or [sys.executable]),
-            str(Path(__file__).parents[1] / "protocols/kaggle_host.py"),
-            words[-1],
-        ]
-
-    def _jsonl(self, ask: Ask[Any]) -> bytes:
-        told, self._told = self._told, len(ask.history)
-        return msgspec.json.encode(
-            {
-                "game": self._loaded.definition.name,
-                "seat": ask.seat,
-                "state": ask.game.show(ask.state),
-                "moves": ask.history[told:],
-                "legal": ask.legal.bounds() if isinstance(ask.legal, Area) else list(ask.legal),
-                "seconds": ask.limit,
-            }
-        )

@@ -4,8 +4,9 @@ import os
 import unicodedata
 from pathlib import Path
 
+from matchyard import protocols
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
+from matchyard.core.errors import Mistake, located
 from matchyard.entries.entry import Command, InProcessBot, Program
 from matchyard.entries.settings import (
     BotSettings,
@@ -33,20 +34,19 @@ def read_bot(text: str, loaded: LoadedGame) -> Program | InProcessBot:
 
 
 def read_program(home: Path, memory: Memory | None = None) -> Program:
-    """`memory` is the host's setting, which overrides the entry's own."""
+    """Reads a bot's folder. `memory` is the host's setting, which overrides the entry's own."""
     file = bot_settings(home)
     if file.path is None:
         raise Mistake(f'{home}: it has no bot.toml. Write one with a line such as run = "python3 bot.py".')
     if file.values.run is None:
         raise Mistake(f'{file.path}: it needs a line such as run = "python3 bot.py".')
+    files = Snapshot.read(home).replacing(file.path.name, None)  # only the settings in bot.toml count
     return Program(
         normal_name(Path(os.path.abspath(home)).name),
-        Snapshot.read(home).replacing(
-            file.path.name, None
-        ),  # its settings count, but not how they were saved
+        files,
         read_command(file.values.run, file.where("run")),
         build_command(file),
-        file.values.protocol or "jsonl",
+        protocol_name(file, protocols.DEFAULT),
         DATA_FILE if (memory or file.values.memory) == "keep" else None,
     )
 
@@ -62,12 +62,17 @@ def build_command(file: SettingsFile[BotSettings]) -> Command | None:
     return read_command(file.values.build, file.where("build")) if file.values.build else None
 
 
+def protocol_name(file: SettingsFile[BotSettings], default: str) -> str:
+    with located(file.where("protocol")):
+        return protocols.find(file.values.protocol or default).name
+
+
 def children(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
 
 
 def child(folder: Path, name: str) -> Path | None:
-    """The file of this name, or else the only one that differs in case or in how its accents are stored."""
+    """Returns the file of this name, or else the only one that differs in case or in its accents' form."""
     paths = children(folder)
     found = [path for path in paths if path.name == name]
     found = found or [path for path in paths if folded(path.name) == folded(name)]
@@ -83,7 +88,7 @@ def folded(text: str) -> str:
 
 
 def entry_folders(folder: Path, *, is_classic: bool) -> list[Path]:
-    """The folders with a bot.toml. In a classic contest, one without `run` only adds to instructions.txt."""
+    """Returns the folders with a bot.toml. In a classic contest, one without `run` is not among them."""
     homes = [
         path
         for path in children(folder)

@@ -1,4 +1,4 @@
-"""The two TOML files that people write: contest.toml and bot.toml."""
+"""Reads the TOML files that people write, contest.toml and bot.toml, and the commands in them."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 
 from matchyard.core.errors import Attempt, Mistake, gathering, unknown
 from matchyard.core.options import options
-from matchyard.entries.entry import Command, Protocol
+from matchyard.entries.entry import Command
 
 MAX_TEXT = 2**20
 Memory = Literal["keep", "fresh"]
@@ -26,12 +26,12 @@ _QUOTED = re.compile(r"""'[^']*'|"(\\.|[^"\\])*"|\\.""")
 class BotSettings(Struct, frozen=True):
     run: str | None = None
     build: str | None = None
-    protocol: Protocol | None = None
+    protocol: str | None = None
     memory: Memory | None = None
 
 
 def checked_file(path: Path) -> Path:
-    """The path of a file that someone typed, which is there and not absurdly long."""
+    """Returns the path of a text file, once it is known to exist and to be of a sensible size."""
     if not path.is_file():
         raise Mistake(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_TEXT:
@@ -73,7 +73,7 @@ class SettingsFile(Generic[T]):
         self.values = structs.replace(defaults, **given)
 
     def where(self, key: str) -> str:
-        """The file, and the line that sets `key`."""
+        """Returns the file's path, with the line that sets `key`."""
         found = re.search(
             rf"""^[ \t\["']*{re.escape(key)}(?![\w-])""", self._text, re.MULTILINE | re.IGNORECASE
         )

@@ -1,4 +1,4 @@
-"""Walks a bot through its protocol, and names the usual mistakes."""
+"""Plays a few moves against a bot, and names the usual mistakes."""
 
 import re
 import time
@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from matchyard import protocols
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
@@ -40,12 +41,13 @@ def check_bot(bot: Program, loaded: LoadedGame, limits: Limits, access: Access) 
     """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start."""
     bot = prepare(bot, loaded, access)
     with loaded.blaming():
-        return _Examination(bot, loaded, limits, access).run()
+        return _Checker(bot, loaded, limits, access).run()
 
 
-class _Examination:
+class _Checker:
     def __init__(self, bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> None:
         self.bot, self.loaded, self.limits, self.access = bot, loaded, limits, access
+        self.protocol = protocols.find(bot.protocol)
         self.starts: list[float] = []
         self.times: list[float] = []
 
@@ -61,7 +63,7 @@ class _Examination:
         return Checkup(self.bot.name, len(self.times), None, self._remarks())
 
     def _play(self, seat: int) -> tuple[Ask[Any], list[Answer]] | None:
-        """If the bot faults: the question that it failed, and all its answers."""
+        """If the bot faults, returns the question that it failed and all its answers."""
         referee, rng = Referee(self.loaded.game, seat), Random(seat)
         answers: list[Answer] = []
         with seat_player(self.bot, self.loaded, self.limits, self.access) as player:
@@ -84,7 +86,7 @@ class _Examination:
             return []
         usual, limit = median(self.times), self.limits.move_time
         remarks = [f"A move takes {duration(usual)} of CPU time, and {duration(max(self.times))} at worst."]
-        if self.bot.protocol != "argv" and min(self.starts) > limit + START_ALLOWANCE / 2:
+        if not self.protocol.process_per_move and min(self.starts) > limit + START_ALLOWANCE / 2:
             remarks.append(
                 f"Slow start: its first move came after {duration(min(self.starts))}, which uses most of "
                 f"the {START_ALLOWANCE:g} s that are added to the limit for it."
@@ -106,30 +108,31 @@ class _Examination:
         return f"It fails ({last.fault.kind}). {fact}"
 
     def _wrong_reply(self, ask: Ask[Any], answers: list[Answer]) -> str:
-        reply, encoding = answers[-1].reply, self.loaded.definition.encodings.get(self.bot.protocol)
+        reply = answers[-1].reply
         if not reply:
             return "It printed nothing on stdout."
-        if self.bot.protocol == "kaggle":
-            return "The agent must return a legal action as a whole number."
-        if encoding.move(reply) is None if encoding else _shape(reply) not in map(_shape, ask.legal[:1000]):
+        if self.protocol.hosted:
+            return "Its function must return a legal action."
+        move = self.protocol.move(self.loaded, reply)
+        if move is None or _shape(move) not in map(_shape, ask.legal[:1000]):
             return (
                 "Its reply is no move. If that is debug text, send it to stderr: "
                 "stdout takes the move alone, on one line."
             )
-        if self.bot.protocol != "argv" and len(answers) > 1 and reply == answers[-2].reply:
+        if not self.protocol.process_per_move and len(answers) > 1 and reply == answers[-2].reply:
             return "It repeats its last move. Does it print two lines on stdout for one request?"
         return "It plays an illegal move."
 
     def _lateness(self, ask: Ask[Any], answers: list[Answer]) -> str:
         last = answers[-1]
         slow = "It is too slow: think less, or ask for a longer --move-time."
-        if self.bot.protocol == "argv":
+        if self.protocol.process_per_move:
             return "It does not exit after its move." if last.reply else f"{slow} Its start counts too."
         if last.fault and "asleep" in last.fault.detail and last.reply:
             return "No newline: a reply counts once its line is ended."
         if len(answers) > 1:
             return slow
-        if self.bot.protocol != "kaggle" and self._answers_at_end_of_input(ask, last.request):
+        if not self.protocol.hosted and self._answers_at_end_of_input(ask, last.request):
             return (
                 "Output not flushed: it answers only once its input is closed. Flush stdout after each move, "
                 f"and read a line at a time. {_FLUSHING}"
@@ -156,5 +159,5 @@ class _Examination:
 
 
 def _shape(text: str) -> str:
-    """Equal for texts that could be moves of one notation."""
+    """Returns the same value for texts that could be moves of one notation."""
     return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text))

@@ -1,16 +1,14 @@
-"""Starters that work at once. Each is a folder of `starters/`, whose files have blanks such as @GAME@."""
+"""Writes starters that work at once. Each is a folder of `starters/`, with blanks such as @GAME@."""
 
 import json
 import os
 from pathlib import Path
 
-import msgspec
-
 from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Area
 from matchyard.core.referee import Referee
+from matchyard.protocols import jsonl
 
 LANGUAGES = ("python", "javascript", "cpp", "bash")
 
@@ -20,16 +18,8 @@ Files = dict[str, str]
 def bot_files(language: str, loaded: LoadedGame) -> Files:
     with loaded.blaming():
         referee = Referee(loaded.game, seed=0)
-        seat, moves = referee.waiting[0].seat, referee.waiting[0].moves
-        request = {
-            "game": loaded.definition.name,
-            "seat": seat,
-            "state": loaded.game.show(referee.state),
-            "moves": referee.steps,
-            "legal": moves.bounds() if isinstance(moves, Area) else list(moves),
-            "seconds": 1.0,
-        }
-        return _filled(language, GAME=loaded.text, REQUEST=msgspec.json.encode(request).decode())
+        (request,) = jsonl.protocol.request(loaded, referee.ask(referee.waiting[0], 1.0), 0)
+        return _filled(language, GAME=loaded.text, REQUEST=request)
 
 
 def game_files() -> Files:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from matchyard.boards.marks import EMPTY, MARKS
 from matchyard.core.bot import Ask
-from matchyard.core.encoding import TwoWayEncoding
+from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move
 from matchyard.core.moves import list_moves, next_steps
@@ -20,7 +20,7 @@ _ARGUMENTS = (
 )
 
 
-class Argv(TwoWayEncoding[Position]):
+class Argv(Encoding[Position]):
     """The classic contest's arguments: the mark to move, nine boards, the master board and the last move."""
 
     def request(self, ask: Ask[Position]) -> list[str]:
@@ -56,7 +56,7 @@ class Argv(TwoWayEncoding[Position]):
         return move
 
 
-class CodinGame(TwoWayEncoding[Position]):
+class CodinGame(Encoding[Position]):
     """Lines of `row col` on the 9 by 9 grid: the opponent's move, then a count, then the legal moves."""
 
     gives_position = False

@@ -1,0 +1,82 @@
+"""Checks that the program and the script that a command names exist, without running anything."""
+
+import os
+import shutil
+from collections.abc import Sequence
+
+from matchyard.core.errors import Mistake, located, unknown
+from matchyard.sandbox.sandbox import Access
+from matchyard.sandbox.snapshot import Snapshot
+
+_INTERPRETERS = {"python", "pypy", "perl", "ruby", "php", "lua", "luajit", "bash", "sh", "dash", "Rscript"}
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".pl", ".rb", ".php", ".lua", ".sh", ".jar", ".java", ".exe")
+_NATIVE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def check_command(words: Sequence[str], files: Snapshot, access: Access) -> None:
+    check_program(words[0], files, access)
+    if not files.has(words[0]) and (script := _script(words, files)):
+        check_file(script, files, access)
+
+
+def _script(words: Sequence[str], files: Snapshot) -> str | None:
+    """Returns the file that an installed program is told to run, where the command makes that plain."""
+    program, arguments = os.path.basename(words[0]).rstrip("0123456789."), words[1:]
+    if arguments and not arguments[0].startswith("-"):
+        if program in _INTERPRETERS:
+            return arguments[0]
+        if program == "java" and not arguments[0].endswith(".java"):
+            return arguments[0].replace(".", "/") + ".class"
+    for word in arguments:
+        if word in ("-c", "-e", "-m"):  # code or a module follows
+            break
+        if files.file(word) is not None or (word.endswith(_SCRIPTS) and not set("=: ") & set(word)):
+            return word
+    return None
+
+
+def check_file(path: str, files: Snapshot, access: Access) -> None:
+    if os.path.isabs(path):
+        if not os.path.exists(path):
+            raise Mistake(f"{path} does not exist.")
+        if not access.can_read(path):
+            raise Mistake(
+                f"a confined entry cannot read {path}. Put it in the entry's folder and "
+                'name it by a relative path, or grant it with read = ["..."] in contest.toml.'
+            )
+    elif not files.has(path):
+        names = [name for name, item in files.items.items() if item is not None]
+        raise Mistake(unknown("file", path, names[:30]))
+    elif isinstance(target := files.items.get(os.path.normpath(path)), str):
+        inside = not os.path.isabs(target) and files.has(os.path.join(os.path.dirname(path), target))
+        if not inside and not (os.path.isabs(target) and os.path.exists(target) and access.can_read(target)):
+            raise Mistake(f"{path} is a link that leads out of the entry. Copy the file in.")
+
+
+def check_program(program: str, files: Snapshot, access: Access) -> None:
+    if "/" not in program and (found := access.locate(program)):
+        program = found
+    elif "/" not in program and files.file(program) is None:
+        if elsewhere := shutil.which(program):
+            check_file(os.path.abspath(elsewhere), files, access)
+        raise Mistake(f'the program "{program}" is neither on PATH nor in the entry.')
+    check_file(program, files, access)
+    if os.path.isabs(program):
+        if not os.access(program, os.X_OK) or os.path.isdir(program):
+            raise Mistake(f"{program} is not a program that can be run.")
+    elif files.items.get(os.path.normpath(program), "") is None:
+        raise Mistake(f"{program} is a folder, not a program.")
+    elif (content := files.file(program)) is not None and not content.startswith(_NATIVE):
+        _check_first_line(program, content.partition(b"\n")[0], files, access)
+
+
+def _check_first_line(script: str, line: bytes, files: Snapshot, access: Access) -> None:
+    advice = f'Name its interpreter in the command, as in "python3 {script}".'
+    if not line.startswith(b"#!") or not line[2:].split():
+        raise Mistake(f"{script} is not a program for this machine, and has no #! line. {advice}")
+    if line.endswith(b"\r"):
+        raise Mistake(f"{script} has Windows line endings, which break its #! line. {advice}")
+    words = os.fsdecode(line[2:]).split()
+    through_env = os.path.basename(words[0]) == "env" and len(words) > 1 and not words[1].startswith("-")
+    with located(f"the #! line of {script}"):
+        check_program(words[through_env], files.replacing(os.path.normpath(script), None), access)

@@ -1,0 +1,58 @@
+"""The protocol of every game: a request is one line of JSON, and a reply is the move on one line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from matchyard.core.bot import Ask
+from matchyard.core.definition import LoadedGame
+from matchyard.core.errors import Mistake
+from matchyard.core.game import Area, Move
+from matchyard.core.moves import read_moves
+from matchyard.core.options import Value
+from matchyard.protocols import Chooser, Protocol
+
+
+class _Request(msgspec.Struct):
+    seat: int
+    moves: list[Move]
+    seconds: float | None = None
+
+
+class Jsonl(Protocol):
+    def plays(self, loaded: LoadedGame) -> bool:
+        return True
+
+    def request(self, loaded: LoadedGame, ask: Ask[Any], told: int) -> list[str]:
+        fields = msgspec.structs.asdict(ask.game)
+        request = {
+            "game": loaded.definition.name,
+            "seat": ask.seat,
+            "state": ask.game.show(ask.state),
+            "moves": ask.history[told:],
+            "legal": ask.legal.bounds() if isinstance(ask.legal, Area) else list(ask.legal),
+            "seconds": ask.limit,
+            "options": {name: value for name, value in fields.items() if isinstance(value, Value)},
+        }
+        return [msgspec.json.encode(request).decode()]
+
+    def move(self, loaded: LoadedGame, reply: str) -> Move:
+        """The move may be in quotes, since bots that read JSON often write it too."""
+        return reply[1:-1] if len(reply) > 2 and reply[0] == reply[-1] == '"' else reply
+
+    def answer(self, loaded: LoadedGame, choose: Chooser, lines: Iterator[str]) -> Iterator[str]:
+        game, state = loaded.game, loaded.game.start()
+        history: list[Move] = []
+        for line in lines:
+            try:
+                request = msgspec.json.decode(line, type=_Request)
+            except msgspec.DecodeError as error:
+                raise Mistake(f"cannot read the request: {error}") from None
+            for step in read_moves(game, " ".join(request.moves), state):
+                state = game.play(state, step)
+                history.append(step)
+            yield choose(state, request.seat, tuple(history), request.seconds)
+
+
+protocol = Jsonl()
