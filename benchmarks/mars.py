@@ -1,11 +1,7 @@
 """The MARS beside headless pMARS and exhaust-ma, on the same rounds. All three must give the same results.
 
 pMARS is the program that PMARS names, or else `pmars` on the PATH. Debian's package needs a display and is
-three times slower, so build its source package, outside this project:
-
-    apt-get source pmars && cd pmars-*/src
-    gcc -O2 -DEXT94 -DPERMUTATE -o pmars pmars.c asm.c eval.c disasm.c cdb.c sim.c pos.c clparse.c \\
-        global.c token.c str_eng.c
+three times slower, so use the one that .ci/build-pmars builds.
 
 exhaust-ma comes from `pip install exhaust-ma`. Published warriors come from MATCHYARD_CORPUS. Whatever is
 missing is left out. Pairs that use P-space are not drawn, as their rounds cannot share threads.

@@ -27,7 +27,7 @@ def recorded(corpus, monkeypatch):
 
 @pytest.fixture(scope="session")
 def pmars():
-    """A headless pMARS 0.9.4. benchmarks/mars.py says how to build one."""
+    """A headless pMARS 0.9.4. .ci/build-pmars builds one."""
     path = shutil.which(os.environ.get("PMARS", ""))
     if not path:
         pytest.skip("PMARS does not name a headless pMARS")

@@ -173,3 +173,8 @@ def test_any_soup_of_tokens_assembles_or_is_refused():
         with contextlib.suppress(RedcodeError):
             taken += bool(assemble(source).code)
     assert taken > 20
+
+
+@pytest.mark.parametrize("ending", [b"\n\x1a", b"\x1a", b"\r\n\x1a\x1a left over"])
+def test_ctrl_z_ends_a_file(ending):
+    assert assemble(b"mov 0, 1" + ending) == assemble(b"mov 0, 1")

@@ -1,7 +1,7 @@
-import os
 import random
-import shutil
-import subprocess
+import signal
+import threading
+import time
 from collections import deque
 from itertools import islice
 from pathlib import Path
@@ -148,14 +148,14 @@ def test_the_kernel_checks_what_it_is_given():
         battle([FLAG, FLAG], seed=[((0, 8000), 0)])
 
 
-@pytest.mark.timeout(600)
-@pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")
-def test_random_programs_run_clean_under_sanitizers(tmp_path):
-    """Set MARS_ALL_FORMS to compile every handler that the product has, which takes minutes."""
-    flags = ["-std=c++20", "-pthread", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    flags += [] if os.environ.get("MARS_ALL_FORMS") else ["-DMARS_FEW_FORMS"]
-    source = Path(__file__).with_name("random_battles.cpp")
-    subprocess.run(["c++", *flags, "-I", ROOT / "native", source, "-o", tmp_path / "run"], check=True)
-    done = subprocess.run([tmp_path / "run"], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > 1_000_000
+def test_ctrl_c_stops_every_thread_of_an_endless_battle():
+    before = threading.active_count()
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            battle([warrior("jmp 0")] * 2, Settings(cycles=2**31 - 1), rounds=1000, jobs=2)
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+    while threading.active_count() > before:
+        time.sleep(0.01)

@@ -10,7 +10,7 @@ import click
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
 from matchyard.corewar import Settings, Stepper, Warrior, assemble, battle, placement, pmars
-from matchyard.corewar.redcode import MOST_WARRIORS
+from matchyard.corewar.redcode import MAX_WARRIORS
 from matchyard.corewar.source import LARGEST_SOURCE, read_file, split_warriors
 
 _BAD_WARRIOR = 3  # pMARS's exit status. Bad flags give 2, in click as in pMARS.
@@ -135,7 +135,7 @@ def _settings(warriors: int, flags: dict[str, Any]) -> tuple[Settings, int]:
 
 def _sources(files: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
     piped = iter(
-        split_warriors(sys.stdin.buffer.read(MOST_WARRIORS * LARGEST_SOURCE)) if "-" in files else ()
+        split_warriors(sys.stdin.buffer.read(MAX_WARRIORS * LARGEST_SOURCE)) if "-" in files else ()
     )
     for file in files:
         yield ("stdin", next(piped, b"")) if file == "-" else (file, read_file(file))

@@ -7,7 +7,7 @@ from matchyard.arena.pool import cores
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.text import printable
 from matchyard.corewar.hills import HILLS, CoreWar, Hill, byline
-from matchyard.corewar.redcode import MOST_ROUNDS
+from matchyard.corewar.redcode import MAX_ROUNDS
 from matchyard.corewar.scoring import Score, play_opponents, read_opponents, score
 from matchyard.corewar.source import read_file
 from matchyard.report.tables import Table
@@ -24,7 +24,7 @@ from matchyard.terminal.tables import print_table
 )
 @click.option(
     "--rounds",
-    type=click.IntRange(1, MOST_ROUNDS),
+    type=click.IntRange(1, MAX_ROUNDS),
     default=250,
     metavar="N",
     help="Rounds against each. [default: 250]",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 _TOKEN = re.compile(r"\w+|[=!<>]=|&&|\|\||\S", re.ASCII)
 _DEEPEST = 200
-_MOST_DIGITS = 18
+_MAX_DIGITS = 18
 
 
 class BadExpression(ValueError):
@@ -65,8 +65,8 @@ def _expression(tokens: list[str], registers: dict[str, int], above: int, depth:
 def _operand(tokens: list[str], registers: dict[str, int], depth: int) -> int:
     token = tokens.pop()
     if token.isascii() and token.isdigit():
-        if len(token) > _MOST_DIGITS:
-            raise BadExpression(f"a number has more than {_MOST_DIGITS} digits.")
+        if len(token) > _MAX_DIGITS:
+            raise BadExpression(f"a number has more than {_MAX_DIGITS} digits.")
         return int(token)
     if token in _UNARY:
         return int(_UNARY[token](_expression(tokens, registers, _TIGHTEST, depth)))

@@ -11,7 +11,7 @@ from matchyard.corewar.symbols import DEEPEST_MACRO, Symbols, is_name
 
 KEYWORDS = frozenset((*OPCODES, "ORG", "END", "PIN", "EQU", "FOR", "ROF"))
 _LINE_WORK = 4
-_MOST_LABELS = 7  # pMARS's limit, which also catches most prose
+_MAX_LABELS = 7  # pMARS's limit, which also catches most prose
 # pMARS drops the first digit after a single "=", so such an ;assert fails, or with one digit is not read.
 _ONE_EQUALS = re.compile(r"\b([A-Z]+) = ([0-9]{2,})")
 _SEAM = " "  # stands between a macro's last token and the rest of the line that used it
@@ -83,8 +83,8 @@ class Expander:
                 if _SEAM in tokens[at:]:  # only the macro's part of it
                     return structs.replace(line, tokens=tokens[tokens.index(_SEAM, at) + 1 :])
                 break
-            if len(self._waiting) == _MOST_LABELS:
-                raise symbols.error(f'more than {_MOST_LABELS} labels in a row. A comment starts with ";".')
+            if len(self._waiting) == _MAX_LABELS:
+                raise symbols.error(f'more than {_MAX_LABELS} labels in a row. A comment starts with ";".')
             self._waiting[name] = None
         return line.next
 

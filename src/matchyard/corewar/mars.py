@@ -1,5 +1,6 @@
-"""Battles on the native simulator: whole, or one instruction at a time."""
+"""Battles on the compiled simulator: whole, or one instruction at a time."""
 
+import threading
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
@@ -7,12 +8,13 @@ from itertools import islice, product
 from msgspec import Struct
 
 from matchyard.core.errors import Mistake
+from matchyard.corewar.kernel.batch import Batch, LastRound
 from matchyard.corewar.placement import PERIOD, Placement, placements
 from matchyard.corewar.redcode import MODES, MODIFIERS, OPCODES, Instruction, Settings, Warrior
-from matchyard.kernels import mars as kernel
 
-# Each thread has a core of its own, at up to 12 bytes a cell.
-_MOST_CELLS = 2_000_000
+_MAX_CELLS = 4_000_000  # among all threads, each of which has a core of its own
+_PIECES = 64  # for each thread, so that they finish together
+# kernel/cells.py shows how a cell is laid out.
 _OPERATIONS = {
     (opcode, modifier): high << 9 | low << 6
     for (high, opcode), (low, modifier) in product(enumerate(OPCODES), enumerate(MODIFIERS))
@@ -50,10 +52,11 @@ def battle(
     `seed` decides where the warriors are loaded. It may also be the placements themselves.
     """
     settings = settings or Settings()
-    threads = max(1, min(jobs, _MOST_CELLS // settings.size))
-    masks, instructions = _prepare(warriors, settings, rounds, seed)[0].fight(threads)
-    alive = {mask: _members(mask) for mask in set(masks)}
-    return Results([alive[mask] for mask in masks], instructions)
+    batch, _ = _one_battle(warriors, settings, rounds, seed)
+    play(batch, settings, jobs)
+    masks = memoryview(batch.survivors).cast("Q").tolist()
+    alive = {mask: members(mask) for mask in set(masks)}
+    return Results([alive[mask] for mask in masks], batch.instructions)
 
 
 class Step(Struct, frozen=True):
@@ -87,9 +90,9 @@ class Stepper:
         self.settings = settings or Settings()
         if round < 0:
             raise Mistake(f"Rounds count from 0, so there is no round {round}.")
-        prepared, positions = _prepare(warriors, self.settings, round + 1, seed)
-        self._round = kernel.Stepper(prepared)
-        self.positions = tuple(positions[-len(warriors) :])
+        batch, rows = _one_battle(warriors, self.settings, round + 1, seed)
+        self._round = LastRound(batch)
+        self.positions = tuple(rows[-len(warriors) - 1 : -1])
         """Where each warrior's first instruction was loaded."""
 
     def __iter__(self) -> Iterator[Step]:
@@ -99,6 +102,10 @@ class Stepper:
         """Runs the next instruction, or gives None if the round is over."""
         done = self._round.step()
         return None if done is None else Step(*done)
+
+    def skip(self, steps: int) -> int:
+        """Runs that many instructions, or those that are left, far faster than `step`. Says how many ran."""
+        return self._round.skip(steps)
 
     @property
     def over(self) -> bool:
@@ -112,7 +119,7 @@ class Stepper:
     @property
     def survivors(self) -> tuple[int, ...]:
         """The warriors that are alive now."""
-        return _members(self._round.survivors())
+        return members(self._round.survivors())
 
     def processes(self, warrior: int) -> list[int]:
         """The addresses of a warrior's processes, the next to run first."""
@@ -120,59 +127,102 @@ class Stepper:
 
     def cell(self, address: int) -> Instruction:
         """What is at an address now. `str` disassembles it."""
-        form, a, b = self._round.cell(address % self.settings.size)
+        bits = self._round.cell(address % self.settings.size)
+        form, a, b = bits & 0xFFFF, bits >> 16 & 0xFFFFFF, bits >> 40
         cell = Instruction(
             OPCODES[form >> 9], MODIFIERS[form >> 6 & 7], MODES[form >> 3 & 7], a, MODES[form & 7], b
         )
         return cell.signed(self.settings.size)
 
 
-def _members(mask: int) -> tuple[int, ...]:
+def members(mask: int) -> tuple[int, ...]:
+    """The warriors whose bits are set."""
     return tuple(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
-def _prepare(
-    warriors: Sequence[Warrior], settings: Settings, rounds: int, seed: int | Iterable[Placement]
-) -> tuple[kernel.Battle, Sequence[int]]:
-    """The battle in the kernel's terms, and the warriors' addresses, round after round."""
-    settings.check(len(warriors), rounds)
-    if isinstance(seed, int):
-        seed = placements(settings, len(warriors), _first_state(seed))
-    positions, openers = array("I"), array("I")
-    for addresses, opener in islice(seed, rounds):
-        positions.extend(addresses)
-        openers.append(opener)
-    pins = [warrior.pin for warrior in warriors]
-    programs = [
-        (
-            _encode(each, settings),
-            each.start % settings.size,
-            at if each.pin is None else pins.index(each.pin),
-        )
-        for at, each in enumerate(warriors)
-    ]
-    limits = (settings.size, settings.cycles, settings.processes, settings.pspace_size)
-    return kernel.Battle(*limits, programs, positions, openers), positions
-
-
-def _first_state(seed: int) -> int:
-    """Scrambled, because the series from 2 is just twice the series from 1. The series from 0 stays at 0."""
-    from matchyard.core.seeds import derive  # slow to import, and `matchyard mars` has no use for it
-
-    return 1 + derive(seed, "placement") % (PERIOD - 1)
-
-
-def _encode(warrior: Warrior, settings: Settings) -> list[tuple[int, int, int]]:
+def encode(warrior: Warrior, settings: Settings) -> tuple[bytes, int, int]:
+    """A warrior as the kernel takes it."""
     if len(warrior.code) > settings.length:
         raise Mistake(f"{warrior.name} has {len(warrior.code)} instructions; the limit is {settings.length}.")
+    size = settings.size
     try:
-        return [
-            (
-                _OPERATIONS[cell.opcode, cell.modifier] | _MODE_PAIRS[cell.a_mode, cell.b_mode],
-                cell.a % settings.size,
-                cell.b % settings.size,
-            )
+        cells = [
+            _OPERATIONS[cell.opcode, cell.modifier]
+            | _MODE_PAIRS[cell.a_mode, cell.b_mode]
+            | cell.a % size << 16
+            | cell.b % size << 40
             for cell in warrior.code
         ]
     except KeyError as error:
         raise Mistake(f"{warrior.name}: no instruction has {error}. Write names in capitals.") from None
+    pin = 0 if warrior.pin is None else warrior.pin % (2**64 - 1) + 1
+    return array("Q", cells).tobytes(), warrior.start % size, pin
+
+
+def limits(settings: Settings) -> dict[str, int]:
+    """The settings as the kernel takes them."""
+    return {
+        "size": settings.size,
+        "cycles": settings.cycles,
+        "processes": settings.processes,
+        "pspace_size": settings.pspace_size,
+        "read_limit": settings.read_limit or settings.size,
+        "write_limit": settings.write_limit or settings.size,
+    }
+
+
+def placement_rows(placed: Iterable[Placement]) -> "array[int]":
+    """Placements as the kernel takes them."""
+    rows = array("I")
+    for addresses, opener in placed:
+        rows.extend(addresses)
+        rows.append(opener)
+    return rows
+
+
+def play(batch: Batch, settings: Settings, jobs: int) -> None:
+    """Plays a whole batch on up to `jobs` threads, of which this is one."""
+    rounds = len(batch.survivors) // 8
+    threads = max(1, min(jobs, rounds, _MAX_CELLS // settings.size))
+    piece = 1 + rounds // (threads * _PIECES)
+    errors: list[BaseException] = []
+
+    def help_out() -> None:
+        try:
+            batch.play(piece)
+        except MemoryError as error:
+            batch.abandoned = True
+            errors.append(error)
+
+    helpers = [threading.Thread(target=help_out) for _ in range(threads - 1)]
+    try:
+        for helper in helpers:
+            helper.start()
+        batch.play(piece)
+        for helper in helpers:
+            helper.join()
+    finally:
+        batch.abandoned = True  # After Ctrl-C, this stops the helpers.
+    if errors:
+        raise errors[0]
+
+
+def _one_battle(
+    warriors: Sequence[Warrior], settings: Settings, rounds: int, seed: int | Iterable[Placement]
+) -> tuple[Batch, Sequence[int]]:
+    """The battle as a batch, and its placements."""
+    count = len(warriors)
+    settings.check(count, rounds)
+    if isinstance(seed, int):
+        seed = placements(settings, count, first_state(seed))
+    rows = placement_rows(islice(seed, rounds))
+    programs = [encode(warrior, settings) for warrior in warriors]
+    seats = array("I", [*range(count), 0]).tobytes()
+    return Batch(limits(settings), count, programs, rows.tobytes(), seats, len(rows) // (count + 1)), rows
+
+
+def first_state(seed: int) -> int:
+    """Scrambled, because the series from 2 is just twice the series from 1. The series from 0 stays at 0."""
+    from matchyard.core.seeds import derive  # slow to import, and `matchyard mars` has no use for it
+
+    return 1 + derive(seed, "placement") % (PERIOD - 1)

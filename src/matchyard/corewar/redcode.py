@@ -15,8 +15,8 @@ MODES = ("#", "$", "@", "<", ">", "*", "{", "}")
 Dialect = Literal["94", "94nop", "88"]
 
 NAMELESS, ANONYMOUS = "Unknown", "Anonymous"
-MOST_WARRIORS = 36
-MOST_ROUNDS = 1_000_000
+MAX_WARRIORS = 36
+MAX_ROUNDS = 1_000_000
 _RANGES = {
     "size": ("core size", 2, 2_000_000),
     "cycles": ("number of cycles", 1, 2**31 - 1),
@@ -49,6 +49,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Cells of P-space. Without it, `size` over its largest divisor up to 16."""
     dialect: Dialect = "94"
     """`94nop` is ICWS'94 without P-space."""
+    read_limit: int | None = None
+    """An instruction reads and jumps only within this many cells around it. Without it, `size`."""
+    write_limit: int | None = None
+    """An instruction writes only within this many cells around it. Without it, `size`."""
 
     def __post_init__(self) -> None:
         for field, (words, lowest, highest) in _RANGES.items():
@@ -62,6 +66,11 @@ class Settings(Struct, frozen=True, kw_only=True):
             raise Mistake(f"The distance, {self.distance}, is less than the longest warrior, {self.length}.")
         if not 1 <= self.pspace_size <= self.size:
             raise Mistake(f"P-space must have from 1 to {self.size:,} cells, not {self.pspace}.")
+        for kind, limit in ("read", self.read_limit), ("write", self.write_limit):
+            if limit is not None and not 1 <= limit <= self.size:
+                raise Mistake(
+                    f"The {kind} limit must be from 1 to the core size, {self.size:,}, not {limit}."
+                )
 
     @property
     def min_distance(self) -> int:
@@ -75,10 +84,10 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     def check(self, warriors: int, rounds: int) -> None:
         """Raises Mistake unless there can be such a battle."""
-        if not 1 <= warriors <= MOST_WARRIORS:
-            raise Mistake(f"A battle takes from 1 to {MOST_WARRIORS} warriors, not {warriors}.")
-        if not 0 <= rounds <= MOST_ROUNDS:
-            raise Mistake(f"A battle takes up to {MOST_ROUNDS:,} rounds, not {rounds:,}.")
+        if not 1 <= warriors <= MAX_WARRIORS:
+            raise Mistake(f"A battle takes from 1 to {MAX_WARRIORS} warriors, not {warriors}.")
+        if not 0 <= rounds <= MAX_ROUNDS:
+            raise Mistake(f"A battle takes up to {MAX_ROUNDS:,} rounds, not {rounds:,}.")
         if warriors * self.min_distance > self.size:
             raise Mistake(
                 f"A core of {self.size} is too small for {warriors} warriors {self.min_distance} apart. "

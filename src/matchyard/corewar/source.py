@@ -10,6 +10,7 @@ from matchyard.corewar.redcode import RedcodeError
 
 LARGEST_SOURCE = 1_000_000
 
+_END_OF_FILE = "\x1a"  # Ctrl-Z, with which DOS's editors ended a file
 _NEWLINE = re.compile(r"\r{0,2}\n|\r")  # two CRs are left by a file that was converted twice
 _REDCODE = re.compile(r"\s*;redcode\b", re.IGNORECASE | re.ASCII)
 _DIRECTIVE = re.compile(r"\s*(name|author|assert|debug|trace|break)\b\s*(.*)", re.IGNORECASE | re.ASCII)
@@ -52,7 +53,7 @@ def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
     found: list[tuple[int, str, str]] = []
     byline: dict[str, str] = {}
     begun, carried = False, ""
-    for number, line in enumerate(_NEWLINE.split(text + "\n"), 1):
+    for number, line in enumerate(_NEWLINE.split(text.partition(_END_OF_FILE)[0] + "\n"), 1):
         code, semicolon, comment = line.partition("\0")[0].partition(";")  # pMARS stops at a NUL
         if code.endswith("\\") and not semicolon:
             carried += code[:-1]

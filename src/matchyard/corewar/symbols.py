@@ -8,7 +8,7 @@ from matchyard.corewar.redcode import RedcodeError
 
 DEEPEST_MACRO = 200
 # In tokens handled. It takes a fraction of a second, and is far more than published warriors need.
-_MOST_WORK = 600_000
+_MAX_WORK = 600_000
 
 
 def is_name(token: str) -> bool:
@@ -37,7 +37,7 @@ class Symbols:
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _MOST_WORK:
+        if self._work > _MAX_WORK:
             raise self.error("the macros expand too far. Check the FOR counts and the EQUs that lead here.")
 
     def join(self, token: str) -> str:
