@@ -26,9 +26,9 @@ def plies(seed, longest):
 
 def main():
     opening("kernel, depth 10", CubeSearch(depth=10))
-    native = opening("kernel, depth 5", CubeSearch(depth=5))
+    kernel = opening("kernel, depth 5", CubeSearch(depth=5))
     python = opening("generic, depth 5", AlphaBeta(depth=5))
-    print(f"the kernel is {python / native:.0f} times as fast")
+    print(f"the kernel is {python / kernel:.0f} times as fast")
     usual, longest = (mean(plies(seed, flag) for seed in range(20)) for flag in (False, True))
     print(f"self-play at depth 6, 20 games: {usual:.1f} plies, and {longest:.1f} with longest=true")
 

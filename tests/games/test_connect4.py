@@ -9,11 +9,11 @@ from matchyard.boards.lines import lines
 from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position
 from matchyard.core.referee import Referee
-from matchyard.games.connect4.bots import open_lines
+from matchyard.games.connect4.bitboard import bit, landing
+from matchyard.games.connect4.estimate import open_lines
 from matchyard.games.connect4.kaggle import Kaggle
-from matchyard.games.connect4.rules import bit
+from matchyard.games.connect4.search import Solver
 from matchyard.games.connect4.solver import PerfectPlayer
-from matchyard.kernels.connect4 import Solver
 from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
@@ -129,6 +129,14 @@ def test_node_count_signature():
     assert PerfectPlayer(book=False).analyse(ask_after("44444756666225")).nodes == 1_424_022
 
 
+def test_perfect_counts_the_cutoffs_and_table_hits_of_each_analysis():
+    solver, ask = PerfectPlayer(book=False), ask_after("4444475666622511")
+    first, again = solver.analyse(ask), solver.analyse(ask)
+    assert 0 < first.table_hits < first.nodes
+    assert 0 < first.cutoffs < first.nodes
+    assert 0 < again.table_hits <= again.nodes < first.table_hits
+
+
 def test_a_search_that_was_stopped_leaves_a_sound_table():
     solver, rack = PerfectPlayer(book=False), position(GAME, "444447566662")
     with pytest.raises(Spent):
@@ -140,6 +148,21 @@ def test_a_search_that_was_stopped_leaves_a_sound_table():
 def test_the_kernel_refuses_a_position_that_is_impossible_or_over(own, other):
     with pytest.raises(ValueError, match="game"):
         Solver(2, b"").score(own, other, -1, 1, id)
+
+
+@pytest.mark.parametrize(
+    ("call", "problem"),
+    [
+        (lambda: Solver(1, b""), "at least 2 MB"),
+        (lambda: Solver(2, b"1234"), "mid-record"),
+        (lambda: Solver(2, b"").score(0, 0, 1, -1, id), "range"),
+        (lambda: Solver(2, b"").score(0, 0, -43, 0, id), "range"),
+        (lambda: landing(0, 7), "no column"),
+    ],
+)
+def test_the_kernel_checks_its_other_arguments(call, problem):
+    with pytest.raises(ValueError, match=problem):
+        call()
 
 
 def test_kaggle_sees_the_top_row_first_and_counts_columns_from_0():

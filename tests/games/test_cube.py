@@ -1,16 +1,20 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from matchyard.boards.marks import MARKS
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import MARKS, Grid
 from matchyard.catalog import find_game
 from matchyard.core.moves import perft, position
 from matchyard.core.referee import Referee
 from matchyard.games.cube.bots import CubeSearch
 from matchyard.games.cube.rules import Cube
+from matchyard.games.cube.search import Search
 from matchyard.games.cube.view import board
-from matchyard.kernels.cube import Search
 from matchyard.search.alphabeta import AlphaBeta
+from matchyard.search.budget import Budget
 from matchyard.search.judge import question
 from matchyard.search.values import describe
 
@@ -18,7 +22,7 @@ from matchyard.search.values import describe
 class InPython(AlphaBeta):
     def estimate(self, game, state, seat):
         lead = 0
-        for line in game.lines:
+        for line in lines((game.size,) * 3, game.size):
             marks = [state.cells[cell] for cell in line]
             own, other = marks.count(MARKS[seat]), marks.count(MARKS[1 - seat])
             if bool(own) != bool(other):
@@ -42,8 +46,7 @@ def opening(bot, size=3):
     return bot.analyse(question(Cube(size), Cube(size).start(), []))
 
 
-def test_the_published_counts():
-    assert [len(Cube(size).lines) for size in (3, 4)] == [49, 76]
+def test_the_published_perft():
     assert [perft(Cube(), Cube().start(), depth) for depth in (1, 2, 3, 4)] == [27, 702, 17550, 421200]
 
 
@@ -82,8 +85,8 @@ def test_the_kernel_scores_as_the_generic_search_does(case, longest):
 @settings(max_examples=10)
 @given(questions(3, 12, 18))
 def test_without_pruning_the_kernel_visits_the_same_nodes(ask):
-    native, python = (bot(3, table=0, pruning=False).analyse(ask) for bot in (CubeSearch, InPython))
-    assert native.nodes == python.nodes
+    kernel, python = (bot(3, table=0, pruning=False).analyse(ask) for bot in (CubeSearch, InPython))
+    assert kernel.nodes == python.nodes
 
 
 def test_self_play_lasts_longer_with_longest():
@@ -104,8 +107,28 @@ def test_the_layers_stand_side_by_side():
 
 
 @pytest.mark.parametrize(
-    ("own", "other", "cell", "depth"), [(1, 1, 2, 1), (8, 0, 0, 1), (1, 0, 0, 1), (0, 0, 64, 1), (0, 0, 0, 0)]
+    ("grid", "move", "depth", "problem"),
+    [
+        (Grid("-" * 26, 0), "0", 1, "position"),
+        (Grid("-" * 27, 2), "0", 1, "position"),
+        (Grid("XXXOO" + "-" * 22, 1), "5", 1, "over"),
+        (Grid("X" + "-" * 26, 1), "0", 1, "cell"),
+        (Grid("-" * 27, 0), "27", 1, "cell"),
+        (Grid("-" * 27, 0), "0", 0, "depth"),
+    ],
 )
-def test_the_kernel_checks_its_arguments(own, other, cell, depth):
-    with pytest.raises(ValueError, match=r"position|cell|depth"):
-        Search([0b111], 0, True, False, 1000).move_value(own, other, cell, depth, 0, id)
+def test_the_kernel_checks_its_arguments(grid, move, depth, problem):
+    with pytest.raises(ValueError, match=problem):
+        Search(3, 0, True, False).search_move(grid, move, depth, 0, Budget())
+
+
+@pytest.mark.parametrize(("size", "published"), [(3, 49), (4, 76)])
+def test_of_all_sets_of_so_many_cells_the_published_number_win(size, published):
+    game, wins = Cube(size), 0
+    # A line's cells are evenly spaced, which leaves few sets to try.
+    for first, step in product(range(size**3), range(1, size**3)):
+        cells = range(first, first + size * step, step)
+        if cells[-1] < size**3:
+            grid = Grid("".join("X" if cell in cells else "-" for cell in range(size**3)), 1)
+            wins += game.outcome(grid) is not None
+    assert wins == published

@@ -7,7 +7,8 @@ import msgspec
 from matchyard.core.bot import Ask
 from matchyard.core.encoding import Encoding
 from matchyard.core.game import Move
-from matchyard.games.connect4.rules import COLUMNS, ROWS, Rack
+from matchyard.games.connect4.bitboard import COLUMNS, ROWS
+from matchyard.games.connect4.rules import Rack
 
 KAGGLE_SECONDS = 2
 

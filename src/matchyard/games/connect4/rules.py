@@ -1,41 +1,22 @@
-"""Connect Four. A set of cells is a number, with a spare bit on top of each column so that no line wraps:
-
-5 12 19 26 33 40 47
-4 11 18 25 32 39 46
-3 10 17 24 31 38 45
-2  9 16 23 30 37 44
-1  8 15 22 29 36 43
-0  7 14 21 28 35 42
-"""
+"""Connect Four. bitboard.py says how a number stands for a set of cells."""
 
 from msgspec import Struct
 
 from matchyard.boards.marks import EMPTY, MARKS
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
+from matchyard.games.connect4.bitboard import (
+    COLUMNS,
+    MOVES,
+    ROWS,
+    bit,
+    has_four,
+    is_full,
+    landing,
+    open_columns,
+)
 
-COLUMNS, ROWS = 7, 6
-STRIDE = ROWS + 1
-DIRECTIONS = (1, STRIDE - 1, STRIDE, STRIDE + 1)
-
-
-def bit(column: int, row: int) -> int:
-    """Columns count from the left and rows from the bottom, both from 0."""
-    return 1 << (STRIDE * column + row)
-
-
-BOTTOMS = {str(column + 1): bit(column, 0) for column in range(COLUMNS)}
-TOPS = {str(column + 1): bit(column, ROWS - 1) for column in range(COLUMNS)}
-
-
-def fours(discs: int) -> int:
-    """Those of the discs that lie in a line of four."""
-    found = 0
-    for step in DIRECTIONS:
-        pairs = discs & discs >> step
-        if starts := pairs & pairs >> 2 * step:
-            found |= starts | starts << step | starts << 2 * step | starts << 3 * step
-    return found
+_COLUMN_OF = {move: column for column, move in enumerate(MOVES)}
 
 
 class Rack(Struct, frozen=True):
@@ -70,18 +51,15 @@ class ConnectFour(Game[Rack], frozen=True):
         return Rack(0, 0)
 
     def turn(self, rack: Rack) -> Choice:
-        filled = rack.own | rack.other
-        return Choice(rack.seat, [move for move, top in TOPS.items() if not filled & top])
+        return Choice(rack.seat, open_columns(rack.own | rack.other))
 
     def play(self, rack: Rack, move: Move) -> Rack:
-        filled = rack.own | rack.other
-        landing = (filled + BOTTOMS[move]) & ~filled  # the carry runs up the column to its first gap
-        return Rack(rack.other, rack.own | landing)
+        return Rack(rack.other, rack.own | landing(rack.own | rack.other, _COLUMN_OF[move]))
 
     def outcome(self, rack: Rack) -> Outcome | None:
-        if fours(rack.other):
+        if has_four(rack.other):
             return Outcome.win(1 - rack.seat, "four in a row")
-        return Outcome.draw("the board is full") if rack.discs == COLUMNS * ROWS else None
+        return Outcome.draw("the board is full") if is_full(rack.own | rack.other) else None
 
     def show(self, rack: Rack) -> object:
         rows = ["".join(EMPTY if seat is None else MARKS[seat] for seat in row) for row in rack.owners()]

@@ -3,7 +3,8 @@ from msgspec.structs import replace
 from matchyard.boards.marks import MARKS
 from matchyard.boards.scene import mark
 from matchyard.core.scene import Colour, Scene, Shape, Target, at, disc, rect
-from matchyard.games.connect4.rules import COLUMNS, ROWS, TOPS, ConnectFour, Rack, bit, fours
+from matchyard.games.connect4.bitboard import COLUMNS, MOVES, ROWS, bit, fours
+from matchyard.games.connect4.rules import ConnectFour, Rack
 
 _PAINTS: tuple[Colour, ...] = ("red", "yellow")
 _WIDTH, _HEIGHT = 100 * COLUMNS + 30, 100 * ROWS + 30
@@ -30,7 +31,7 @@ def scene(game: ConnectFour, rack: Rack) -> Scene:
             discs.append(replace(stamp, opacity=0.16, label="", route=above))
         if won & bit(column, row):
             rings.append(Shape(x, y, disc(42), stroke="white", width=9, key=f"won {x} {y}"))
-    heads = {move: (_HOLES[column, 0][0], 44) for column, move in enumerate(TOPS)}
+    heads = {move: (_HOLES[column, 0][0], 44) for column, move in enumerate(MOVES)}
     numbers = [Shape(*head, text=move, size=22, ink="soft") for move, head in heads.items()]
     column_outline = at(0, _HEIGHT / 2 + 4, rect(100, _HEIGHT + _TOP))
     targets = [

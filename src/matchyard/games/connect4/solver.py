@@ -1,4 +1,4 @@
-"""The perfect player. Scores are the kernel's: 0, or 22 less the winner's discs, negative for a loss."""
+"""The perfect player. A score is 0 for a draw, or 22 less the winner's discs, negative for a loss."""
 
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from msgspec import Meta
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move
 from matchyard.games.connect4.rules import ConnectFour, Rack
-from matchyard.kernels import connect4 as kernel
+from matchyard.games.connect4.search import Solver
 from matchyard.search.budget import Budget, allocating
 from matchyard.search.values import Verdict, describe
 
@@ -30,21 +30,22 @@ class PerfectPlayer(Analyst[Rack]):
     book: bool = True
 
     def analyse(self, ask: Ask[Rack]) -> Analysis:
-        budget = Budget()
+        budget, solver = Budget(), self._solver
+        solver.cutoffs = solver.table_hits = 0
         scores = {move: self._move_score(ask.state, move, -BEYOND, BEYOND, budget) for move in ask.legal}
         best = max(ask.rng.sample(ask.legal, len(ask.legal)), key=scores.__getitem__)
         moves = tuple(_in_plies(ask.state, move, score) for move, score in scores.items())
-        return Analysis(best, moves, budget.nodes, budget.seconds)
+        return Analysis(best, moves, budget.nodes, budget.seconds, solver.cutoffs, solver.table_hits)
 
     def choose(self, ask: Ask[Rack]) -> Move:
         """Finds the position's score, then any move that keeps it: far less work than scoring them all."""
         budget = Budget()
         score = self.score(ask.state, budget)
         moves = ask.rng.sample(ask.legal, len(ask.legal))
-        supervisors = (
+        best_moves = (
             move for move in moves if self._move_score(ask.state, move, score - 1, score, budget) == score
         )
-        best = _in_plies(ask.state, next(supervisors), score)
+        best = _in_plies(ask.state, next(best_moves), score)
         ask.say(f"{best.move}: {describe(best)} ({budget.nodes:,} positions).")
         return best.move
 
@@ -53,7 +54,7 @@ class PerfectPlayer(Analyst[Rack]):
 
     def score(self, rack: Rack, budget: Budget) -> int:
         """The score of an unfinished position, for the side to move."""
-        return self._kernel.score(rack.own, rack.other, -BEYOND, BEYOND, budget.spend)
+        return self._solver.score(rack.own, rack.other, -BEYOND, BEYOND, budget.spend)
 
     def _move_score(self, rack: Rack, move: Move, low: int, high: int, budget: Budget) -> int:
         """The move's score. Where that is outside the range, any number on the same side of it may do."""
@@ -61,12 +62,12 @@ class PerfectPlayer(Analyst[Rack]):
         after = game.play(rack, move)
         if outcome := game.outcome(after):
             return 0 if outcome.winner is None else BEYOND - after.other.bit_count()
-        return -self._kernel.score(after.own, after.other, -high, -low, budget.spend)
+        return -self._solver.score(after.own, after.other, -high, -low, budget.spend)
 
     @cached_property
-    def _kernel(self) -> kernel.Solver:
+    def _solver(self) -> Solver:
         with allocating(self.table):
-            return kernel.Solver(self.table, opening_book() if self.book else b"")
+            return Solver(self.table, opening_book() if self.book else b"")
 
 
 def _in_plies(rack: Rack, move: Move, score: int) -> MoveScore:

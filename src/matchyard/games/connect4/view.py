@@ -1,6 +1,7 @@
 from matchyard.boards.marks import MARKS
 from matchyard.core.board import Board, Cell
-from matchyard.games.connect4.rules import COLUMNS, ROWS, ConnectFour, Rack, bit, fours
+from matchyard.games.connect4.bitboard import COLUMNS, ROWS, bit, fours
+from matchyard.games.connect4.rules import ConnectFour, Rack
 
 
 def board(game: ConnectFour, rack: Rack) -> Board:

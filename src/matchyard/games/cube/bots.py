@@ -1,33 +1,18 @@
 from typing import ClassVar
 
-from matchyard.boards.marks import MARKS, Grid
+from matchyard.boards.marks import Grid
 from matchyard.core.bot import Preset
-from matchyard.core.game import Game, Move
+from matchyard.core.game import Game
 from matchyard.games.cube.rules import Cube
-from matchyard.kernels.cube import Search
+from matchyard.games.cube.search import Search
 from matchyard.search.alphabeta import AlphaBeta
-from matchyard.search.budget import Budget, Megabytes, allocating
+from matchyard.search.budget import Megabytes, allocating
 from matchyard.search.levels import Careless
 from matchyard.search.minimax import Tree
-from matchyard.search.values import WIN
-
-
-class KernelTree(Search):
-    def search_move(
-        self, state: Grid, move: Move, depth: int, alpha: float, budget: Budget
-    ) -> tuple[float, bool]:
-        own, other = (
-            sum(1 << cell for cell, mark in enumerate(state.cells) if mark == MARKS[seat])
-            for seat in (state.seat, 1 - state.seat)
-        )
-        return self.move_value(own, other, int(move), depth, alpha, budget.spend)
 
 
 class CubeSearch(AlphaBeta[Grid]):
-    """Alpha-beta in the kernel, which estimates a position by the lines still open to each side.
-
-    A line with one mark is worth 1/256 to its owner, and four times as much for each further mark.
-    """
+    """Searches with the cube's own compiled alpha-beta, and estimates as prospects.py does."""
 
     table: Megabytes = 32
 
@@ -36,9 +21,8 @@ class CubeSearch(AlphaBeta[Grid]):
 
     def plant(self, game: Game[Grid], seat: int) -> Tree[Grid]:
         assert isinstance(game, Cube)
-        masks = [sum(1 << cell for cell in line) for line in game.lines]
         with allocating(self.table):
-            return KernelTree(masks, self.table, self.pruning, self.longest, WIN)
+            return Search(game.size, self.table, self.pruning, self.longest)
 
 
 class CubeSolver(CubeSearch):

@@ -1,11 +1,14 @@
+from functools import cache
 from typing import Annotated
 
 from msgspec import Meta
 
-from matchyard.boards.lines import Line, lines
-from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
+from matchyard.boards.marks import EMPTY, MARKS, Grid, place
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
+from matchyard.games.cube.lattice import Lattice
+
+_lattice = cache(Lattice)
 
 
 class Cube(Game[Grid], frozen=True):
@@ -17,20 +20,19 @@ class Cube(Game[Grid], frozen=True):
 
     size: Annotated[int, Meta(ge=3, le=4)] = 3
 
-    @property
-    def lines(self) -> tuple[Line, ...]:
-        return lines((self.size,) * 3, self.size)
-
     def start(self) -> Grid:
         return Grid(EMPTY * self.size**3, seat=0)
 
     def turn(self, grid: Grid) -> Choice:
-        return Choice(grid.seat, [str(cell) for cell in empty_cells(grid.cells)])
+        return Choice(grid.seat, _lattice(self.size).moves(grid.cells))
 
     def play(self, grid: Grid, move: Move) -> Grid:
         return Grid(place(grid.cells, int(move), MARKS[grid.seat]), 1 - grid.seat)
 
     def outcome(self, grid: Grid) -> Outcome | None:
-        if full_line(grid.cells, self.lines):
+        if self.winning_line(grid):
             return Outcome.win(1 - grid.seat, f"{'three' if self.size == 3 else 'four'} in a line")
-        return None if EMPTY in grid.cells else Outcome.draw("the cube is full")
+        return Outcome.draw("the cube is full") if _lattice(self.size).is_full(grid.cells) else None
+
+    def winning_line(self, grid: Grid) -> list[int]:
+        return _lattice(self.size).winning_line(grid.cells)

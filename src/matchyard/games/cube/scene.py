@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from matchyard.boards.marks import EMPTY, MARKS, Grid, full_line
+from matchyard.boards.marks import EMPTY, MARKS, Grid
 from matchyard.boards.scene import mark, seat_colour, strike
 from matchyard.core.scene import Point, Scene, Shape, Target, line
 from matchyard.games.cube.rules import Cube
@@ -27,7 +27,7 @@ def scene(game: Cube, grid: Grid) -> Scene:
     posts = "".join(line((x + dx, top + dy), (x + dx, bottom + dy)) for dx, dy in _corners(size))
     shapes = [Shape(0, 0, posts, stroke="rule", width=3)]
     shapes += [Shape(*middle(layer), _slab(size), "paper", "rule", 3, raised=True) for layer in range(size)]
-    won, marks, targets = full_line(grid.cells, game.lines), [], []
+    won, marks, targets = game.winning_line(grid), [], []
     for cell, content in enumerate(grid.cells):
         shapes.append(Shape(*centre(cell), tile, "tile", "tile", 8))
         if content == EMPTY:

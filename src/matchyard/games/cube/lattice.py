@@ -1,0 +1,105 @@
+# cython: language_level=3
+"""The rules of the cube, which both the game and its search call. In a set of cells, bit n is cell n."""
+
+import cython
+from cython import ccall, cfunc, exceptval, inline, nogil, ulonglong
+from cython.cimports.matchyard.compiled.intrinsics import trailing_zeros
+
+from matchyard.boards.lines import lines
+from matchyard.boards.marks import MARKS
+
+MOVES = tuple(map(str, range(64)))
+# The lines through one cell. The middle of the small cube has the most.
+Star = cython.struct(count=cython.int, lines=ulonglong[13])
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def only(cell: cython.int) -> ulonglong:
+    return cython.cast(ulonglong, 1) << cell
+
+
+@cython.final
+@cython.cclass
+class Lattice:
+    """Holds the cells and the winning lines of a cube with 3 or 4 cells on a side."""
+
+    size: cython.int
+    cells: ulonglong
+    line_count: cython.int
+    lines: ulonglong[76]
+    stars: Star[64]
+
+    def __init__(self, size: cython.int) -> None:
+        if size not in (3, 4):
+            raise ValueError("the size must be 3 or 4")
+        self.size = size
+        cell: cython.int
+        for line in lines((size,) * 3, size):
+            mask: ulonglong = sum([only(member) for member in line])
+            self.cells |= mask
+            self.lines[self.line_count] = mask
+            self.line_count += 1
+            for cell in line:
+                star: cython.pointer[Star] = cython.address(self.stars[cell])
+                star.lines[star.count] = mask
+                star.count += 1
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def free(self, filled: ulonglong) -> ulonglong:
+        return self.cells & ~filled
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def line_through(self, marks: ulonglong, cell: cython.int) -> ulonglong:
+        """Returns a line through the cell that these marks fill, or 0."""
+        star: cython.pointer[Star] = cython.address(self.stars[cell])
+        for each in range(star.count):
+            if not star.lines[each] & ~marks:
+                return star.lines[each]
+        return 0
+
+    @ccall
+    def marks_of(self, cells: str, seat: cython.int) -> ulonglong:
+        """Returns the cells that a seat has marked, from a grid's text."""
+        if len(cells) != self.size * self.size * self.size or seat not in (0, 1):
+            raise ValueError("no such position")
+        wanted: cython.Py_UCS4 = MARKS[seat]
+        marks: ulonglong = 0
+        cell: cython.int
+        for cell, mark in enumerate(cells):
+            marks |= only(cell) if mark == wanted else 0
+        return marks
+
+    def moves(self, cells: str) -> list[str]:
+        free = self.free(self.marks_of(cells, 0) | self.marks_of(cells, 1))
+        return [MOVES[cell] for cell in members(free)]
+
+    def is_full(self, cells: str) -> bool:
+        return not self.free(self.marks_of(cells, 0) | self.marks_of(cells, 1))
+
+    def winning_line(self, cells: str) -> list[int]:
+        """Returns the cells of a line that one seat has filled, or none."""
+        for seat in range(2):
+            rest = marks = self.marks_of(cells, seat)
+            while rest:
+                if line := self.line_through(marks, trailing_zeros(rest)):
+                    return members(line)
+                rest &= rest - 1
+        return []
+
+
+@cfunc
+def members(cells: ulonglong) -> list[int]:
+    found = []
+    while cells:
+        found.append(trailing_zeros(cells))
+        cells &= cells - 1
+    return found
