@@ -35,6 +35,7 @@ DIRECTIVES = {
 FLAGS = [
     "-O2",
     "-g0",
+    "-w",  # warnings would be about the generated C
     "-fno-wrapv",
     # No fused multiply-add: a seed must give the same search on ARM and on x86.
     "-ffp-contract=off",

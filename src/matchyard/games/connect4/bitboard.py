@@ -22,7 +22,9 @@ STRIDE = cython.declare(cython.const[cython.int], 7)  # from a cell to its right
 
 # Each group of seven bits is a column. Rows count from 1 here, so the top one is even.
 FIRST_COLUMN = cython.declare(cython.const[ulonglong], 0b111111)
-BOTTOM_ROW = cython.declare(cython.const[ulonglong], 0b0000001_0000001_0000001_0000001_0000001_0000001_0000001)
+BOTTOM_ROW = cython.declare(
+    cython.const[ulonglong], 0b0000001_0000001_0000001_0000001_0000001_0000001_0000001
+)
 BOARD = cython.declare(cython.const[ulonglong], 0b0111111_0111111_0111111_0111111_0111111_0111111_0111111)
 EVEN_ROWS = cython.declare(cython.const[ulonglong], 0b0101010_0101010_0101010_0101010_0101010_0101010_0101010)
 

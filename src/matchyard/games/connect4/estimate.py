@@ -7,7 +7,6 @@ from cython.cimports.matchyard.compiled.intrinsics import popcount
 
 from matchyard.games.connect4.bitboard import (
     BOARD,
-    BOTTOM_ROW,
     EVEN_ROWS,
     STRIDE,
     WIDTH,
@@ -16,7 +15,9 @@ from matchyard.games.connect4.bitboard import (
     line_cells,
 )
 
-THIRD_AND_FIFTH_ROWS = cython.declare(cython.const[ulonglong], 0b0010100_0010100_0010100_0010100_0010100_0010100_0010100)
+THIRD_AND_FIFTH_ROWS = cython.declare(
+    cython.const[ulonglong], 0b0010100_0010100_0010100_0010100_0010100_0010100_0010100
+)
 
 
 @cython.ccall

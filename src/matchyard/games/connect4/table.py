@@ -8,7 +8,9 @@ from cython.cimports.matchyard.compiled.intrinsics import leading_zeros, prefetc
 from matchyard.compiled.pages import Pages
 
 KEY_BITS = cython.declare(cython.const[cython.int], 49)
-SCRAMBLER = cython.declare(cython.const[ulonglong], 0x13C6EF372FE95)  # odd, so that no two keys get the same product
+SCRAMBLER = cython.declare(
+    cython.const[ulonglong], 0x13C6EF372FE95
+)  # odd, so that no two keys get the same product
 MIN_MEGABYTES = 2  # 2**17 buckets, for the 17 bits of a key that an entry does not hold
 
 # `work` is the bit length of the number of nodes that the search took, and 0 in an unused entry.

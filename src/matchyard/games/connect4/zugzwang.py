@@ -8,7 +8,6 @@ from cython.cimports.matchyard.compiled.intrinsics import popcount
 from matchyard.games.connect4.bitboard import (
     BOARD,
     BOTTOM_ROW,
-    CELLS,
     EVEN_ROWS,
     FIRST_COLUMN,
     HEIGHT,
