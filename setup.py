@@ -109,6 +109,8 @@ class BuildModules(build_ext):
         for each in self.extensions:
             each.sources, each.extra_compile_args = sources[each.name], FLAGS
         self.parallel = JOBS
+        if self.inplace:  # pip offers a new folder each time, in which every module would be compiled again
+            self.build_lib = "build/editable"
         super().run()
 
 

@@ -1,10 +1,13 @@
-"""Teaches mypy two forms of Cython that no stub can express: structs, and arrays in annotations."""
+"""Teaches mypy two forms of Cython that no stub can express: structs and arrays."""
+
+from collections.abc import Callable
+from functools import partial
 
 from mypy.exprtotype import expr_to_unanalyzed_type
-from mypy.nodes import ARG_OPT, GDEF, MDEF, Argument, SymbolTableNode, Var
-from mypy.plugin import AnalyzeTypeContext, DynamicClassDefContext, Plugin
+from mypy.nodes import ARG_OPT, GDEF, MDEF, Argument, SymbolTableNode, TypeAlias, TypeInfo, Var
+from mypy.plugin import AnalyzeTypeContext, AttributeContext, DynamicClassDefContext, Plugin
 from mypy.plugins.common import add_method_to_class
-from mypy.types import NoneType, RawExpressionType, Type
+from mypy.types import Instance, NoneType, Type, get_proper_type
 
 
 def define_struct(context: DynamicClassDefContext) -> None:
@@ -14,6 +17,7 @@ def define_struct(context: DynamicClassDefContext) -> None:
     if None in kinds:  # they are defined later, and mypy will come back
         return
     info = api.basic_new_typeinfo(context.name, api.named_type("builtins.object"), call.line)
+    info.metadata["struct"] = {}
     arguments = []
     for name, kind in zip(call.arg_names, kinds, strict=True):
         field = Var(name, kind)
@@ -24,19 +28,38 @@ def define_struct(context: DynamicClassDefContext) -> None:
     api.add_symbol_table_node(context.name, SymbolTableNode(GDEF, info))
 
 
-def analyse_array(context: AnalyzeTypeContext) -> Type:
-    """Reads `T[7]` as a pointer to T, and any other type as usual."""
-    api, written = context.api, context.type
-    if len(written.args) == 1 and isinstance(written.args[0], RawExpressionType):
-        return api.named_type("cython.pointer", [api.analyze_type(written.copy_modified(args=()))])
-    return None
+def analyse_array(item: Type, context: AnalyzeTypeContext) -> Type:
+    """Reads `T[7]` as a pointer to T, and `T` as itself."""
+    return context.api.named_type("cython.pointer", [item]) if context.type.args else item
+
+
+def field_type(context: AttributeContext) -> Type:
+    """Gives `pointer.field` the type of the struct's field, as Cython does."""
+    assert isinstance(context.type, Instance)
+    item, name = get_proper_type(context.type.args[0]), context.context.name
+    if not isinstance(item, Instance):
+        return context.default_attr_type
+    if name not in item.type.names:
+        context.api.fail(f'"{item.type.name}" has no field "{name}"', context.context)
+        return context.default_attr_type
+    return item.type.names[name].type
 
 
 class CythonPlugin(Plugin):
-    def get_dynamic_class_hook(self, fullname: str):
+    def get_dynamic_class_hook(self, fullname: str) -> Callable[[DynamicClassDefContext], None] | None:
         return define_struct if fullname == "cython.struct" else None
 
-    def get_type_analyze_hook(self, fullname: str):
+    def get_attribute_hook(self, fullname: str) -> Callable[[AttributeContext], Type] | None:
+        return field_type if fullname.startswith("cython.pointer.") and "__" not in fullname else None
+
+    def get_type_analyze_hook(self, fullname: str) -> Callable[[AnalyzeTypeContext], Type] | None:
+        if not fullname.startswith(("cython.", "matchyard.")):
+            return None
+        node = getattr(self.lookup_fully_qualified(fullname), "node", None)
+        if isinstance(node, TypeAlias) and node.module == "cython" and not node.alias_tvars:
+            return partial(analyse_array, node.target)
+        if isinstance(node, TypeInfo) and "struct" in node.metadata:
+            return partial(analyse_array, Instance(node, []))
         return None
 
 

@@ -19,6 +19,7 @@ long: TypeAlias = builtins.int
 ulong: TypeAlias = builtins.int
 longlong: TypeAlias = builtins.int
 ulonglong: TypeAlias = builtins.int
+Py_UCS4: TypeAlias = str
 size_t: TypeAlias = builtins.int
 Py_UCS4: TypeAlias = str
 Py_ssize_t: TypeAlias = builtins.int

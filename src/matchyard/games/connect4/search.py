@@ -33,7 +33,7 @@ from matchyard.games.connect4.zugzwang import follow_up_ceiling
 
 # Deeper than this, a search is so cheap that it does not pay to wait for the children's table entries.
 LOOK_AHEAD_DISCS = cython.declare(cython.const[cython.int], 26)
-CENTRE_FIRST = cython.declare(cython.int[7], [3, 2, 4, 1, 5, 0, 6])
+CENTRE_FIRST = cython.declare(cython.int[7], [3, 2, 4, 1, 5, 0, 6])  # type: ignore[misc, valid-type]
 TRIED = cython.declare(cython.const[cython.int], -1000)  # a rank below that of any move
 
 
@@ -182,7 +182,8 @@ class Solver:
     @exceptval(-100, check=False)
     def search_moves(self, at: Position, moves: ulonglong, target: cython.int, meter: Meter) -> cython.int:
         """Looks for a move that plainly reaches the target, and failing that searches the best first."""
-        children, ranks = cython.declare(Position[7]), cython.declare(cython.int[7])
+        children = cython.declare(Position[7])  # type: ignore[misc, valid-type]
+        ranks = cython.declare(cython.int[7])  # type: ignore[misc, valid-type]
         count: cython.int = 0
         for each in range(WIDTH):
             move = moves & column_cells(CENTRE_FIRST[each])

@@ -10,7 +10,7 @@ from matchyard.boards.marks import MARKS
 
 MOVES = tuple(map(str, range(64)))
 # The lines through one cell. The middle of the small cube has the most.
-Star = cython.struct(count=cython.int, lines=ulonglong[13])
+Star = cython.struct(count=cython.int, lines=ulonglong[13])  # type: ignore[misc, valid-type]
 
 
 @cfunc

@@ -8,7 +8,7 @@ from cython.cimports.matchyard.compiled.intrinsics import popcount, trailing_zer
 from matchyard.games.cube.lattice import Lattice, Star
 
 # The worth of a line that only one side has marks in, by their number, in 256ths of a win.
-WORTH = cython.declare(cython.int[5], [0, 1, 4, 16, 64])
+WORTH = cython.declare(cython.int[5], [0, 1, 4, 16, 64])  # type: ignore[misc, valid-type]
 LEAD_UNIT = cython.declare(cython.const[cython.float], 256)
 MAX_LEAD = cython.declare(cython.const[cython.int], 250)
 

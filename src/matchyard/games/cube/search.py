@@ -105,7 +105,7 @@ class Search:
         with nogil:
             self.try_move(at, cell, Window(min(depth, 64), floor, INFINITY), meter, cython.address(result))
             meter.flush()
-        return result.value, result.sure
+        return result.value, bool(result.sure)
 
     @cfunc
     @inline
@@ -155,7 +155,7 @@ class Search:
                 )
                 return 0
 
-        ranks = cython.declare(cython.int[64])
+        ranks = cython.declare(cython.int[64])  # type: ignore[misc, valid-type]
         rank_cells(self.lattice, at.own, at.other, ranks)
         if known:
             ranks[entry.cell] = INT_MAX
