@@ -4,16 +4,42 @@ from collections.abc import Callable
 from functools import partial
 
 from mypy.exprtotype import expr_to_unanalyzed_type
-from mypy.nodes import ARG_OPT, GDEF, MDEF, Argument, SymbolTableNode, TypeAlias, TypeInfo, Var
-from mypy.plugin import AnalyzeTypeContext, AttributeContext, DynamicClassDefContext, Plugin
+from mypy.nodes import (
+    ARG_OPT,
+    GDEF,
+    MDEF,
+    Argument,
+    Expression,
+    IndexExpr,
+    IntExpr,
+    SymbolTableNode,
+    TypeAlias,
+    TypeInfo,
+    Var,
+)
+from mypy.plugin import (
+    AnalyzeTypeContext,
+    AttributeContext,
+    DynamicClassDefContext,
+    Plugin,
+    SemanticAnalyzerPluginInterface,
+)
 from mypy.plugins.common import add_method_to_class
 from mypy.types import Instance, NoneType, Type, get_proper_type
+
+
+def read_type(written: Expression, api: SemanticAnalyzerPluginInterface) -> Type | None:
+    """Returns the type that an expression names, or None if it is not defined yet."""
+    if isinstance(written, IndexExpr) and isinstance(written.index, IntExpr):
+        item = read_type(written.base, api)
+        return item and api.named_type("cython.pointer", [item])
+    return api.anal_type(expr_to_unanalyzed_type(written, api.options))
 
 
 def define_struct(context: DynamicClassDefContext) -> None:
     """Makes `Name = cython.struct(field=type, ...)` a class with those fields."""
     api, call = context.api, context.call
-    kinds = [api.anal_type(expr_to_unanalyzed_type(each, api.options)) for each in call.args]
+    kinds = [read_type(each, api) for each in call.args]
     if None in kinds:  # they are defined later, and mypy will come back
         return
     info = api.basic_new_typeinfo(context.name, api.named_type("builtins.object"), call.line)
@@ -47,7 +73,7 @@ def field_type(context: AttributeContext) -> Type:
 
 class CythonPlugin(Plugin):
     def get_dynamic_class_hook(self, fullname: str) -> Callable[[DynamicClassDefContext], None] | None:
-        return define_struct if fullname == "cython.struct" else None
+        return define_struct if fullname in ("cython.struct", "cython.union") else None
 
     def get_attribute_hook(self, fullname: str) -> Callable[[AttributeContext], Type] | None:
         return field_type if fullname.startswith("cython.pointer.") and "__" not in fullname else None

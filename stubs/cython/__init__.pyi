@@ -21,7 +21,6 @@ longlong: TypeAlias = builtins.int
 ulonglong: TypeAlias = builtins.int
 Py_UCS4: TypeAlias = str
 size_t: TypeAlias = builtins.int
-Py_UCS4: TypeAlias = str
 Py_ssize_t: TypeAlias = builtins.int
 float: TypeAlias = builtins.float
 double: TypeAlias = builtins.float

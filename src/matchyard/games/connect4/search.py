@@ -182,7 +182,7 @@ class Solver:
     @exceptval(-100, check=False)
     def search_moves(self, at: Position, moves: ulonglong, target: cython.int, meter: Meter) -> cython.int:
         """Looks for a move that plainly reaches the target, and failing that searches the best first."""
-        children = cython.declare(Position[7])  # type: ignore[misc, valid-type]
+        children = cython.declare(Position[7])  # type: ignore[misc]
         ranks = cython.declare(cython.int[7])  # type: ignore[misc, valid-type]
         count: cython.int = 0
         for each in range(WIDTH):

@@ -1,1 +1,0 @@
-"""The compiled inner loops, built from native/. The Python rules are their authority."""
