@@ -84,7 +84,7 @@ def frame_rate(page: Page, other: Page, address: str, server: psutil.Process) ->
     found = page.evaluate(FRAMES, SECONDS)
     gaps = sorted(found["gaps"])
     serving, drawing = cpu_seconds([server]) - before[0], cpu_seconds(chromium) - before[1]
-    assert other.get_attribute("#table", "data-phase") == "thinking"
+    assert other.get_attribute("#game", "data-phase") == "thinking"
     print(
         f"air hockey, while another tab analyses: {1000 * len(gaps) / sum(gaps):.1f} frames and "
         f"{1000 * found['steps'] / sum(gaps):.1f} steps a second; 99% of frames within "

@@ -5,9 +5,10 @@ from click.testing import CliRunner
 
 from matchyard.catalog import find_game, game_names
 from matchyard.cli import main
+from matchyard.core.moves import position, read_moves
 from matchyard.learning.brains import Brain
 from matchyard.learning.userdata import user_file
-from matchyard.terminal.play import Sitting
+from matchyard.terminal.play import TerminalGame
 
 NIM = '''
 from matchyard.core.game import Choice, Game
@@ -38,9 +39,13 @@ def moves(output):
 @pytest.mark.parametrize("name", [name for name in game_names() if not find_game(name).definition.ticks])
 def test_every_turn_based_game_can_be_played_to_its_end(name, monkeypatch):
     rng = Random(0)
-    monkeypatch.setattr(Sitting, "_prompt", lambda self, legal: rng.choice(legal))
-    verdict = play(name, "--bot", "random", "--seat", 1).splitlines()[-2]
-    assert verdict.startswith(("You win: ", "A draw: ")) or " wins: " in verdict
+    monkeypatch.setattr(TerminalGame, "_prompt", lambda self, legal: rng.choice(legal))
+    output = play(name, "--bot", "random", "--seat", 1)
+    loaded = find_game(name, casual=True)
+    outcome = loaded.game.outcome(position(loaded.game, read_moves(loaded.game, " ".join(moves(output)))))
+    results = {None: "A draw", 1: "You win"}
+    result = results.get(outcome.winner) or f"{loaded.seat_name(outcome.winner)} wins"
+    assert f"\n{result}: {outcome.reason}." in output
 
 
 def test_a_typo_gets_a_new_prompt_and_the_end_of_input_ends_the_game():
@@ -55,7 +60,7 @@ def test_in_the_second_seat_the_bot_starts():
 
 
 def test_a_hint_finds_the_win():
-    assert "would play 2." in play("tictactoe", "--moves", "0 3 1 4", typed="hint\n")
+    assert "Hint: try 2." in play("tictactoe", "--moves", "0 3 1 4", typed="hint\n")
 
 
 def test_undo_takes_back_the_persons_move_and_the_reply():

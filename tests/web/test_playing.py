@@ -92,7 +92,7 @@ def test_hint_undo_reload_and_rematch(page, sit, expect):
     page.reload()
     expect(page.locator("#moves button")).to_have_text(list("031485"))
     page.click("#undo")
-    expect(page.locator("#moves button")).to_have_text(list("0314"))
+    expect(page.locator("#moves [aria-current]")).to_have_text("4")
     click(page, "2")
     expect(page.locator("#status")).to_have_text("You win: three in a row")
     page.click("#first")
@@ -152,7 +152,7 @@ def test_a_refusal_or_a_lost_server_leaves_the_game_as_it_was(page, serving, tmp
         expect(page.locator("#status")).to_have_text("Player 2 wins: took the last stick")
     expect(page.locator("#problem")).to_contain_text("The server has gone")
     page.click("#rematch")
-    expect(page.locator("#table")).to_have_attribute("data-phase", "rest")
+    expect(page.locator("#game")).to_have_attribute("data-phase", "rest")
     expect(page.locator("#problem")).to_contain_text("The server has gone")
 
 
@@ -197,8 +197,8 @@ def test_a_long_search_stalls_no_other_tab_and_can_be_stopped(page, sit, server,
     other.goto(f"{server}/play/tictactoe")
     click(other, "4")
     expect(other.locator("#moves button")).to_have_count(2)
-    expect(page.locator("#table")).to_have_attribute("data-phase", "thinking")
-    page.click("#hold")
+    expect(page.locator("#game")).to_have_attribute("data-phase", "thinking")
+    page.click("#pause")
     page.wait_for_selector("[data-phase=rest]")
 
 

@@ -12,8 +12,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from matchyard.core.errors import Mistake
-from matchyard.web.line import MOST_BYTES
-from matchyard.web.served import read_served
+from matchyard.web.channel import MAX_BYTES
+from matchyard.web.play.config import read_config
 
 
 def get(server, path, **headers):
@@ -28,22 +28,27 @@ def get(server, path, **headers):
 
 
 def dial(server, origin):
-    return connect(f"{server.replace('http', 'ws')}/line/play", origin=origin, proxy=None, max_size=None)
+    return connect(f"{server.replace('http', 'ws')}/channel/game", origin=origin, proxy=None, max_size=None)
 
 
 @pytest.fixture
-def line(server):
+def channel(server):
     with dial(server, server) as opened:
         yield opened
 
 
-def ask(line, kind, **fields):
-    line.send(json.dumps({"type": kind, "id": 1, **fields}))
-    return json.loads(line.recv(60))
+def send(channel, kind, **fields):
+    """Sends a request, and returns the next message."""
+    channel.send(json.dumps({"type": kind, **fields}))
+    return json.loads(channel.recv(60))
 
 
-def start(line, game="tictactoe", players=(), moves=""):
-    return ask(line, "open", game=game, players=players, seed=1, moves=moves)
+def ask(channel, kind, **fields):
+    return send(channel, kind, id=1, **fields)
+
+
+def start(channel, game="tictactoe", players=(), moves=""):
+    return send(channel, "open", game=game, players=players, moves=moves)
 
 
 def test_it_listens_on_loopback_alone(running):
@@ -62,8 +67,8 @@ def test_a_port_in_use_is_a_plain_message(server, cli):
         ({"Host": "localhost:9000"}, 200),
         ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}, 200),
         ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "image"}, 403),
-        ({"Host": "rebound.example"}, 403),
-        ({"Host": "localhost.example"}, 403),
+        ({"Host": "rebound.example"}, 400),
+        ({"Host": "localhost.example"}, 400),
         ({"Origin": "http://other.example"}, 403),
     ],
 )
@@ -95,22 +100,29 @@ def test_other_addresses_are_not_found(server, path):
     assert "Nothing here" in body
 
 
-def test_a_browser_names_no_file_and_no_budget(line, tmp_path):
+def test_a_browser_names_no_file_and_no_budget(channel, tmp_path):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    assert "unknown game" in start(line, str(tmp_path / "game.py"))["error"]
+    assert "unknown game" in start(channel, str(tmp_path / "game.py"))["error"]
     assert not (tmp_path / "ran").exists()
     for player in (str(tmp_path), f"entry:{tmp_path}", f"menace:path={tmp_path}", "alphabeta:depth=300"):
-        opened = start(line, players=["you", player])["result"]
-        assert opened["players"] == ["you", "medium"]
-        assert "cannot play this game" in opened["warning"]
-    assert "size must be" in start(line, "sos:size=1000")["error"]
-    start(line)
-    assert "<= 16" in ask(line, "analyse", seat=0, bot="alphabeta", depth=17, longest=False)["error"]
-    assert (
-        "no such request"
-        in ask(line, "analyse", seat=0, bot="mcts:seconds=9", depth=1, longest=False)["error"]
-    )
-    assert "<= 20000" in ask(line, "train", games=10**9)["error"]
+        assert start(channel, players=["you", player])["players"] == ["you", "medium"]
+        assert "cannot play this game" in json.loads(channel.recv(60))["error"]
+    assert "size must be" in start(channel, "sos:size=1000")["error"]
+    assert "<= 16" in send(channel, "adjust", controls={"depth": 17})["error"]
+    assert "no such request" in ask(channel, "analyse", bot="mcts:seconds=9")["error"]
+    assert "<= 20000" in ask(channel, "train", games=10**9)["error"]
+
+
+def test_a_page_cannot_see_or_make_a_bots_throw_and_never_gets_the_seed(channel):
+    opened = send(channel, "open", game="rps", players=["you", "easy"], seed=987654321)
+    assert [each["moves"] for each in opened["view"]["waiting"]] == [["rock", "paper", "scissors"], []]
+    assert "not your turn" in send(channel, "play", seat=1, move="rock", at=0)["error"]
+    assert "no such request" in ask(channel, "hint", seat=1)["error"]
+    pending = send(channel, "play", seat=0, move="rock", at=0)
+    assert pending["view"]["steps"] == []
+    thrown = json.loads(channel.recv(60))
+    assert thrown["view"]["steps"][0]["move"].startswith("rock ")
+    assert "987654321" not in json.dumps([opened, pending, thrown])
 
 
 def test_options_that_state_no_bounds_get_some(tmp_path):
@@ -118,29 +130,29 @@ def test_options_that_state_no_bounds_get_some(tmp_path):
         "from matchyard.games.tictactoe.rules import TicTacToe\n"
         "class Own(TicTacToe, frozen=True):\n    size: int = 5000\n    words: str = 'words.txt'\n"
     )
-    served = read_served(tmp_path / "game.py", confined=True)
-    assert served.game("own:size=5000,words=words.txt").game.size == 5000
-    assert served.game("own:size=9").game.size == 9
+    config = read_config(tmp_path / "game.py", confined=True)
+    assert config.game("own:size=5000,words=words.txt").game.size == 5000
+    assert config.game("own:size=9").game.size == 9
     for text in ("own:size=5001", "own:words=secret.txt"):
         with pytest.raises(Mistake, match="a browser cannot set"):
-            served.game(text)
+            config.game(text)
 
 
-def test_bad_requests_get_a_message_and_change_nothing(line):
-    assert ask(line, "play", seat=0, move="4")["error"] == "No game is open."
-    start(line, moves="4")
-    for garbage in ("", "[]", b"\xff", '{"type": "run", "id": "x"}', "[" * 100_000):
-        line.send(garbage)
-        assert "not valid" in json.loads(line.recv(60))["error"]
-    assert "not this seat's turn" in ask(line, "play", seat=0, move="0")["error"]
-    assert "not legal" in ask(line, "play", seat=1, move="4")["error"]
-    assert "not played in real time" in ask(line, "run")["error"]
-    assert [frame["move"] for frame in ask(line, "play", seat=1, move="0")["result"]["frames"]] == ["0"]
+def test_bad_requests_get_a_message_and_change_nothing(channel):
+    assert send(channel, "play", seat=0, move="4", at=0)["error"] == "No game is open."
+    start(channel, players=["you", "you"], moves="4")
+    for garbage in ("", "[]", b"\xff", '{"type": "hint", "id": "x"}', "[" * 100_000):
+        channel.send(garbage)
+        assert "not valid" in json.loads(channel.recv(60))["error"]
+    assert "not this seat's turn" in send(channel, "play", seat=0, move="0", at=1)["error"]
+    assert "not legal" in send(channel, "play", seat=1, move="4", at=1)["error"]
+    assert "not your turn" in send(channel, "play", seat=1, move="0", at=0)["error"]  # a late click
+    assert [step["move"] for step in send(channel, "play", seat=1, move="0", at=1)["view"]["steps"]] == ["0"]
 
 
-def test_an_oversized_message_ends_the_line(line):
+def test_an_oversized_message_ends_the_channel(channel):
     with pytest.raises(ConnectionClosed):
-        start(line, moves=" " * MOST_BYTES)
+        start(channel, moves=" " * MAX_BYTES)
 
 
 @pytest.mark.parametrize("ending", ["cancel", "close"])
@@ -150,28 +162,27 @@ def test_a_search_ends_with_its_request(running, ending):
     def workers():  # the children of the process that forks them
         return {each for child in psutil.Process(process.pid).children() for each in child.children()}
 
-    before = workers()
-    with dial(server, server) as line:
-        start(line, "sos:size=10")
-        search = {"type": "analyse", "id": 2, "seat": 0, "bot": "alphabeta", "depth": 16, "longest": False}
-        line.send(json.dumps(search))
+    with dial(server, server) as channel:
+        start(channel, "sos:size=10")
+        send(channel, "adjust", controls={"depth": 16})
+        before = workers()
+        channel.send(json.dumps({"type": "analyse", "id": 2, "bot": "alphabeta"}))
         while not (searching := workers() - before):
             time.sleep(0.02)
         if ending == "cancel":
-            assert ask(line, "cancel") == {"id": 1, "result": None}
+            assert ask(channel, "cancel") == {"id": 1, "result": None}
         else:
-            line.close()
+            channel.close()
         assert psutil.wait_procs(searching, timeout=30)[1] == []
 
 
-def test_real_time_stops_whenever_it_is_told_to(line):
-    start(line, "airhockey", ["easy", "easy"])
+def test_real_time_stops_whenever_it_is_told_to(channel):
+    start(channel, "airhockey", ["easy", "easy"])
     for number in range(2, 60, 2):
-        line.send(json.dumps({"type": "run", "id": number}))
-        assert "view" in json.loads(line.recv(60))
+        assert send(channel, "pause", paused=False)["running"]
         time.sleep(number % 20 / 1000)  # so that the request lands in every part of a step
-        line.send(json.dumps({"type": "cancel", "id": number + 1}))
-        assert any(json.loads(line.recv(60)).get("id") == number + 1 for _ in range(1000))
+        channel.send(json.dumps({"type": "pause", "paused": True}))
+        assert any(not json.loads(channel.recv(60))["running"] for _ in range(1000))
 
 
 def test_the_home_page_opens_with_the_best_known_games_and_says_what_each_is(server):
@@ -191,9 +202,10 @@ def test_the_live_exports_are_those_of_the_command(server, contest, cli):
     assert get(server, "/contest/standings.csv")[1] == "\ufeff" + cli("report", contest, "--csv").stdout
 
 
-def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(line):
-    start(line, "misere", ["you", "menace"], "0 3 1 4")
-    ask(line, "play", seat=0, move="2")
-    line.send(json.dumps({"type": "remember", "id": 2}))
-    start(line, "misere")
-    assert ask(line, "train", games=0)["result"]["games"] == 1
+def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(channel):
+    start(channel, "misere", ["you", "menace"], "0 3 1 4")
+    send(channel, "play", seat=0, move="2", at=4)
+    channel.send(json.dumps({"type": "open", "game": "misere", "players": []}))
+    while "about" not in json.loads(channel.recv(60)):
+        pass
+    assert ask(channel, "train", games=0)["result"]["games"] == 1

@@ -9,11 +9,14 @@ import click
 from matchyard.arena.folder import read_entries
 from matchyard.catalog import find_game
 from matchyard.cli.contests import seed_option, unconfined_option
+from matchyard.core.bot import Builtin
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import read_moves
-from matchyard.entries.entry import InProcessBot, Program
+from matchyard.entries.entry import InProcessBot
 from matchyard.learning.menace import Menace
-from matchyard.terminal.play import Sitting
+from matchyard.session.bots import Bots
+from matchyard.session.session import Progress, Session
+from matchyard.terminal.play import TerminalGame
 
 
 @click.command("play")
@@ -46,15 +49,17 @@ def command(
         raise Mistake(f"--seat must be from 0, who moves first, to {loaded.game.seats - 1}, not {seat}.")
     bot_text = bot_text or ("menace" if brain else "medium" if "medium" in loaded.bots else "random")
     (rival,), access = read_entries([bot_text], loaded, confined=not unconfined)
-    assert isinstance(rival, Program | InProcessBot)
+    bot = rival.bot if isinstance(rival, InProcessBot) and isinstance(rival.bot, Builtin) else rival
     if brain:
-        if not isinstance(rival, InProcessBot) or not isinstance(rival.bot, Menace):
+        if not isinstance(bot, Menace):
             raise Mistake(f"--brain is for the bot menace, not {bot_text}.")
-        rival = InProcessBot(rival.name, rival.bot.with_brain(brain))
+        bot = bot.with_brain(brain)
     opening = read_moves(loaded.game, moves)
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401 (it gives `input` line editing)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    Sitting(loaded, rival, access, seat, randbits(63) if seed is None else seed).play(opening)
+    bots = Bots(loaded, {each: bot for each in range(loaded.game.seats) if each != seat}, access)
+    progress = Progress(randbits(63) if seed is None else seed, list(opening), len(opening))
+    TerminalGame(Session(loaded, bots, progress), rival.name).play(len(opening))

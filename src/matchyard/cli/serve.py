@@ -7,9 +7,9 @@ import uvicorn
 
 from matchyard.cli.contests import announce_protections, unconfined_option
 from matchyard.core.errors import Mistake
-from matchyard.web.app import application
-from matchyard.web.line import MOST_BYTES
-from matchyard.web.served import read_served
+from matchyard.web.channel import MAX_BYTES
+from matchyard.web.play.app import application
+from matchyard.web.play.config import read_config
 
 USUAL_PORT = 8642
 
@@ -31,10 +31,10 @@ def command(folder: Path | None, port: int | None, unconfined: bool) -> None:
     Example:
       matchyard serve examples/meta-tic-tac-toe
     """
-    served = read_served(folder, confined=not unconfined)
-    if served.contest:
+    config = read_config(folder, confined=not unconfined)
+    if config.contest:
         try:
-            announce_protections(served.contest)
+            announce_protections(config.contest)
         except Mistake as mistake:  # the results can be shown all the same
             click.echo(str(mistake), err=True)
     port = USUAL_PORT if port is None else port
@@ -45,13 +45,13 @@ def command(folder: Path | None, port: int | None, unconfined: bool) -> None:
             f"Port {port} is in use or not allowed. Pick another with --port, or 0 for any."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small messages wait 40 ms
-    config = uvicorn.Config(
-        application(served),
+    settings = uvicorn.Config(
+        application(config),
         log_level="warning",
-        ws_max_size=MOST_BYTES,
+        ws_max_size=MAX_BYTES,
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=1,
     )
     click.echo(f"Open http://127.0.0.1:{listener.getsockname()[1]}/ in a browser. Ctrl-C stops the server.")
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        uvicorn.Server(settings).run([listener])

@@ -2,171 +2,125 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
-from random import Random
-from typing import Any
+from contextlib import closing
 
 import msgspec
 from rich.text import Text
 
-from matchyard.core.bot import Bot, Builtin
-from matchyard.core.definition import LoadedGame
-from matchyard.core.game import Choice, Move, choices
-from matchyard.core.moves import find_move, list_moves, position
+from matchyard.core.game import Move
+from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
-from matchyard.core.referee import Referee
 from matchyard.core.text import printable
-from matchyard.entries.entry import InProcessBot, Program
-from matchyard.entries.players import Player, seat_player
-from matchyard.learning.memories import after_game, before_game
 from matchyard.learning.menace import Menace
-from matchyard.sandbox.sandbox import Access
+from matchyard.session.advice import hint
+from matchyard.session.session import Session
 from matchyard.terminal.board import draw_board, seat_style
 from matchyard.terminal.console import console
 
 COMMANDS = ("hint", "undo", "moves", "quit")
-ADVISERS = ("perfect", "expert", "hard", "random")
 LISTED_MOVES = 4
 """A prompt lists this many legal moves, or fewer."""
 
 
-class Sitting:
-    """The person has one seat, and a copy of `rival` has each of the others. Nobody is on a clock."""
+class TerminalGame:
+    """Shows a session that has one person, and reads that person's moves. `rival` names the bots."""
 
-    def __init__(
-        self, loaded: LoadedGame, rival: Program | InProcessBot, access: Access, seat: int, seed: int
-    ) -> None:
-        self.loaded, self.rival, self.access, self.seat, self.seed = loaded, rival, access, seat, seed
+    def __init__(self, session: Session, rival: str) -> None:
+        self.session, self.loaded, self.rival = session, session.loaded, rival
+        (self.seat,) = session.people
         self.screen = console()
-        self._turns: list[int] = []  # how many steps had been played before each of the person's moves
-        self._programs = ExitStack()
+        self._menace = next((bot for bot in session.bots.players.values() if isinstance(bot, Menace)), None)
 
-    def play(self, opening: Sequence[Move] = ()) -> None:
-        """Plays until the game ends, the person quits, or the input does."""
-        with self._programs:
-            self._begin(opening)
-            try:
+    def play(self, given: int) -> None:
+        """Plays on from `given` steps, until the game ends, the person quits, or the input does."""
+        session = self.session
+        try:
+            with closing(session.bots):
+                self._introduce()
+                self._narrate(given)
                 self._play_on()
-            except KeyboardInterrupt:
-                self._say("")
-                self._recap()
-                raise
-        if self.referee.outcome:
-            self._draw(())
-            self._say(self._verdict(self.referee.outcome), "bold")
-            if isinstance(self._any_bot, Builtin) and list(self.referee.steps) != list(opening):
-                after_game(self.loaded, self._any_bot, self.referee, self.seat)
-        self._recap()
+        except KeyboardInterrupt:
+            self._say("")
+            raise
+        finally:
+            if session.referee.steps:  # so that the game can be resumed or analysed
+                self._say(f"Moves: {' '.join(session.referee.steps)}", "dim")
 
     def _play_on(self) -> None:
-        self._introduce()
-        self._narrate()
-        while self.referee.outcome is None:
-            # The person goes last, so that in a simultaneous step no bot moves after they have.
-            choice = min(self.referee.waiting, key=lambda each: each.seat == self.seat)
-            if choice.seat != self.seat:
-                self._bots_turn(choice)
-            elif not self._persons_turn(choice):
-                break
-            self._narrate()
-
-    def _recap(self) -> None:
-        """The moves, so that the game can be resumed or analysed."""
-        if self.referee.steps:
-            self._say(f"Moves: {' '.join(self.referee.steps)}", "dim")
-
-    def _begin(self, steps: Sequence[Move]) -> None:
-        """Starts from a position, with bots that have seen nothing past it."""
-        game = self.loaded.game
-        self._programs.close()
-        self._bots = {seat: self._fresh_bot() for seat in range(game.seats) if seat != self.seat}
-        self._any_bot = next(iter(self._bots.values()), None)
-        self.referee = Referee(game, self.seed, steps)
-        self._told, self._state = len(steps), position(game, steps)
-        self._said: dict[int, list[str]] = {}
-
-    def _fresh_bot(self) -> Bot[Any] | Player:
-        if isinstance(self.rival, Program):
-            seated = seat_player(self.rival, self.loaded, access=self.access, clocked=False)
-            return self._programs.enter_context(seated)
-        bot = self.rival.fresh()
-        if isinstance(bot, Builtin):
-            before_game(self.loaded, bot)
-        return bot
+        session = self.session
+        while (outcome := session.referee.outcome) is None:
+            before = session.progress.at
+            if session.bots_due:
+                session.play_bots()
+            elif not self._persons_turn():
+                return
+            self._narrate(before)
+            session.learn()
+        self._draw(())
+        self._say(self._result(outcome), "bold")
 
     def _introduce(self) -> None:
-        loaded, bot = self.loaded, self._any_bot
-        preset = loaded.bots.get(self.rival.name.lower()) if isinstance(self.rival, InProcessBot) else None
+        loaded, menace = self.loaded, self._menace
+        preset = loaded.bots.get(self.rival.lower())
         self._say(loaded.title, "bold")
         self._say(" ".join((type(loaded.game).__doc__ or "").split()))
         about = f" {preset.about}" if preset else ""
-        self._say(f"You are {loaded.seat_name(self.seat)}, against {self.rival.name}.{about}")
-        if isinstance(bot, Menace) and not any(box.touched for box in bot.brain.learner.boxes.values()):
-            self._say(f"It has learnt nothing yet: `matchyard train` fills its brain, {bot.brain.path}.")
+        self._say(f"You are {loaded.seat_name(self.seat)}, against {self.rival}.{about}")
+        if menace and not any(box.touched for box in menace.brain.learner.boxes.values()):
+            self._say(f"It has learnt nothing yet: `matchyard train` fills its brain, {menace.brain.path}.")
         self._say("Type a move, or hint, undo, moves or quit.")
 
-    def _bots_turn(self, choice: Choice) -> None:
-        bot, ask = self._bots[choice.seat], self.referee.ask(choice)
-        if not isinstance(bot, Player):
-            self.referee.move(choice.seat, bot.choose(ask))
-            self._said[choice.seat] = ask.said
-            return
-        answer = bot.answer(ask)
-        if answer.fault:
-            who = self.loaded.seat_name(choice.seat)
-            self._say(f"{who} misses a move ({answer.fault.kind}): {answer.fault.detail}")
-            self._remark(answer.log.splitlines())
-            self.referee.miss(choice.seat, answer.fault.kind)
-        elif answer.move is not None:
-            self.referee.move(choice.seat, answer.move)
-            self._said[choice.seat] = answer.log.splitlines()
-
-    def _narrate(self) -> None:
-        """Tells the steps played since the last call. What a bot said waits until its move is public."""
-        game = self.loaded.game
-        for step in self.referee.steps[self._told :]:
-            asked = choices(game.turn(self._state))
-            self._state = game.play(self._state, step)
-            self._told += 1
-            if not asked:
-                view = self.loaded.definition.board
-                caption = view(game, self._state).caption if view else ""
+    def _narrate(self, since: int) -> None:
+        """Tells the bots' faults, and the steps after the first `since` with what the bots said."""
+        session, loaded = self.session, self.loaded
+        for seat, answer in session.answers.items():
+            if fault := answer.fault:
+                self._say(f"{loaded.seat_name(seat)} misses a move ({fault.kind}): {fault.detail}")
+                self._remark(answer.log.splitlines())
+        for number in range(since, session.progress.at):
+            step, seats = session.progress.steps[number], session.movers(number)
+            if not seats:
+                board = loaded.definition.board
+                caption = board(loaded.game, session.states[number + 1]).caption if board else ""
                 self._say(caption if step in caption else f"Chance gives {step}.", "dim")
-            for choice, move in zip(asked, step.split(), strict=False):
-                if choice.seat != self.seat:
-                    self._say(f"{self.loaded.seat_name(choice.seat)} plays {move}.", seat_style(choice.seat))
-                    self._remark(self._said.pop(choice.seat, []))
+            for seat, move in zip(seats, step.split(), strict=False):
+                if seat in session.answers and not session.answers[seat].fault:
+                    self._say(f"{loaded.seat_name(seat)} plays {move}.", seat_style(seat))
+                    self._remark(session.answers[seat].log.splitlines())
 
-    def _persons_turn(self, choice: Choice) -> bool:
-        """Takes a move or an undo. False if the person leaves."""
-        self._draw(choice.moves)
-        if isinstance(self._any_bot, Menace):
-            self._say(self._any_bot.describe(self.referee.state), "dim")
-        while (text := self._prompt(choice.moves)) is not None:
-            move = _read_move(text, choice.moves)
+    def _persons_turn(self) -> bool:
+        """Takes a move or an undo. Returns False if the person leaves."""
+        session = self.session
+        legal = next(choice.moves for choice in session.referee.waiting if choice.seat == self.seat)
+        self._draw(legal)
+        if self._menace:
+            self._say(self._menace.describe(session.referee.state), "dim")
+        while (text := self._prompt(legal)) is not None:
+            move = _read_move(text, legal)
             if move is not None:
-                self._turns.append(len(self.referee.steps))
-                self.referee.move(self.seat, move)
+                session.play(self.seat, move)
                 return True
             command = next((each for each in COMMANDS if text.lower() in (each, each[0])), None)
             if command == "quit":
                 return False
-            if command == "undo" and self._turns:
-                self._begin(self.referee.steps[: self._turns.pop()])
+            if command == "undo" and (step := session.last_move_of([self.seat])) is not None:
+                session.seek(step)
                 return True
             if command == "undo":
                 self._say("There is no move of yours to take back.")
             elif command == "hint":
-                self._hint(choice)
+                move, reasons = hint(session, self.seat)
+                self._say(f"Hint: try {move}.")
+                self._remark(reasons)
             else:
                 if text and not command and text.lower() not in ("help", "?"):
                     self._say(f'"{text[:40]}" is not a legal move.')
-                self._say(f"Legal moves: {list_moves(choice.moves)}. Or type hint, undo or quit.")
+                self._say(f"Legal moves: {list_moves(legal)}. Or type hint, undo or quit.")
         self._say("The input ended before the game did.")
         return False
 
     def _prompt(self, legal: Sequence[Move]) -> str | None:
-        """None at the end of the input."""
+        """Returns what was typed, or None at the end of the input."""
         offer = f" ({list_moves(legal)})" if len(legal) <= LISTED_MOVES else ""
         if len(legal) == 1:
             offer = f" (Enter plays {legal[0]})"
@@ -179,14 +133,8 @@ class Sitting:
             self._say(text.strip())
         return text.removeprefix("\ufeff").strip()
 
-    def _hint(self, choice: Choice) -> None:
-        adviser = next(name for name in ADVISERS if name in self.loaded.bots)
-        ask = msgspec.structs.replace(self.referee.ask(choice), rng=Random(len(self.referee.steps)))
-        self._say(f"Hint: {adviser} would play {self.loaded.bot(adviser).choose(ask)}.")
-        self._remark(ask.said)
-
     def _draw(self, legal: Sequence[Move]) -> None:
-        game, state, view = self.loaded.game, self.referee.state, self.loaded.definition.board
+        game, state, view = self.loaded.game, self.session.referee.state, self.loaded.definition.board
         self._say("")
         if view:
             self.screen.print(draw_board(view(game, state), legal))
@@ -196,7 +144,7 @@ class Sitting:
                 self._say(f"Legal moves: {list_moves(legal)}")
         self._say("")
 
-    def _verdict(self, outcome: Outcome) -> str:
+    def _result(self, outcome: Outcome) -> str:
         if outcome.winner == self.seat:
             return f"You win: {outcome.reason}."
         result = "A draw" if outcome.winner is None else f"{self.loaded.seat_name(outcome.winner)} wins"

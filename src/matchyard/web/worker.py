@@ -17,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 P = ParamSpec("P")
 
-MOST_SECONDS = 120
+MAX_SECONDS = 120
 
 # The server has threads and open sockets, which a plain fork would inherit.
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -40,19 +40,15 @@ class Worker(Generic[T]):
         self._running: tuple[BaseProcess, Connection] | None = None
         self._turn = asyncio.Lock()
 
-    @property
-    def fresh(self) -> bool:
-        return self._running is None
-
     async def call(self, method: Callable[Concatenate[T, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         async with self._turn:
             try:
-                async with asyncio.timeout(MOST_SECONDS):  # `wait_for` can swallow a cancellation
+                async with asyncio.timeout(MAX_SECONDS):  # `wait_for` can swallow a cancellation
                     result = await self._exchange((method, args, kwargs))
             except BaseException as error:
                 self.stop()
                 if isinstance(error, TimeoutError):
-                    raise Mistake(f"That took over {MOST_SECONDS} seconds, and was stopped.") from None
+                    raise Mistake(f"That took over {MAX_SECONDS} seconds, and was stopped.") from None
                 if isinstance(error, EOFError | ConnectionError):
                     raise Mistake("The process that was working on this has died. Try again.") from None
                 raise

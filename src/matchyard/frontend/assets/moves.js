@@ -1,7 +1,7 @@
 // The list of a game's moves.
 import { find, html, paint } from "matchyard/page.js";
 
-const MOST_LISTED = 3000;
+const MAX_LISTED = 3000;
 
 export class MoveList {
   #list = find("moves");
@@ -17,7 +17,7 @@ export class MoveList {
 
   /** @param {Frame[]} frames One for each step. @param {number} steps @param {string[]} colours */
   show(frames, steps, colours) {
-    frames = frames.slice(0, MOST_LISTED);
+    frames = frames.slice(0, MAX_LISTED);
     let kept = 0;
     while (kept < frames.length && frames[kept] === this.#listed[kept]) kept++;
     while (this.#list.children.length > kept) this.#list.lastChild?.remove();

@@ -82,7 +82,7 @@ function dress(
 
 /** A new shape falls along its route, or is drawn like a pen's stroke, or pops up. @param {SVGGElement} node @param {Shape} shape */
 function arrive(node, shape) {
-  if (shape.route) {
+  if (shape.route?.length) {
     const [x, y] = shape.route[0];
     const bounce = { x: shape.x + (x - shape.x) / 20, y: shape.y + (y - shape.y) / 20 };
     const fall = "cubic-bezier(0.4, 0.1, 0.9, 0.6)";

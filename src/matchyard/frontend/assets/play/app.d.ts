@@ -1,4 +1,4 @@
-// What the server sends to a live page. See table.py.
+// What the server sends to a live page. See live.py and session/view.py.
 
 interface Option {
   name: string;
@@ -14,7 +14,6 @@ interface About {
   seats: string[];
   options: Option[];
   searches: string[];
-  depth: number;
   ticks: number | null;
 }
 
@@ -24,7 +23,23 @@ interface Waiting {
   area: { x: Point; y: Point } | null;
 }
 
+interface Controls {
+  depth: number;
+  longest: boolean;
+  respond: boolean;
+}
+
+interface Update {
+  view?: View;
+  error?: string;
+  about?: About;
+}
+
 interface View {
+  kept: number;
+  steps: Frame[];
+  at: number;
+  remarks: Record<string, string>;
   frames: Frame[];
   waiting: Waiting[];
   outcome: { places: number[]; reason: string } | null;

@@ -1,9 +1,9 @@
 // The Core War page: two editors, and the viewer for what they hold.
-import { Line, complain } from "matchyard/play/line.js";
+import { Channel, complain } from "matchyard/play/channel.js";
 import { field, find, html, unpack } from "matchyard/page.js";
 import { Viewer } from "matchyard/viewer.js";
 
-const line = new Line("corewar");
+const channel = new Channel("corewar");
 const { seed, rounds } = find("bench").dataset;
 const editors = [0, 1].map((warrior) => field(`source-${warrior}`));
 /** @type {Viewer | undefined} */
@@ -30,7 +30,7 @@ async function load(run) {
   const [hill, strict, round] = [field("hill").value, field("strict").checked, field("round").valueAsNumber];
   const sources = editors.map(({ value }) => value);
   /** @type {{problems: {warrior: number, line: number, message: string}[], trace: string | null}} */
-  const { problems, trace } = await line
+  const { problems, trace } = await channel
     .ask("load", { hill, strict, sources, rounds: Number(rounds), round, seed })
     .catch((error) => {
       complain(error.message);

@@ -1,13 +1,9 @@
 // The parts of a game's page that choose its players and its options.
 import { chip, field, find, html } from "matchyard/page.js";
+import { PERSON, playerName } from "matchyard/play/state.js";
 
-export const PERSON = "you";
-
-/** @param {string} player */
-export const playerName = (player) => (player === PERSON ? "You" : player.replace(/^entry:/, ""));
-
-/** @param {About} about @param {string[]} players @param {string[]} colours @param {(players: string[]) => void} changed */
-export function showPlayers(about, players, colours, changed) {
+/** @param {{about: About, players: string[]}} state @param {string[]} colours @param {(players: string[]) => void} changed */
+export function showPlayers({ about, players }, colours, changed) {
   const rows = players.map((player, seat) => {
     const select = html("select", { id: `seat-${seat}`, "aria-label": `Who plays ${about.seats[seat]}` });
     const entries = html("optgroup", { label: "Entries" });

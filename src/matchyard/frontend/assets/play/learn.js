@@ -1,17 +1,16 @@
 // The learner's page: a game against it, with its beads on the board and its learning curve beside.
-import { PERSON } from "matchyard/play/forms.js";
+import { PERSON } from "matchyard/play/state.js";
 import { field, figure, find, paint, svg } from "matchyard/page.js";
-import { Table } from "matchyard/play/table.js";
+import { GamePage } from "matchyard/play/game.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
 const HEAP = 30; // the most beads that are drawn for a move
 const LARGEST_BATCH = 20_000;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
-const table = new Table([PERSON, "menace"]);
+const page = new GamePage([PERSON, "menace"]);
 /** @type {CurvePoint[]} */
 let curve = [];
-let [trained, training] = ["", false];
 
 /** Only a true zero is shown as 0. @param {number} share */
 const percent = (share) =>
@@ -20,10 +19,10 @@ const percent = (share) =>
 /** @param {Waiting} choice */
 async function showBeads(choice) {
   /** @type {[string, number][]} */
-  const beads = Object.entries(await table.line.ask("beads"));
+  const beads = Object.entries(await page.ask("beads"));
   const most = Math.max(1, ...beads.map(([, count]) => count));
-  const roomy = table.board.scene.width <= 300; // three cells across
-  const colour = table.board.scene.colours[choice.seat];
+  const roomy = page.board.scene.width <= 300; // three cells across
+  const colour = page.board.scene.colours[choice.seat];
   const note = (/** @type {number} */ count) => ({
     rank: count,
     text: compact.format(count),
@@ -31,21 +30,20 @@ async function showBeads(choice) {
     strength: roomy ? 0 : 0.4 * Math.sqrt(count / most),
     beads: roomy ? Math.ceil(count * Math.min(1, HEAP / most)) : undefined,
   });
-  table.board.annotate(new Map(beads.map(([move, count]) => [move, note(count)])));
+  page.board.annotate(new Map(beads.map(([move, count]) => [move, note(count)])));
 }
 
 /** Trains, or with no games only measures, and adds the point to the curve. @param {number} games */
 async function train(games, afresh = false) {
   /** @type {CurvePoint} */
-  const point = await table.line.ask("train", { games, afresh });
-  const options = JSON.stringify(table.about.options);
-  const key = `${find("table").dataset.game} ${options}`; // so that the curve outlasts a reload of its tab
+  const point = await page.ask("train", { games, afresh });
+  const options = JSON.stringify(page.state.about.options);
+  const key = `${find("game").dataset.game} ${options}`; // so that the curve outlasts a reload of its tab
   /** @type {CurvePoint[]} */
   const earlier = JSON.parse(sessionStorage.getItem(key) ?? "[]");
   curve = earlier.filter((each) => each.games <= point.games);
   if (curve.at(-1)?.games !== point.games) curve.push(point);
   sessionStorage.setItem(key, JSON.stringify(curve));
-  trained = options;
   const worst = point.worst_loss;
   find("learnt").textContent = `${figure(point.games)} game${point.games === 1 ? "" : "s"}`;
   find("worst").textContent = !worst
@@ -92,32 +90,25 @@ function drawCurve() {
 
 /** In growing batches, each of which is saved, so that the curve is even and a stop loses little. */
 async function trainFor(/** @type {number} */ games) {
-  training = true;
-  table.enter("thinking");
   while (games > 0) {
     const batch = Math.min(games, LARGEST_BATCH, Math.max(20, Math.round(curve[curve.length - 1].games / 3)));
     await train(batch);
-    if (table.choice) await showBeads(table.choice);
+    if (page.state.choice) await showBeads(page.state.choice);
     games -= batch;
   }
-  training = false;
-  await table.proceed();
+  reseat();
 }
 
-table.onrest = async (/** @type {Waiting} */ choice) => {
-  table.board.offer(choice);
-  await showBeads(choice);
-  if (trained !== JSON.stringify(table.about.options) || table.at < 2) await train(0);
-};
-table.onphase = () => {
-  training &&= table.phase === "thinking";
-  field("train").disabled = field("forget").disabled = training || table.phase === "busy";
-};
-find("train").onclick = () =>
-  table.attempt(() => train(0).then(() => trainFor(Number(field("games").value))));
+/** The bot reads its brain when it takes its seat. */
+const reseat = () => page.command("seat", { players: page.state.players });
+
+page.addEventListener("position", async () => {
+  if (page.state.choice) await showBeads(page.state.choice);
+  if (page.state.at < 2) await train(0);
+});
+find("train").onclick = () => train(0).then(() => trainFor(Number(field("games").value)));
 find("forget").onclick = () => {
-  if (!confirm("Start again with a learner that knows nothing? The old brain is kept beside the new one."))
-    return;
-  table.attempt(() => train(0, true).then(() => table.proceed()));
+  if (confirm("Start again with a learner that knows nothing? The old brain is kept beside the new one."))
+    train(0, true).then(reseat);
 };
-find("game").onchange = () => (location.href = field("game").value);
+find("learner-game").onchange = () => (location.href = field("learner-game").value);

@@ -1,5 +1,5 @@
 // The panel that shows a search at work: its controls, its figures and its heatmap.
-import { PERSON } from "matchyard/play/forms.js";
+import { PERSON } from "matchyard/play/state.js";
 import { duration, field, figure, find, html, paint } from "matchyard/page.js";
 
 const [SMALL, BIG] = [0.22, 0.62]; // how strongly a small and a big chance are painted
@@ -20,49 +20,41 @@ function describe({ score, result, plies }) {
 const rank = ({ score, plies }) => score + (plies ? Math.sign(score) / plies : 0);
 
 export class SearchPanel {
-  #table;
+  #page;
   /** Whether the figures are for the position on the board. */
   #current = false;
 
-  /** @param {import("matchyard/play/table.js").Table} table */
-  constructor(table) {
-    this.#table = table;
-    const { think, onrest, onphase } = table;
-    table.responds = () => field("respond").checked;
-    table.think = async (seat) => {
-      if (table.players[seat] !== "alphabeta") return think(seat);
-      const found = await this.#search(seat, "alphabeta");
-      return { move: found.best, log: this.#remark(found) };
-    };
-    table.onrest = async (choice) => {
-      await onrest(choice);
-      if (field("heat").checked) await this.#analyse();
-    };
-    table.onphase = () => {
-      onphase();
-      this.#refresh();
-    };
-    find("analyse").onclick = () => table.attempt(() => this.#analyse());
-    find("next").onclick = () => table.attempt(() => this.#playNext());
+  /** @param {import("matchyard/play/game.js").GamePage} page */
+  constructor(page) {
+    this.#page = page;
+    const state = page.state;
+    page.addEventListener("render", () => this.#refresh());
+    page.addEventListener("position", () => {
+      this.#current = false;
+      field("depth").valueAsNumber = state.controls.depth;
+      if (field("heat").checked) this.#analyse();
+    });
+    find("analyse").onclick = () => this.#analyse();
+    find("next").onclick = () => this.#playNext();
     find("oppose").onclick = () => {
-      const mine = Math.max(table.players.indexOf(PERSON), 0);
-      table.reseat(table.players.map((_, seat) => (seat === mine ? PERSON : field("engine").value)));
+      const mine = state.people[0] ?? 0;
+      page.command("seat", {
+        players: state.players.map((_, seat) => (seat === mine ? PERSON : field("engine").value)),
+      });
     };
     field("depth").oninput = () => this.#refresh();
     for (const id of ["engine", "depth", "longest", "heat", "respond"]) {
       find(id).onchange = () => {
-        if (id === "respond") table.held = false;
         if (id === "depth" || id === "longest") field("engine").value = "alphabeta";
-        this.#refresh();
-        if (table.phase === "busy") return;
-        table.board.annotate(new Map());
-        table.attempt(() => table.line.ask("cancel").then(() => table.proceed()));
+        const [longest, respond] = [field("longest").checked, field("respond").checked];
+        page.command("adjust", { controls: { depth: field("depth").valueAsNumber, longest, respond } });
       };
     }
   }
 
   #refresh() {
-    const { about, phase, choice, board, players } = this.#table;
+    const { state, board, busy } = this.#page;
+    const { about, choice, players } = state;
     const engine = field("engine");
     find("search").hidden = !about.searches.length;
     if ([...engine.children].map((each) => each.textContent).join() !== about.searches.join()) {
@@ -73,10 +65,8 @@ export class SearchPanel {
       find(id).hidden = !about.searches.includes("alphabeta");
       find(id).classList.toggle("stale", engine.value !== "alphabeta");
     }
-    field("depth").defaultValue = String(about.depth); // it holds until a person moves the slider
     find("plies").textContent = field("depth").value;
-    field("analyse").disabled = field("next").disabled = phase === "busy" || !choice;
-    if (phase === "busy") this.#current = false;
+    field("analyse").disabled = field("next").disabled = busy || !choice;
     find("scores").classList.toggle("stale", !this.#current);
     find("legend").hidden = !field("heat").checked && !this.#current;
     const rows = about.seats.map((name, seat) => {
@@ -89,11 +79,9 @@ export class SearchPanel {
     find("legend").replaceChildren(...rows, html("li", {}, "W7 wins in 7 plies, L7 loses, D draws."));
   }
 
-  /** @param {number} seat @param {string} bot */
-  async #search(seat, bot) {
-    const [depth, longest] = [field("depth").valueAsNumber, field("longest").checked];
+  async #search() {
     /** @type {Analysis} */
-    const found = await this.#table.line.ask("analyse", { seat, bot, depth, longest });
+    const found = await this.#page.ask("analyse", { bot: field("engine").value });
     found.moves.sort(
       (a, b) => Number(b.move === found.best) - Number(a.move === found.best) || rank(b) - rank(a),
     );
@@ -108,18 +96,16 @@ export class SearchPanel {
       .map((each) => html("li", {}, html("code", {}, each.move), describe(each)));
     find("scores").replaceChildren(...rows);
     this.#current = true;
+    this.#refresh();
     return found;
   }
 
   async #analyse() {
-    const table = this.#table;
-    const choice = table.choice;
-    if (!choice) return;
-    table.board.offer(choice);
-    const { seat } = choice;
-    table.held = table.responds();
-    const found = await table.pondering(() => this.#search(seat, field("engine").value));
-    const colours = table.board.scene.colours;
+    const { state, board } = this.#page;
+    if (!state.choice) return;
+    const { seat } = state.choice;
+    const found = await this.#search();
+    const colours = board.scene.colours;
     // Scores for a long game say nothing of who wins.
     const neutral = field("longest").checked && field("engine").value === "alphabeta";
     const notes = found.moves.map((each) => {
@@ -134,21 +120,13 @@ export class SearchPanel {
           : "";
       return /** @type {const} */ ([move, { rank: rank(each), text, colour, strength }]);
     });
-    table.board.annotate(new Map(notes));
+    board.annotate(new Map(notes));
     if (notes.every(([, { text }]) => !text))
       find("caption").textContent = "Nothing is decided this few moves ahead.";
   }
 
   async #playNext() {
-    const table = this.#table;
-    const choice = table.choice;
-    if (!choice) return;
-    const found = await table.pondering(() => this.#search(choice.seat, field("engine").value));
-    await table.play(choice.seat, found.best, { log: this.#remark(found) });
-  }
-
-  /** @param {Analysis} found */
-  #remark({ best, moves }) {
-    return `${best}: ${field("longest").checked && !moves[0].result ? "putting off the end" : describe(moves[0])}.`;
+    const choice = this.#page.state.choice;
+    if (choice) this.#page.play(choice.seat, (await this.#search()).best);
   }
 }

@@ -9,7 +9,7 @@ from matchyard.corewar import RedcodeError
 from matchyard.corewar.hills import CoreWar, Hill
 from matchyard.report.frames import pack
 from matchyard.report.trace import trace
-from matchyard.web.line import Line, Request
+from matchyard.web.channel import Channel, Request
 from matchyard.web.worker import Worker
 
 Rounds = Annotated[int, Meta(ge=1, le=100_000)]
@@ -51,7 +51,7 @@ class Mars:
         return Loaded([], pack(trace(stepper, len(ground.residents))))
 
 
-class Battles(Line):
+class Battles(Channel):
     requests = Load
 
     def __init__(self, socket: WebSocket) -> None:
@@ -61,5 +61,5 @@ class Battles(Line):
     async def answer(self, request: Load) -> Loaded:
         return await self._mars.call(Mars.load, request)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         self._mars.stop()

@@ -11,7 +11,7 @@ from matchyard.arena.store import FILE
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
-from matchyard.entries.entry import InProcessBot, Program
+from matchyard.entries.entry import Entry, InProcessBot, Program
 from matchyard.experiments.folders import is_contest
 
 ENTRY = "entry:"
@@ -27,7 +27,7 @@ class ServerConfig(Struct, frozen=True):
     """The game of the contest or the file. It takes the place of any other of its name."""
 
     def game(self, text: str) -> LoadedGame:
-        """The game for text from a browser, which names no path, whether as a game or as an option."""
+        """Returns the game for a browser's text, which may name no path as a game or as an option."""
         name, given = split_options(text)
         own = self.own if self.own and self.own.definition.name == name else None
         base = own or catalog.find_game(name, folder=None, casual=True)
@@ -39,8 +39,8 @@ class ServerConfig(Struct, frozen=True):
                 )
         return catalog.load_game(base.definition, game, base.source) if game != base.game else base
 
-    def entries(self, loaded: LoadedGame) -> dict[str, Program | InProcessBot]:
-        """Those that can play this game, by the names that a browser gives them."""
+    def entries(self, loaded: LoadedGame) -> dict[str, Entry]:
+        """Returns the entries that can play this game, by the names that a browser gives them."""
         if not self.contest or not self.own or loaded.definition is not self.own.definition:
             return {}
         entries = self.contest.entries
@@ -53,8 +53,8 @@ def _within_bounds(option: Option) -> bool:
     return option.kind != "text"
 
 
-def read_served(path: Path | None, *, confined: bool) -> ServerConfig:
-    """From nothing, a game's file, a contest's folder, or a folder with results alone."""
+def read_config(path: Path | None, *, confined: bool) -> ServerConfig:
+    """Reads what to serve from nothing, a game's file, a contest's folder, or a folder with results alone."""
     if path is None:
         return ServerConfig()
     if path.is_file():

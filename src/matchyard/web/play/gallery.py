@@ -13,7 +13,7 @@ from matchyard.core.moves import position
 from matchyard.core.referee import Referee
 from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
 from matchyard.report.frames import draw
-from matchyard.web.served import ServerConfig
+from matchyard.web.play.config import ServerConfig
 
 _BEST_KNOWN = ("tictactoe", "connect4", "ultimate", "ludo", "airhockey", "rps", "cube")
 _NOTATION = "Notation:"
@@ -27,13 +27,13 @@ class Card(Struct, frozen=True):
     learnable: bool = False
 
 
-def cards(served: ServerConfig) -> list[Card]:
+def cards(config: ServerConfig) -> list[Card]:
     """The served game comes first, and then those that most people know."""
     found = []
-    own = [served.own.definition.name] if served.own else []
+    own = [config.own.definition.name] if config.own else []
     for name in dict.fromkeys([*own, *_BEST_KNOWN, *catalog.game_names()]):
         try:
-            loaded = served.game(name)
+            loaded = config.game(name)
             summary = "".join(rules(loaded)[0][:1]).replace("`", "")
             found.append(
                 Card(f"/play/{name}", loaded.title, summary, _midgame(loaded), "menace" in loaded.bots)

@@ -5,6 +5,8 @@ from typing import Any, get_args
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
@@ -17,45 +19,51 @@ from matchyard.corewar.hills import CoreWar, Hill
 from matchyard.frontend import ASSETS
 from matchyard.report.frames import pack
 from matchyard.report.pages import Pages, templates
-from matchyard.web.contest import LiveContest
-from matchyard.web.corewar import Battles
-from matchyard.web.gallery import Card, cards, rules
-from matchyard.web.guard import guarded
-from matchyard.web.line import Line
-from matchyard.web.served import ServerConfig
-from matchyard.web.table import MOST_DEPTH, Table
+from matchyard.web.channel import Channel
+from matchyard.web.guard import SameSiteMiddleware
+from matchyard.web.play.config import ServerConfig
+from matchyard.web.play.contest import LiveContest
+from matchyard.web.play.corewar import Battles
+from matchyard.web.play.gallery import Card, cards, rules
+from matchyard.web.play.games import GameChannel
+from matchyard.web.play.setup import MAX_DEPTH
 from matchyard.web.worker import preload
 
-MOST_TABS = 64
+MAX_TABS = 64
 
 
-def application(served: ServerConfig) -> ASGIApp:
-    preload("matchyard.web.app")
-    app = _App(served)
+def application(config: ServerConfig) -> ASGIApp:
+    preload("matchyard.web.play.app")
+    app = _App(config)
     routes: list[BaseRoute] = [
         Route("/", app.home),
         Route("/play/{game}", app.play),
         Route("/learn/{game}", app.learn),
         Route("/corewar", app.corewar),
-        WebSocketRoute("/line/{kind}", app.line),
+        WebSocketRoute("/channel/{kind}", app.channel),
         Mount("/assets", StaticFiles(directory=ASSETS)),
         *(app.contest.routes() if app.contest else ()),
     ]
-    return guarded(Starlette(routes=routes, exception_handlers={Mistake: app.sorry, 404: app.sorry}))
+    # A name that an attacker points at loopback is not among these.
+    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]"])
+    handlers = {Mistake: app.sorry, 404: app.sorry}
+    return Starlette(
+        routes=routes, middleware=[hosts, Middleware(SameSiteMiddleware)], exception_handlers=handlers
+    )
 
 
 class _App:
-    def __init__(self, served: ServerConfig) -> None:
-        self._served, self._tabs = served, 0
+    def __init__(self, config: ServerConfig) -> None:
+        self._config, self._tabs = config, 0
         self._drawn: list[Card] = []
-        self.contest = LiveContest(served.folder) if served.folder else None
+        self.contest = LiveContest(config.folder) if config.folder else None
 
     async def home(self, request: Request) -> Response:
         drawn = await self._cards()
         return self._page("play/home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
 
     async def play(self, request: Request) -> Response:
-        return self._page("play/play.html", "games", **self._game(request), most_depth=MOST_DEPTH)
+        return self._page("play/play.html", "games", **self._game(request), max_depth=MAX_DEPTH)
 
     async def learn(self, request: Request) -> Response:
         game = self._game(request)
@@ -80,17 +88,17 @@ class _App:
         }
         return self._page("play/corewar.html", "corewar", **values)
 
-    async def line(self, socket: WebSocket) -> None:
-        if self._tabs >= MOST_TABS:
+    async def channel(self, socket: WebSocket) -> None:
+        if self._tabs >= MAX_TABS:
             await socket.accept()  # or the page could not read the reason
-            await socket.close(1013, f"{MOST_TABS} games are open. Close a tab, and reload this one.")
+            await socket.close(1013, f"{MAX_TABS} games are open. Close a tab, and reload this one.")
             return
-        line: Line = (
-            Battles(socket) if socket.path_params["kind"] == "corewar" else Table(socket, self._served)
+        channel: Channel = (
+            Battles(socket) if socket.path_params["kind"] == "corewar" else GameChannel(socket, self._config)
         )
         self._tabs += 1
         try:
-            await line.serve()
+            await channel.serve()
         finally:
             self._tabs -= 1
 
@@ -103,16 +111,16 @@ class _App:
     def _game(self, request: Request) -> dict[str, Any]:
         """The page opens the game itself, and any options in its fragment take the place of these."""
         name, _, options = request.path_params["game"].partition(":")
-        loaded = self._served.game(name)
+        loaded = self._config.game(name)
         paragraphs, notation = rules(loaded)
         return {"name": name, "options": options, "loaded": loaded, "rules": paragraphs, "notation": notation}
 
     async def _cards(self) -> list[Card]:
-        self._drawn = self._drawn or await asyncio.to_thread(cards, self._served)
+        self._drawn = self._drawn or await asyncio.to_thread(cards, self._config)
         return self._drawn
 
     def _page(self, template: str, section: str, status: int = 200, **values: Any) -> Response:
-        folder = self._served.folder
+        folder = self._config.folder
         shared = {
             "live": True,
             "assets": "/assets/",

@@ -1,0 +1,1 @@
+"""One interactive game, for the terminal and the browser alike."""

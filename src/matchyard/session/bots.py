@@ -1,0 +1,61 @@
+"""The bots of a session. This module starts their programs, and reads and saves their memories."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+from msgspec import structs
+
+from matchyard.core.bot import Ask, Builtin
+from matchyard.core.definition import LoadedGame
+from matchyard.core.referee import Referee
+from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.players import Answer, Player, seat_player
+from matchyard.learning.memories import after_game, before_game
+from matchyard.sandbox.sandbox import Access
+
+
+class Bots:
+    """A built-in remembers the user from game to game. An entry does not, and with `limits` it is on a clock.
+
+    Each is seated at its first move, and again after `close`.
+    """
+
+    def __init__(
+        self,
+        loaded: LoadedGame,
+        players: Mapping[int, Builtin[Any] | Entry],
+        access: Access,
+        limits: Limits | None = None,
+    ) -> None:
+        self.players, self._loaded, self._access, self._limits = players, loaded, access, limits
+        self._builtins: dict[int, Builtin[Any]] = {}
+        self._entries: dict[int, Player] = {}
+        self._running = ExitStack()
+
+    def answer(self, ask: Ask[Any]) -> Answer:
+        player, limits = self.players[ask.seat], self._limits
+        if isinstance(player, Builtin):
+            return Answer(self._builtin(ask.seat, player).choose(ask), 0, "\n".join(ask.said))
+        if ask.seat not in self._entries:
+            seated = seat_player(player, self._loaded, limits or Limits(), self._access, clocked=bool(limits))
+            self._entries[ask.seat] = self._running.enter_context(seated)
+        return self._entries[ask.seat].answer(
+            structs.replace(ask, limit=limits.move_time if limits else None)
+        )
+
+    def learn(self, referee: Referee[Any], person: int) -> None:
+        """Lets one built-in of each kind learn from a finished game."""
+        kinds = {type(bot): (seat, bot) for seat, bot in self.players.items() if isinstance(bot, Builtin)}
+        for seat, bot in kinds.values():
+            after_game(self._loaded, self._builtin(seat, bot), referee, person)
+
+    def close(self) -> None:
+        self._builtins, self._entries = {}, {}
+        self._running.close()
+
+    def _builtin(self, seat: int, bot: Builtin[Any]) -> Builtin[Any]:
+        if seat not in self._builtins:
+            before_game(self._loaded, fresh := bot.fresh())
+            self._builtins[seat] = fresh
+        return self._builtins[seat]
