@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from matchyard.boards.lines import Line
+from matchyard.boards.cells import EMPTY
 from matchyard.core.board import Board, Cell
 
-EMPTY = "-"
 MARKS = "XO"
 
 
@@ -16,21 +15,13 @@ class Grid(Struct, frozen=True):
     seat: int
 
 
-def place(cells: str, cell: int, mark: str) -> str:
-    return cells[:cell] + mark + cells[cell + 1 :]
+def cell_moves(count: int, letters: Sequence[str] = ("",)) -> tuple[tuple[str, ...], ...]:
+    """For each cell, its moves: each of `letters`, and then the cell's number."""
+    return tuple(tuple(f"{letter}{cell}" for letter in letters) for cell in range(count))
 
 
 def empty_cells(cells: str) -> list[int]:
     return [cell for cell, mark in enumerate(cells) if mark == EMPTY]
-
-
-def full_line(cells: str, lines: Iterable[Line]) -> Line:
-    """The first line that holds one mark throughout, or () if there is none."""
-    for line in lines:
-        mark = cells[line[0]]
-        if mark != EMPTY and mark == cells[line[1]] and all(cells[cell] == mark for cell in line):
-            return line
-    return ()
 
 
 def marks_board(cells: str, columns: int, lit: Iterable[int] = ()) -> Board:

@@ -134,9 +134,7 @@ def _settings(warriors: int, flags: dict[str, Any]) -> tuple[Settings, int]:
 
 
 def _sources(files: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
-    piped = iter(
-        split_warriors(sys.stdin.buffer.read(MAX_WARRIORS * LARGEST_SOURCE)) if "-" in files else ()
-    )
+    piped = iter(split_warriors(sys.stdin.buffer.read(MAX_WARRIORS * LARGEST_SOURCE)) if "-" in files else ())
     for file in files:
         yield ("stdin", next(piped, b"")) if file == "-" else (file, read_file(file))
 

@@ -1,11 +1,14 @@
 """How a game ends, and how a bot fails."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, Self
 
 from msgspec import Struct
 
 FaultKind = Literal["illegal", "timeout", "crash", "memory", "files", "processes", "output"]
+
+_remembered = lru_cache(typed=True)  # a search meets the same few outcomes millions of times
 
 
 class Outcome(Struct, frozen=True):
@@ -21,16 +24,19 @@ class Outcome(Struct, frozen=True):
         return cls(tuple(1 + sum(other > own for other in points) for own in points), tuple(points), reason)
 
     @classmethod
+    @_remembered
     def win(cls, seat: int, reason: str, seats: int = 2) -> Self:
         """One point for `seat`, and none for the others."""
         return cls.by_points([int(each == seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
+    @_remembered
     def loss(cls, seat: int, reason: str, seats: int = 2) -> Self:
         """No point for `seat`, and one for each of the others."""
         return cls.by_points([int(each != seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
+    @_remembered
     def draw(cls, reason: str, seats: int = 2) -> Self:
         """Half a point for everyone."""
         return cls((1,) * seats, (0.5,) * seats, reason)

@@ -4,20 +4,39 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Protocol, TypeVar
 
 from msgspec import Meta
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Game, Move, S, require_choice
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
-from matchyard.search.minimax import Minimax, Tree
-from matchyard.search.values import Verdict, beyond_doubt, describe, move_score, plies_to_end
+from matchyard.search.minimax import Minimax
+from matchyard.search.scale import beyond_doubt, plies_to_end
+from matchyard.search.values import Verdict, describe, move_score
 
-MAX_DEPTH = 300  # a ply takes two of Python's 1,000 frames
+MAX_DEPTH = 300  # a ply takes a frame of the stack
 
 Values = dict[Move, tuple[float, bool]]
 """Each move's value, and whether no deeper search could change it."""
+
+
+State = TypeVar("State", contravariant=True)
+
+
+class Tree(Protocol[State]):
+    """A search on behalf of one seat. `Minimax` is the one for any game; a game may bring a faster one."""
+
+    cutoffs: int
+    table_hits: int
+
+    def search_move(
+        self, state: State, move: Move, depth: int, alpha: float, budget: Budget
+    ) -> tuple[float, bool]:
+        """The move's value, looking `depth` plies ahead with this one, and whether it rests on no estimate.
+
+        A value of `alpha` or less is only an upper bound: the caller has a move at least as good.
+        """
 
 
 class AlphaBeta(Analyst[S]):
@@ -45,9 +64,8 @@ class AlphaBeta(Analyst[S]):
 
     def plant(self, game: Game[S], seat: int) -> Tree[S]:
         """A new search for one seat. It is kept, with its table, for as long as the bot is."""
-        return Minimax(
-            game, seat, self.estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest
-        )
+        estimate = None if self.longest or self.blind else self.estimate
+        return Minimax(game, seat, estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest)
 
     @property
     def blind(self) -> bool:
@@ -88,10 +106,10 @@ class AlphaBeta(Analyst[S]):
         values: Values = dict.fromkeys(shuffled, (0, False))
         reached = 0
         with suppress(Spent):
-            for depth, most_nodes in _passes(deepest, budget):
+            for depth, max_nodes in _passes(deepest, budget):
                 # One ply is searched whatever the budget, so that a win in one is never missed.
                 allowance = budget if depth > 1 else Budget()
-                with budget.attempt(most_nodes):
+                with budget.attempt(max_nodes):
                     values = _search_moves(tree, ask.state, values, depth, allowance, every_move)
                     reached = depth
                 budget.nodes += 0 if depth > 1 else allowance.nodes

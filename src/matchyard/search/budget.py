@@ -10,6 +10,8 @@ from msgspec import Meta
 
 from matchyard.core.errors import Mistake
 
+CLOCK_INTERVAL = 32  # nodes; reading the clock costs a system call
+
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Count = Annotated[int, Meta(ge=1, le=10**12)]
 Megabytes = Annotated[int, Meta(ge=0, le=65_536)]
@@ -41,8 +43,8 @@ class Budget:
         self.nodes = 0
         self.limited = nodes is not None or seconds is not None
         self._watch = watch
-        self._most_nodes = math.inf if nodes is None else nodes
-        self._most_seconds = math.inf if seconds is None else seconds
+        self._max_nodes = math.inf if nodes is None else nodes
+        self._max_seconds = math.inf if seconds is None else seconds
         self._began = thread_time()
         self._next_look = 0
 
@@ -50,14 +52,22 @@ class Budget:
     def seconds(self) -> float:
         return thread_time() - self._began
 
+    @property
+    def nodes_left(self) -> int:
+        return int(min(self._max_nodes - self.nodes, 2**30))
+
+    def unchecked(self) -> int:
+        """How many nodes can be spent before `spend` must be told."""
+        return min(self.nodes_left, CLOCK_INTERVAL)
+
     def spend(self, nodes: int = 1) -> None:
         """Raises Spent once either limit is passed."""
         self.nodes += nodes
-        if self.nodes > self._most_nodes:
+        if self.nodes > self._max_nodes:
             raise Spent
         if self.nodes >= self._next_look:
-            self._next_look = self.nodes + 32  # reading the clock costs a system call
-            if self.seconds > self._most_seconds:
+            self._next_look = self.nodes + CLOCK_INTERVAL
+            if self.seconds > self._max_seconds:
                 raise Spent
             if self._watch:
                 self._watch(self)
@@ -65,12 +75,12 @@ class Budget:
     @contextmanager
     def attempt(self, nodes: float) -> Iterator[None]:
         """Gives up the work inside, and goes on, if it takes more than so many nodes."""
-        outer, inner = self._most_nodes, self.nodes + nodes
-        self._most_nodes = min(outer, inner)
+        outer, inner = self._max_nodes, self.nodes + nodes
+        self._max_nodes = min(outer, inner)
         try:
             yield
         except Spent:
             if self.nodes <= inner:
                 raise
         finally:
-            self._most_nodes = outer
+            self._max_nodes = outer

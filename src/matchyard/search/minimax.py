@@ -1,135 +1,178 @@
+# cython: language_level=3
 """Minimax with alpha-beta pruning and a transposition table, to a fixed depth."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
-from matchyard.core.game import Choice, Game, Move, S, require_choice
+import cython
+from cython.cimports.libc.math import INFINITY
+
+from matchyard.core.game import Choice, Game, Move, require_choice
 from matchyard.search.budget import Budget
-from matchyard.search.values import SUREST_ESTIMATE, WIN, final_value, ply_earlier, ply_later
+from matchyard.search.counter import NodeCounter
+from matchyard.search.scale import WIN, final_value, ply_earlier, ply_later
 
 ENTRY_BYTES = 512  # an entry with its share of the dict and a state of typical size
-
-State = TypeVar("State", contravariant=True)
-
-
-class Tree(Protocol[State]):
-    """A search on behalf of one seat. `Minimax` is the one for any game; a game may bring a faster one."""
-
-    cutoffs: int
-    table_hits: int
-
-    def search_move(
-        self, state: State, move: Move, depth: int, alpha: float, budget: Budget
-    ) -> tuple[float, bool]:
-        """The move's value, looking `depth` plies ahead with this one, and whether it rests on no estimate.
-
-        A value of `alpha` or less is only an upper bound: the caller has a move at least as good.
-        """
+SUREST_ESTIMATE = cython.declare(cython.const[cython.double], 0.99)
 
 
-class Entry(NamedTuple):
+@cython.final
+@cython.no_gc
+@cython.cclass
+class Entry:
     """What a search learnt about a position. Pruning often leaves one of the bounds infinite."""
 
-    lower: float
-    upper: float
-    depth: float
+    lower: cython.double
+    upper: cython.double
+    depth: cython.double
     """How far the search looked. Infinite if it met no horizon, for then the bounds hold at any depth."""
     move: Move
 
 
-class Minimax(Generic[S]):
+@cython.final
+@cython.cclass
+class Minimax:
     """Values are all for `seat`, which seeks the highest as its opponent seeks the lowest.
 
     No sign is flipped from ply to ply, so a seat may move twice running.
     """
 
+    cutoffs = cython.declare(cython.longlong, visibility="public")
+    table_hits = cython.declare(cython.longlong, visibility="public")
+    proving = cython.declare(cython.bint, visibility="public")
+    """Whether to refuse a turn that is no seat's choice. Otherwise the search estimates there."""
+    game: Game[Any]
+    turn: Any
+    play: Any
+    outcome: Any
+    estimate: Any
+    """As `AlphaBeta.estimate`, or None to score every unfinished position 0."""
+    seat: cython.int
+    pruning: cython.bint
+    longest: cython.bint
+    capacity: cython.longlong
+    table: dict[Any, Entry]
+    refutations: defaultdict[Move, int]
+    counter: NodeCounter
+    nodes: cython.longlong
+    sure: cython.bint
+    """Whether the value that was last returned rests on no estimate."""
+
     def __init__(
         self,
-        game: Game[S],
+        game: Game[Any],
         seat: int,
-        estimate: Callable[[Game[S], S, int], float],
+        estimate: Any,
         *,
         megabytes: int,
-        pruning: bool,
-        longest: bool,
+        pruning: cython.bint,
+        longest: cython.bint,
     ) -> None:
         self.game, self.seat, self.estimate = game, seat, estimate
+        self.turn, self.play, self.outcome = game.turn, game.play, game.outcome
         self.pruning, self.longest = pruning, longest
-        self.proving = False
-        """Whether to refuse a turn that is no seat's choice. Otherwise the search estimates there."""
-        self.cutoffs = self.table_hits = 0
-        self._room = megabytes * 2**20 // ENTRY_BYTES
-        self._table: dict[S, Entry] = {}
-        self._refutations: defaultdict[Move, int] = defaultdict(int)
+        self.capacity = megabytes * 2**20 // ENTRY_BYTES
+        self.table, self.refutations = {}, defaultdict(int)
 
     def search_move(
-        self, state: S, move: Move, depth: int, alpha: float, budget: Budget
+        self, state: Any, move: Move, depth: cython.int, alpha: cython.double, budget: Budget
     ) -> tuple[float, bool]:
-        self._budget = budget
-        return self._after(state, move, depth, alpha if self.pruning else -math.inf, math.inf)
+        self.counter = NodeCounter(budget)
+        value = self._after(state, move, depth, alpha if self.pruning else -INFINITY, INFINITY)
+        self.counter.settle()
+        return value, bool(self.sure)
 
-    def _after(self, state: S, move: Move, depth: int, alpha: float, beta: float) -> tuple[float, bool]:
-        value, sure = self._value(self.game.play(state, move), depth - 1, ply_later(alpha), ply_later(beta))
-        return ply_earlier(value), sure
+    @cython.cfunc
+    def _after(
+        self, state: Any, move: Move, depth: cython.int, alpha: cython.double, beta: cython.double
+    ) -> cython.double:
+        return ply_earlier(self._value(self.play(state, move), depth - 1, ply_later(alpha), ply_later(beta)))
 
-    def _value(self, state: S, depth: int, alpha: float, beta: float) -> tuple[float, bool]:
-        """The position's value, and whether it rests on no estimate.
+    @cython.cfunc
+    def _value(
+        self, state: Any, depth: cython.int, alpha: cython.double, beta: cython.double
+    ) -> cython.double:
+        """The position's value.
 
         Earlier in the line, `seat` could make sure of `alpha` and its opponent of `beta`, so only values
         between the two matter. A result at or below `alpha` is an upper bound; at or above `beta`, a lower.
         """
-        self._budget.spend()
-        if outcome := self.game.outcome(state):
+        self.nodes += 1
+        self.counter.spend()
+        if (outcome := self.outcome(state)) is not None:
+            self.sure = True
             # To put off the end is to treat every end as a loss.
-            return -WIN if self.longest else final_value(outcome, self.seat), True
+            return -WIN if self.longest else final_value(outcome, self.seat)
 
-        entry = self._table.get(state)
-        if entry and entry.depth >= depth:
+        entry: Entry | None = self.table.get(state)
+        if entry is not None and entry.depth >= depth:
             lower, upper = entry.lower, entry.upper
             if lower >= beta or upper <= alpha or lower == upper:
                 self.table_hits += 1
-                return lower if lower >= beta else upper, entry.depth == math.inf
+                self.sure = entry.depth == INFINITY
+                return lower if lower >= beta else upper
 
-        if depth == 0 or not isinstance(turn := self.game.turn(state), Choice):
-            if depth and self.proving:
+        if depth > 0:
+            turn = self.turn(state)
+            if isinstance(turn, Choice):
+                moves = self._likeliest_first(turn.moves, entry)
+                return self._best(state, moves, turn.seat == self.seat, depth, alpha, beta)
+            if self.proving:
                 require_choice(turn, "a proof")
-            guess = 0 if self.longest else self.estimate(self.game, state, self.seat)
-            return max(-SUREST_ESTIMATE, min(guess, SUREST_ESTIMATE)), False
+        guess: cython.double = self.estimate(self.game, state, self.seat) if self.estimate is not None else 0
+        self.sure = False
+        return max(-SUREST_ESTIMATE, min(guess, SUREST_ESTIMATE))
 
-        ours = turn.seat == self.seat
-        best, best_move, all_sure = -math.inf if ours else math.inf, "", True
-        low, high, nodes_before = alpha, beta, self._budget.nodes
-        for move in self._likeliest_first(turn.moves, entry):
-            value, sure = self._after(state, move, depth, low, high)
-            all_sure = all_sure and sure
+    @cython.cfunc
+    def _best(
+        self,
+        state: Any,
+        moves: list[Move],
+        ours: cython.bint,
+        depth: cython.int,
+        alpha: cython.double,
+        beta: cython.double,
+    ) -> cython.double:
+        """The value of the mover's best move, which it stores in the table."""
+        entry: Entry = Entry()
+        best: cython.double = -INFINITY if ours else INFINITY
+        low, high, nodes_before = alpha, beta, self.nodes
+        all_sure: cython.bint = True
+        for move in moves:
+            value = self._after(state, move, depth, low, high)
+            all_sure = all_sure and self.sure
             if value > best if ours else value < best:
-                best, best_move = value, move
+                best, entry.move = value, move
                 if self.pruning:
                     low, high = (max(low, best), high) if ours else (low, min(high, best))
             if low >= high:  # the other side will not come here, whatever the remaining moves are worth
                 self.cutoffs += 1
-                self._refutations[move] += self._budget.nodes - nodes_before  # a big cut counts for more
-                all_sure = sure
+                self.refutations[move] += self.nodes - nodes_before  # a big cut counts for more
+                all_sure = self.sure
                 break
 
-        lower, upper = best if best > alpha else -math.inf, best if best < beta else math.inf
-        self._store(state, Entry(lower, upper, math.inf if all_sure else depth, best_move))
-        return best, all_sure
+        entry.lower = best if best > alpha else -INFINITY
+        entry.upper = best if best < beta else INFINITY
+        entry.depth = INFINITY if all_sure else depth
+        self._store(state, entry)
+        self.sure = all_sure
+        return best
 
+    @cython.cfunc
     def _likeliest_first(self, moves: Sequence[Move], entry: Entry | None) -> list[Move]:
         """The sooner a good move is tried, the more is pruned. What was good before often still is."""
-        ordered = sorted(moves, key=self._refutations.__getitem__, reverse=True)
-        if entry:
+        ordered: list[Move] = sorted(moves, key=self.refutations.__getitem__, reverse=True)
+        if entry is not None:
             ordered.remove(entry.move)
             ordered.insert(0, entry.move)
         return ordered
 
-    def _store(self, state: S, entry: Entry) -> None:
-        if not self._room:
+    @cython.cfunc
+    def _store(self, state: Any, entry: Entry) -> cython.void:
+        if not self.capacity:
             return
-        if len(self._table) >= self._room:  # forget the older half
-            for old in list(self._table)[: self._room // 2]:
-                del self._table[old]
-        self._table[state] = entry
+        if len(self.table) >= self.capacity:  # forget the older half
+            for old in list(self.table)[: self.capacity // 2]:
+                del self.table[old]
+        self.table[state] = entry

@@ -11,7 +11,8 @@ from matchyard.core.moves import position
 from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
-from matchyard.search.values import Verdict, best_score, final_value, move_score
+from matchyard.search.scale import final_value
+from matchyard.search.values import Verdict, best_score, move_score
 
 
 @runtime_checkable

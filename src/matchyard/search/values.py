@@ -1,9 +1,4 @@
-"""A position's worth to one seat as a single number, so that a search need only compare numbers.
-
-    -inf ... quick or big losses ... slow losses | -1 < estimates, and 0 for a draw < 1 | slow wins ... inf
-
-A win by more points outranks any win by fewer; among equal wins, the quicker is the better.
-"""
+"""Scores of moves and values of positions, as people and commands see them."""
 
 import math
 from typing import Literal, Self
@@ -12,48 +7,7 @@ from msgspec import Struct
 
 from matchyard.core.bot import Analysis, MoveScore
 from matchyard.core.game import Move
-from matchyard.core.outcome import Outcome
-
-SUREST_ESTIMATE = 0.99
-_STEP = 1000  # what a hundredth of a point is worth: more than the plies of any search
-
-
-def win_by(margin: float) -> int:
-    """The value of a game just won by so many points."""
-    return _STEP * (1 + round(100 * max(margin, 0)))
-
-
-WIN = win_by(1)
-"""The usual win, 1 to 0."""
-
-
-def final_value(outcome: Outcome, seat: int) -> int:
-    """What a finished game between two is worth to `seat`."""
-    own, other = outcome.places[seat], outcome.places[1 - seat]
-    if own == other:
-        return 0
-    margin = outcome.points[seat] - outcome.points[1 - seat]
-    return win_by(margin) if own < other else -win_by(-margin)
-
-
-def ply_earlier(value: float) -> float:
-    """The same value, seen from one ply further from the end."""
-    return value - 1 if value > 1 else value + 1 if value < -1 else value
-
-
-def ply_later(value: float) -> float:
-    """The inverse of `ply_earlier`."""
-    return value + 1 if value > 1 else value - 1 if value < -1 else value
-
-
-def plies_to_end(value: float) -> int:
-    """How far off a win or a loss is."""
-    return int(-abs(value) % _STEP)
-
-
-def beyond_doubt(value: float, depth: int) -> bool:
-    """Whether a search to `depth` found a full win or loss so near that a deeper one finds none nearer."""
-    return abs(value) > WIN - _STEP and plies_to_end(value) <= depth
+from matchyard.search.scale import plies_to_end
 
 
 def move_score(move: Move, value: float, exact: bool) -> MoveScore:

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from matchyard.boards.marks import EMPTY, MARKS
+from matchyard.boards.cells import EMPTY
+from matchyard.boards.marks import MARKS
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
 from matchyard.games.connect4.bitboard import (

@@ -5,10 +5,9 @@ from matchyard.core.bot import Preset
 from matchyard.core.game import Game
 from matchyard.games.cube.rules import Cube
 from matchyard.games.cube.search import Search
-from matchyard.search.alphabeta import AlphaBeta
+from matchyard.search.alphabeta import AlphaBeta, Tree
 from matchyard.search.budget import Megabytes, allocating
 from matchyard.search.levels import Careless
-from matchyard.search.minimax import Tree
 
 
 class CubeSearch(AlphaBeta[Grid]):

@@ -3,7 +3,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from matchyard.boards.marks import EMPTY, MARKS, Grid, place
+from matchyard.boards.cells import EMPTY, place
+from matchyard.boards.marks import MARKS, Grid
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
 from matchyard.games.cube.lattice import Lattice

@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
-from matchyard.boards.marks import EMPTY, MARKS, Grid
+from matchyard.boards.cells import EMPTY
+from matchyard.boards.marks import MARKS, Grid
 from matchyard.boards.scene import mark, seat_colour, strike
 from matchyard.core.scene import Point, Scene, Shape, Target, line
 from matchyard.games.cube.rules import Cube

@@ -17,7 +17,7 @@ from matchyard.compiled.pages import Pages
 from matchyard.games.cube.lattice import Lattice, only
 from matchyard.games.cube.prospects import estimate_of, lead_gained, lead_of, rank_cells, winning_cells
 from matchyard.search.budget import Budget
-from matchyard.search.values import WIN
+from matchyard.search.scale import WIN
 
 ANY_DEPTH = cython.declare(cython.const[cython.int], 255)
 HASH_OWN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)

@@ -1,26 +1,13 @@
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta
 
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Move, choices
-from matchyard.games.ludo.geometry import GOAL, HOME, RING, SAFE, YARD, square
-from matchyard.games.ludo.rules import DIE, MOVES, Ludo, Race, Tokens, advanced
-
-
-def threats(game: Ludo, tokens: Tokens, seat: int, progress: int) -> int:
-    """How many rival tokens could capture one of `seat`'s at this progress with their next roll."""
-    at = square(game.corner(seat), progress)
-    if at is None or at in SAFE:
-        return 0
-    count = 0
-    for rival, theirs in enumerate(tokens):
-        far = (at - 13 * game.corner(rival)) % RING
-        if rival != seat and far < HOME:
-            for behind in theirs:
-                if behind != YARD and 0 < far - behind <= 6:
-                    count += not (game.blockades and game.blocked(tokens, rival, behind, far - behind))
-    return count
+from matchyard.games.ludo.geometry import GOAL, HOME, SAFE, YARD
+from matchyard.games.ludo.rules import DIE, MOVES, Ludo, Race
+from matchyard.games.ludo.track import advanced
 
 
 class RulesOfThumb(Builtin[Race]):
@@ -45,11 +32,13 @@ def _merit(game: Ludo, race: Race, move: Move) -> tuple[int, int, str]:
     after = advanced(before, race.die)
     if after == GOAL:
         return 5, 0, "I can finish a token."
-    if taken := game.captures(race.tokens, race.seat, after):
-        farthest = max(far for _, far in taken)
+    tokens = game.play(race, move).tokens
+    pairs = zip(chain(*race.tokens), chain(*tokens), strict=True)
+    if taken := [far for far, now in pairs if now == YARD != far]:
+        farthest = max(taken)
         return 4, farthest, f"I can capture a token that has walked {farthest} squares."
-    safe = not threats(game, game.play(race, move).tokens, race.seat, after)
-    if safe and threats(game, race.tokens, race.seat, before):
+    safe = not game.track(Race(tokens)).threats(race.seat, after)
+    if safe and game.track(race).threats(race.seat, before):
         return 3, before, "That token was under threat, so I move it to safety."
     if before == YARD:
         return 2, 0, "A six releases a new token."
@@ -102,10 +91,10 @@ def _worth(progress: int) -> float:
 
 def _leads(game: Ludo, race: Race) -> list[float]:
     """How far each seat is ahead of the average of the others, allowing for captures that threaten."""
-    worths = []
+    worths, track = [], game.track(race)
     for seat, own in enumerate(race.tokens):
         keep = 0.92 if seat == race.seat else 5 / 6  # the seat that is about to roll may get away
-        worths.append(sum(_worth(at) * keep ** threats(game, race.tokens, seat, at) for at in own))
+        worths.append(sum(_worth(at) * keep ** track.threats(seat, at) for at in own))
     return [worth - (sum(worths) - worth) / (game.players - 1) for worth in worths]
 
 

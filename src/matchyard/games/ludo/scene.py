@@ -19,7 +19,7 @@ _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # cells
 def scene(game: Ludo, race: Race) -> Scene:
     """A token bears its colour's initial, so that nobody has to tell red from green."""
     shapes, targets = [*_board(game), *_die(game, race)], []
-    movable = game.movable(race.tokens, race.seat, race.die) if race.die else []
+    movable = game.track(race).movable() if race.die else []
     piles: dict[Point, list[tuple[int, int]]] = defaultdict(list)
     for seat, tokens in enumerate(race.tokens):
         for token, progress in enumerate(tokens):

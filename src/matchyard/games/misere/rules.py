@@ -1,9 +1,11 @@
+from matchyard.boards.cells import EMPTY, free_moves, full_line, place
 from matchyard.boards.lines import lines
-from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
+from matchyard.boards.marks import MARKS, Grid, cell_moves
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
 
 LINES = lines((3, 3), 3)
+MOVES = cell_moves(9)
 
 
 class Misere(Game[Grid], frozen=True):
@@ -16,7 +18,7 @@ class Misere(Game[Grid], frozen=True):
         return Grid(EMPTY * 9, seat=0)
 
     def turn(self, grid: Grid) -> Choice:
-        return Choice(grid.seat, [str(cell) for cell in empty_cells(grid.cells)])
+        return Choice(grid.seat, free_moves(grid.cells, MOVES))
 
     def play(self, grid: Grid, move: Move) -> Grid:
         return Grid(place(grid.cells, int(move), MARKS[grid.seat]), 1 - grid.seat)

@@ -1,4 +1,5 @@
-from matchyard.boards.marks import Grid, full_line, marks_board
+from matchyard.boards.cells import full_line
+from matchyard.boards.marks import Grid, marks_board
 from matchyard.core.board import Board
 from matchyard.games.misere.rules import LINES, Misere
 

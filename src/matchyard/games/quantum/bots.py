@@ -10,7 +10,8 @@ from matchyard.core.game import Move
 from matchyard.games.quantum.rules import Quantum, Tangle, seat_of
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.budget import Budget
-from matchyard.search.values import Verdict, final_value, move_score, ply_later, win_by
+from matchyard.search.scale import final_value, ply_later, win_by
+from matchyard.search.values import Verdict, move_score
 
 LONGEST = 13
 """Plies: nine marks and four collapses."""
@@ -19,7 +20,7 @@ _GAME = Quantum()
 
 
 class Search:
-    """Values are X's, on the scale of `search.values`."""
+    """Values are X's, on the scale of `search.scale`."""
 
     def __init__(self) -> None:
         self._bounds: dict[object, tuple[float, float]] = {}

@@ -1,5 +1,6 @@
 """Allan Goff's quantum tic-tac-toe. Marks are numbered from 1: X has the odd ones, and O the even."""
 
+from functools import lru_cache
 from itertools import combinations
 
 from msgspec import Struct
@@ -7,11 +8,11 @@ from msgspec import Struct
 from matchyard.boards.lines import Line, lines
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
+from matchyard.games.quantum.chains import Spooky, are_joined, collapse
 
 LINES = lines((3, 3), 3)
-
-Spooky = tuple[int, int, int]
-"""A mark's number, and the two cells that it may end in."""
+PAIRS = {(a, b): f"{a}+{b}" for a in range(9) for b in range(a, 9)}
+CELLS = {move: pair for pair, move in PAIRS.items()}
 
 
 class Tangle(Struct, frozen=True):
@@ -27,28 +28,6 @@ class Tangle(Struct, frozen=True):
 
 def seat_of(number: int) -> int:
     return 1 - number % 2
-
-
-def entangled(spooky: tuple[Spooky, ...], cell: int) -> list[int]:
-    """The cell, and all that a chain of marks joins to it."""
-    group = [cell]
-    for member in group:
-        for _, a, b in spooky:
-            if member in (a, b) and a + b - member not in group:
-                group.append(a + b - member)
-    return group
-
-
-def collapse(tangle: Tangle, cell: int) -> Tangle:
-    """Settles the newest mark in `cell`. A settled mark drives each other mark there to its second cell."""
-    classical = list(tangle.classical)
-    *loose, (newest, _, _) = tangle.spooky
-    settling = [(newest, cell)]
-    for number, home in settling:
-        classical[home] = number
-        settling += [(other, a + b - home) for other, a, b in loose if home in (a, b)]
-        loose = [mark for mark in loose if home not in mark[1:]]
-    return Tangle(tuple(classical), tuple(loose), tangle.number, cycle=False)
 
 
 def full_lines(classical: tuple[int, ...]) -> list[tuple[int, Line]]:
@@ -81,22 +60,32 @@ class Quantum(Game[Tangle], frozen=True):
         seat = seat_of(tangle.number)
         if tangle.cycle:
             return Choice(seat, [f"!{cell}" for cell in tangle.spooky[-1][1:]])
-        free = [cell for cell, number in enumerate(tangle.classical) if not number]
-        pairs = combinations(free, 2) if len(free) > 1 else [(free[0], free[0])]
-        return Choice(seat, [f"{a}+{b}" for a, b in pairs])
+        return Choice(seat, list(_pairs(tangle.classical)))
 
     def play(self, tangle: Tangle, move: Move) -> Tangle:
         if tangle.cycle:
-            return collapse(tangle, int(move[1]))
-        a, b = int(move[0]), int(move[2])
+            return Tangle(*collapse(tangle.classical, tangle.spooky, int(move[1])), tangle.number, False)
+        a, b = CELLS[move]
         spooky = (*tangle.spooky, (tangle.number, a, b))
-        after = Tangle(tangle.classical, spooky, tangle.number + 1, b in entangled(tangle.spooky, a))
-        return collapse(after, a) if a == b else after
+        if a == b:
+            return Tangle(*collapse(tangle.classical, spooky, a), tangle.number + 1, False)
+        return Tangle(tangle.classical, spooky, tangle.number + 1, are_joined(tangle.spooky, a, b))
 
     def outcome(self, tangle: Tangle) -> Outcome | None:
-        seats = [seat_of(highest) for highest, _ in full_lines(tangle.classical)]
-        if not seats:
-            return Outcome.draw("the grid is full") if all(tangle.classical) else None
-        if len(set(seats)) == 1:
-            return Outcome.win(seats[0], "three in a row")
-        return Outcome.by_points((0.5, 1) if seats[0] else (1, 0.5), "the earlier of two lines, 1 to 1/2")
+        return _outcome(tangle.classical)
+
+
+@lru_cache(maxsize=4096)
+def _pairs(classical: tuple[int, ...]) -> tuple[Move, ...]:
+    free = [cell for cell in range(9) if not classical[cell]]
+    return tuple(map(PAIRS.__getitem__, combinations(free if len(free) > 1 else free * 2, 2)))
+
+
+@lru_cache(maxsize=4096)  # most moves settle nothing
+def _outcome(classical: tuple[int, ...]) -> Outcome | None:
+    seats = [seat_of(highest) for highest, _ in full_lines(classical)]
+    if not seats:
+        return Outcome.draw("the grid is full") if all(classical) else None
+    if len(set(seats)) == 1:
+        return Outcome.win(seats[0], "three in a row")
+    return Outcome.by_points((0.5, 1) if seats[0] else (1, 0.5), "the earlier of two lines, 1 to 1/2")

@@ -1,30 +1,21 @@
-from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from matchyard.boards.lines import Line, lines
-from matchyard.boards.marks import EMPTY, empty_cells, place
+from matchyard.boards.cells import EMPTY, free_moves, place
+from matchyard.boards.marks import cell_moves
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
+from matchyard.games.sos.scoring import lines_through, spelt
 
 LETTERS = "SO"
+MOVES = cell_moves(100, LETTERS)
 
 
 class Sheet(Struct, frozen=True):
     cells: str
     seat: int
     points: tuple[int, int]
-
-
-@cache
-def lines_through(size: int, cell: int) -> tuple[Line, ...]:
-    return tuple(line for line in lines((size, size), 3) if cell in line)
-
-
-def spelt(cells: str, among: tuple[Line, ...]) -> list[Line]:
-    """The lines that read SOS."""
-    return [(a, b, c) for a, b, c in among if cells[b] == "O" and cells[a] == cells[c] == "S"]
 
 
 class Sos(Game[Sheet], frozen=True):
@@ -42,13 +33,12 @@ class Sos(Game[Sheet], frozen=True):
         return Sheet(EMPTY * self.size**2, seat=0, points=(0, 0))
 
     def turn(self, sheet: Sheet) -> Choice:
-        free = empty_cells(sheet.cells)
-        return Choice(sheet.seat, [f"{letter}{cell}" for cell in free for letter in LETTERS])
+        return Choice(sheet.seat, free_moves(sheet.cells, MOVES))
 
     def play(self, sheet: Sheet, move: Move) -> Sheet:
         cell = int(move[1:])
         cells = place(sheet.cells, cell, move[0])
-        scored = len(spelt(cells, lines_through(self.size, cell)))
+        scored = len(spelt(cells, lines_through(self.size)[cell]))
         if not scored:
             return Sheet(cells, 1 - sheet.seat, sheet.points)
         first, second = sheet.points

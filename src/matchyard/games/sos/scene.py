@@ -4,7 +4,8 @@ from matchyard.boards.lines import lines
 from matchyard.boards.marks import shared_board
 from matchyard.boards.scene import CELL, board_scene, strike
 from matchyard.core.scene import Point, Scene
-from matchyard.games.sos.rules import LETTERS, Sheet, Sos, spelt
+from matchyard.games.sos.rules import LETTERS, Sheet, Sos
+from matchyard.games.sos.scoring import spelt
 
 
 def scene(game: Sos, sheet: Sheet) -> Scene:

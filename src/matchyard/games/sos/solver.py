@@ -11,8 +11,8 @@ from math import isqrt
 from operator import or_
 from struct import Struct
 
+from matchyard.boards.cells import EMPTY
 from matchyard.boards.lines import lines, symmetries
-from matchyard.boards.marks import EMPTY
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move
 from matchyard.games.sos.rules import LETTERS, Sheet

@@ -1,7 +1,8 @@
 from matchyard.boards.lines import lines
 from matchyard.boards.marks import shared_board
 from matchyard.core.board import Board
-from matchyard.games.sos.rules import LETTERS, Sheet, Sos, spelt
+from matchyard.games.sos.rules import LETTERS, Sheet, Sos
+from matchyard.games.sos.scoring import spelt
 
 
 def board(game: Sos, sheet: Sheet) -> Board:

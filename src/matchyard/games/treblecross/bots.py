@@ -13,7 +13,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from matchyard.boards.marks import EMPTY, Grid
+from matchyard.boards.cells import EMPTY
+from matchyard.boards.marks import Grid
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
 from matchyard.core.game import Move
 from matchyard.games.treblecross.rules import Treblecross

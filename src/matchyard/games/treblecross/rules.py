@@ -2,9 +2,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from matchyard.boards.marks import EMPTY, Grid, empty_cells, place
+from matchyard.boards.cells import EMPTY, free_moves, place
+from matchyard.boards.marks import Grid, cell_moves
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
+
+MOVES = cell_moves(100)
 
 
 class Treblecross(Game[Grid], frozen=True):
@@ -19,7 +22,7 @@ class Treblecross(Game[Grid], frozen=True):
         return Grid(EMPTY * self.length, seat=0)
 
     def turn(self, row: Grid) -> Choice:
-        return Choice(row.seat, [str(cell) for cell in empty_cells(row.cells)])
+        return Choice(row.seat, free_moves(row.cells, MOVES))
 
     def play(self, row: Grid, move: Move) -> Grid:
         return Grid(place(row.cells, int(move), "X"), 1 - row.seat)

@@ -1,7 +1,8 @@
 import re
 from math import isqrt
 
-from matchyard.boards.marks import EMPTY, Grid
+from matchyard.boards.cells import EMPTY
+from matchyard.boards.marks import Grid
 from matchyard.boards.scene import CELL, mark
 from matchyard.core.scene import Point, Scene, Shape, Target, disc, line
 from matchyard.games.treblecross.rules import Treblecross

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from matchyard.boards.marks import EMPTY
+from matchyard.boards.cells import EMPTY
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
 from matchyard.core.game import Move
 from matchyard.games.ultimate import champion, uct

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from matchyard.boards.marks import EMPTY, MARKS
+from matchyard.boards.cells import EMPTY
+from matchyard.boards.marks import MARKS
 from matchyard.core.bot import Ask
 from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake

@@ -3,8 +3,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from matchyard.boards.cells import EMPTY, place
 from matchyard.boards.lines import lines
-from matchyard.boards.marks import EMPTY, MARKS, place
+from matchyard.boards.marks import MARKS
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import FaultKind, Outcome
 from matchyard.games.ultimate import bitboard

@@ -1,4 +1,5 @@
-from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line
+from matchyard.boards.cells import EMPTY, full_line
+from matchyard.boards.marks import MARKS, empty_cells
 from matchyard.boards.scene import mark, seat_colour, strike
 from matchyard.core.scene import Point, Scene, Shape, Target, line, rect
 from matchyard.games.ultimate.rules import LINES, MOVES, Position, Ultimate

@@ -1,4 +1,5 @@
-from matchyard.boards.marks import EMPTY, MARKS, empty_cells, full_line
+from matchyard.boards.cells import EMPTY, full_line
+from matchyard.boards.marks import MARKS, empty_cells
 from matchyard.core.board import Board, Cell
 from matchyard.games.ultimate.rules import LINES, Position, Ultimate, move_at
 

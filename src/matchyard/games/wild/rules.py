@@ -1,9 +1,11 @@
+from matchyard.boards.cells import EMPTY, free_moves, full_line, place
 from matchyard.boards.lines import lines
-from matchyard.boards.marks import EMPTY, MARKS, Grid, empty_cells, full_line, place
+from matchyard.boards.marks import MARKS, Grid, cell_moves
 from matchyard.core.game import Choice, Game, Move
 from matchyard.core.outcome import Outcome
 
 LINES = lines((3, 3), 3)
+MOVES = cell_moves(9, MARKS)
 
 
 class Wild(Game[Grid], frozen=True):
@@ -21,7 +23,7 @@ class Wild(Game[Grid], frozen=True):
         return Grid(EMPTY * 9, seat=0)
 
     def turn(self, grid: Grid) -> Choice:
-        return Choice(grid.seat, [f"{mark}{cell}" for cell in empty_cells(grid.cells) for mark in MARKS])
+        return Choice(grid.seat, free_moves(grid.cells, MOVES))
 
     def play(self, grid: Grid, move: Move) -> Grid:
         return Grid(place(grid.cells, int(move[1]), move[0]), 1 - grid.seat)

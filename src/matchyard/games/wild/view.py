@@ -1,4 +1,5 @@
-from matchyard.boards.marks import MARKS, Grid, full_line, shared_board
+from matchyard.boards.cells import full_line
+from matchyard.boards.marks import MARKS, Grid, shared_board
 from matchyard.core.board import Board
 from matchyard.games.wild.rules import LINES, Wild
 

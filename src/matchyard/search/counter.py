@@ -1,0 +1,34 @@
+# cython part
+"""Counts a compiled search's nodes against a budget. It stops at the very node that passes the limit."""
+
+import cython
+
+from matchyard.search.budget import Budget
+
+
+@cython.final
+@cython.cclass
+class NodeCounter:
+    """Tells the budget only as often as it must, since a call into Python costs as much as a node."""
+
+    budget: Budget
+    untold: cython.longlong
+    allowed: cython.longlong
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+
+    @cython.cfunc
+    @cython.inline
+    def spend(self) -> cython.void:
+        self.untold += 1
+        if self.untold > self.allowed:
+            nodes, self.untold = self.untold, 0
+            self.budget.spend(nodes)
+            self.allowed = self.budget.unchecked()
+
+    @cython.cfunc
+    def settle(self) -> cython.void:
+        """Brings the budget's count up to date."""
+        self.budget.nodes += self.untold
+        self.untold = self.allowed = 0

@@ -1,0 +1,21 @@
+# cython part
+"""Random draws for compiled code. From the same stream, they give what `random.Random`'s own methods do."""
+
+from collections.abc import Callable
+
+import cython
+
+
+@cython.cfunc
+@cython.inline
+def draw_below(getrandbits: Callable[[int], int], count: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """The place that `Random.choice` would pick among `count` items."""
+    if count < 1:
+        raise IndexError("there is no move to choose from")
+    bits: cython.int = 0
+    while count >> bits:
+        bits += 1
+    drawn: cython.Py_ssize_t = count
+    while drawn >= count:
+        drawn = getrandbits(bits)
+    return drawn
