@@ -108,7 +108,7 @@ def test_a_browser_names_no_file_and_no_budget(channel, tmp_path):
         assert start(channel, players=["you", player])["players"] == ["you", "medium"]
         assert "cannot play this game" in json.loads(channel.recv(60))["error"]
     assert "size must be" in start(channel, "sos:size=1000")["error"]
-    assert "<= 16" in send(channel, "adjust", controls={"depth": 17})["error"]
+    assert "<= 16" in send(channel, "change", controls={"depth": 17})["error"]
     assert "no such request" in ask(channel, "analyse", bot="mcts:seconds=9")["error"]
     assert "<= 20000" in ask(channel, "train", games=10**9)["error"]
 
@@ -164,7 +164,7 @@ def test_a_search_ends_with_its_request(running, ending):
 
     with dial(server, server) as channel:
         start(channel, "sos:size=10")
-        send(channel, "adjust", controls={"depth": 16})
+        send(channel, "change", controls={"depth": 16})
         before = workers()
         channel.send(json.dumps({"type": "analyse", "id": 2, "bot": "alphabeta"}))
         while not (searching := workers() - before):
@@ -179,9 +179,9 @@ def test_a_search_ends_with_its_request(running, ending):
 def test_real_time_stops_whenever_it_is_told_to(channel):
     start(channel, "airhockey", ["easy", "easy"])
     for number in range(2, 60, 2):
-        assert send(channel, "pause", paused=False)["running"]
+        assert send(channel, "change", paused=False)["running"]
         time.sleep(number % 20 / 1000)  # so that the request lands in every part of a step
-        channel.send(json.dumps({"type": "pause", "paused": True}))
+        channel.send(json.dumps({"type": "change", "paused": True}))
         assert any(not json.loads(channel.recv(60))["running"] for _ in range(1000))
 
 

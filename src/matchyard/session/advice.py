@@ -1,11 +1,11 @@
-"""Hints for a person."""
+"""Hints and analyses for a person."""
 
 from random import Random
 from typing import Any
 
-from matchyard.core.bot import Ask, Builtin
+from matchyard.core.bot import Analysis, Analyst, Ask, Builtin
 from matchyard.core.game import Area, Move
-from matchyard.search.judge import best_analyst
+from matchyard.search.judge import best_analyst, question
 from matchyard.session.session import Session
 
 HINT_SECONDS = 0.5
@@ -19,3 +19,10 @@ def hint(session: Session, seat: int) -> tuple[Move, list[str]]:
     if loaded.game.traits.duel and loaded.game.traits.declared and not isinstance(ask.legal, Area):
         adviser = best_analyst(loaded, HINT_SECONDS)
     return adviser.choose(ask), ask.said
+
+
+def analyse(session: Session, bot: str) -> Analysis:
+    """Scores every move in the position with a built-in, as `matchyard analyse` does."""
+    analyst, referee = session.loaded.bot(bot), session.referee
+    assert isinstance(analyst, Analyst)
+    return analyst.analyse(question(referee.game, referee.state, referee.steps))

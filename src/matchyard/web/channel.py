@@ -1,7 +1,6 @@
 """A page's WebSocket."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -10,6 +9,7 @@ from msgspec import Struct
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from matchyard.core.errors import Mistake
+from matchyard.web.worker import explain
 
 MAX_BYTES = 4 * 2**20
 
@@ -73,11 +73,8 @@ class Channel:
                 self.send(id=request.id, result=await self.answer(request))
             else:
                 await self.obey(request)
-        except Mistake as mistake:
-            self.send(id=request.id, error=str(mistake))
-        except Exception as error:  # most likely in someone's own game
-            logging.getLogger(__name__).exception("A request failed.")
-            self.send(id=request.id, error=f"{type(error).__name__}: {error}")
+        except Exception as error:
+            self.send(id=request.id, error=explain(error))
 
     async def _send_queued(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the page has gone, as `serve` is about to see

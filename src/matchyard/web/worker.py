@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from matchyard.core.errors import Mistake
+from matchyard.core.source import culprit
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,7 +33,7 @@ def preload(*modules: str) -> None:
 
 
 class Worker(Generic[T]):
-    """Makes its object at the first call, and again after `stop`. Cancelling a call stops it."""
+    """Makes its object at the first call, and again after `close`. Cancelling a call stops it."""
 
     def __init__(self, make: Callable[[], T], *, patient: bool = False) -> None:
         """A `patient` worker gives way to those that someone is playing against."""
@@ -46,7 +47,7 @@ class Worker(Generic[T]):
                 async with asyncio.timeout(MAX_SECONDS):  # `wait_for` can swallow a cancellation
                     result = await self._exchange((method, args, kwargs))
             except BaseException as error:
-                self.stop()
+                self.close()
                 if isinstance(error, TimeoutError):
                     raise Mistake(f"That took over {MAX_SECONDS} seconds, and was stopped.") from None
                 if isinstance(error, EOFError | ConnectionError):
@@ -56,7 +57,7 @@ class Worker(Generic[T]):
             raise result
         return cast(R, result)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         running, self._running = self._running, None
         if running:
             running[0].kill()
@@ -79,6 +80,16 @@ class Worker(Generic[T]):
         return pipe.recv()
 
 
+def explain(error: Exception) -> str:
+    """Returns the message for a page. An error of our own is logged too."""
+    if isinstance(error, Mistake):
+        return str(error)
+    if source := culprit(error):
+        return source.blame(error)
+    traceback.print_exception(error)
+    return f"{type(error).__name__}: {error}"
+
+
 def _work(pipe: Connection, make: Callable[[], Any], patient: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     threading.Thread(target=_follow, daemon=True).start()
@@ -91,11 +102,8 @@ def _work(pipe: Connection, make: Callable[[], Any], patient: bool) -> None:
             pipe.send(method(subject, *args, **kwargs))
         except (EOFError, ConnectionError):
             return
-        except Mistake as mistake:
-            pipe.send(mistake)
         except Exception as error:
-            traceback.print_exc()
-            pipe.send(Mistake(f"{type(error).__name__}: {error}"))
+            pipe.send(Mistake(explain(error)))
 
 
 def _follow() -> None:

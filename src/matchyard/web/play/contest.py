@@ -44,7 +44,7 @@ class LiveContest:
             finally:
                 leaving.cancel()
                 if work.done():  # or else it is about to be cancelled, which stops the worker too
-                    worker.stop()
+                    worker.close()
         if work.cancelled():
             raise Mistake("The page was left.")
         return work.result()

@@ -62,4 +62,4 @@ class Battles(Channel):
         return await self._mars.call(Mars.load, request)
 
     async def close(self) -> None:
-        self._mars.stop()
+        self._mars.close()

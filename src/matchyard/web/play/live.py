@@ -34,18 +34,12 @@ class _Report(Struct, frozen=True):
 
 
 def _act(session: Session, action: Action | None, seats: list[int], whole: bool) -> _Report:
-    since = session.progress.at
-    with session.loaded.blaming():
-        if action:
-            action(session)
-        seen = view(session, seats, None if whole else since)
+    since = None if whole else session.progress.at
+    if action:
+        action(session)
+    seen = view(session, seats, since)
     news = session.progress.steps[seen.kept :]
     return _Report(structs.replace(session.progress, steps=news), seen, session.bots_due)
-
-
-def _think(session: Session) -> None:
-    with session.loaded.blaming():
-        session.think()
 
 
 class LiveGame:
@@ -89,7 +83,7 @@ class LiveGame:
             self._bots.cancel()
             await asyncio.wait([self._bots])
             if reseat:
-                self._worker.stop()
+                self._worker.close()
                 self._worker = Worker(session_maker(self._config, self.setup))
             before, self.paused = self.paused, self.paused if paused is None else paused
             try:
@@ -104,7 +98,7 @@ class LiveGame:
         async with self._turn:
             self._bots.cancel()
             await asyncio.wait([self._bots])
-            self._worker.stop()
+            self._worker.close()
 
     def _running(self) -> bool:
         """Whether the game goes on without a person's move."""
@@ -115,7 +109,9 @@ class LiveGame:
 
     async def _apply(self, action: Action | None, whole: bool) -> None:
         self._latest = report = await self._worker.call(_act, action, self.seats(), whole)
-        self.setup.follow(report.progress, report.view.kept)
+        steps = self.setup.progress.steps
+        steps[report.view.kept :] = report.progress.steps
+        self.setup.progress = structs.replace(report.progress, steps=steps)
         shown = {"about": self._about, "players": self.setup.players, "controls": self.setup.controls}
         self._page.send(
             view=report.view, running=self._running(), seats=self.seats(), **shown if whole else {}
@@ -137,7 +133,7 @@ class LiveGame:
             pause = sum(DICE_PAUSE if not each.seats else REPLY_PAUSE for each in shown if each.move)
             due = time.monotonic() + pause
             await asyncio.sleep(REPLY_PAUSE / 7)  # on a slow machine a search would hold up the page's paint
-            await self._worker.call(_think)
+            await self._worker.call(Session.think)
             await asyncio.sleep(due - time.monotonic())
             async with self._turn:
                 await self._apply(Session.play_bots, whole=False)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from matchyard import catalog
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.options import options, split_options, with_options
+from matchyard.core.options import options
 from matchyard.core.source import Source
 from matchyard.entries.entry import Entry, Limits
 from matchyard.sandbox.sandbox import Access
@@ -41,16 +41,6 @@ class Setup(Struct):
     players: list[str]
     controls: Controls
     progress: Progress
-
-    def follow(self, news: Progress, kept: int) -> None:
-        """Takes a session's progress, whose steps are those after the first `kept`.
-
-        It changes the progress in place, as that is what a stopped worker starts again from.
-        """
-        self.progress.steps[kept:] = news.steps
-        for name, value in structs.asdict(news).items():
-            if name != "steps":
-                setattr(self.progress, name, value)
 
 
 def usual_controls(loaded: LoadedGame) -> Controls:
@@ -98,44 +88,28 @@ def game_text(loaded: LoadedGame) -> str:
     return f"{loaded.definition.name}:{','.join(f'{each.name}={each.written()}' for each in given)}"
 
 
-def game_loader(loaded: LoadedGame) -> Callable[[], LoadedGame]:
-    """Returns a function that can be sent to a worker, and that loads the same game there."""
-    return partial(_load, loaded.text, loaded.source)
-
-
 def session_maker(config: ServerConfig, setup: Setup) -> Callable[[], Session]:
-    """Returns a function that can be sent to a worker, and that resumes the game there."""
-    loaded = config.game(setup.game)
-    entries = config.entries(loaded)
-    bots = {
-        seat: entries.get(name) or setup.controls.bot(name)
-        for seat, name in enumerate(setup.players)
-        if name != PERSON
-    }
-    limits, access = (
-        (config.contest.limits, config.contest.access) if config.contest else (Limits(), Access())
-    )
-    return partial(_resume, game_loader(loaded), bots, access, limits, setup.progress)
+    """Returns a function that can be sent to a worker. It resumes the setup as that is when it is sent."""
+    loaded, contest = config.game(setup.game), config.contest
+    entries = {name: entry for name, entry in config.entries(loaded).items() if name in setup.players}
+    terms = (contest.access, contest.limits) if contest else (Access(), Limits())
+    return partial(_resume, loaded.text, loaded.source, setup, entries, *terms)
 
 
 def _resume(
-    load: Callable[[], LoadedGame],
-    bots: Mapping[int, str | Entry],
+    text: str,
+    source: Source | None,
+    setup: Setup,
+    entries: Mapping[str, Entry],
     access: Access,
     limits: Limits,
-    progress: Progress,
 ) -> Session:
-    loaded = load()
-    players = {seat: loaded.bot(bot) if isinstance(bot, str) else bot for seat, bot in bots.items()}
-    with loaded.blaming():
-        return Session(loaded, Bots(loaded, players, access, limits), progress)
-
-
-def _load(text: str, source: Source | None) -> LoadedGame:
-    if source is None:
-        return catalog.find_game(text, folder=None)
-    name, given = split_options(text)
-    found = catalog.find_game(source.path)
-    if found.source != source:
+    loaded = catalog.find_game(f"{source.path}:{text.partition(':')[2]}" if source else text)
+    if source and loaded.source != source:
         raise Mistake(f"{source.path} has changed. Start the server again to play the new rules.")
-    return catalog.load_game(found.definition, with_options(name, found.definition.rules(), given), source)
+    players = {
+        seat: entries.get(name) or loaded.bot(setup.controls.bot(name))
+        for seat, name in enumerate(setup.players)
+        if name != PERSON
+    }
+    return Session(loaded, Bots(loaded, players, access, limits), setup.progress)

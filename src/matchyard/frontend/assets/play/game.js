@@ -57,7 +57,7 @@ export class GamePage extends EventTarget {
   /** Stops the bots and any search, or lets the bots go on. */
   togglePause() {
     if (this.state.running || (this.state.paused && !this.channel.asking)) {
-      return this.command("pause", { paused: this.state.running });
+      return this.command("change", { paused: this.state.running });
     }
     this.channel.cancel();
     this.#render();
@@ -70,7 +70,7 @@ export class GamePage extends EventTarget {
 
   /** @param {number} at */
   #seek(at) {
-    if (at >= 0 && at <= this.state.steps.length && at !== this.state.at) this.command("seek", { at });
+    if (at >= 0 && at <= this.state.steps.length && at !== this.state.at) this.command("change", { at });
   }
 
   #bind() {
@@ -107,7 +107,7 @@ export class GamePage extends EventTarget {
     if (!state.players.length) return;
     if (about || error) {
       showPlayers(state, (view?.frames[0].scene ?? this.board.scene).colours, (players) =>
-        this.command("seat", { players }),
+        this.command("change", { players }),
       );
       showOptions(state.about.options, (options) => this.#open(options));
     }

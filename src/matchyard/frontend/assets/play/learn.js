@@ -100,7 +100,7 @@ async function trainFor(/** @type {number} */ games) {
 }
 
 /** The bot reads its brain when it takes its seat. */
-const reseat = () => page.command("seat", { players: page.state.players });
+const reseat = () => page.command("change", { players: page.state.players });
 
 page.addEventListener("position", async () => {
   if (page.state.choice) await showBeads(page.state.choice);

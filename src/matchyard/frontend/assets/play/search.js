@@ -38,7 +38,7 @@ export class SearchPanel {
     find("next").onclick = () => this.#playNext();
     find("oppose").onclick = () => {
       const mine = state.people[0] ?? 0;
-      page.command("seat", {
+      page.command("change", {
         players: state.players.map((_, seat) => (seat === mine ? PERSON : field("engine").value)),
       });
     };
@@ -47,7 +47,7 @@ export class SearchPanel {
       find(id).onchange = () => {
         if (id === "depth" || id === "longest") field("engine").value = "alphabeta";
         const [longest, respond] = [field("longest").checked, field("respond").checked];
-        page.command("adjust", { controls: { depth: field("depth").valueAsNumber, longest, respond } });
+        page.command("change", { controls: { depth: field("depth").valueAsNumber, longest, respond } });
       };
     }
   }
