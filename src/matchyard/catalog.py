@@ -1,7 +1,6 @@
 """Finds games: built in, installed under the entry point group `matchyard.games`, or in a Python file."""
 
 import os
-import re
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -20,7 +19,6 @@ from matchyard.search.presets import generic_bots, opening_width
 from matchyard.testing import spot_checked
 
 _BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
-_FILE = re.compile(r"(?P<path>.*\.py)(?::(?P<options>.*))?", re.IGNORECASE | re.DOTALL)
 
 
 def game_names() -> list[str]:
@@ -47,10 +45,12 @@ def find_game(
     `casual` starts from the options that suit a person.
     """
     source = None
-    if (file := _FILE.fullmatch(text.strip())) and folder is not None:
-        source = _read(folder / file["path"])
-        definition = _definition(_run(source), source.path)
-        given = split_options(f"{definition.name}:{file['options'] or ''}")[1]
+    parts = text.strip().split(":")  # a path may hold colons too
+    end = next((place for place, part in enumerate(parts, 1) if part.lower().endswith(".py")), 0)
+    if end and folder is not None:
+        source = _read(folder / ":".join(parts[:end]))
+        definition = _definition(source.module(), source.path)
+        given = split_options(":".join([definition.name, *parts[end:]]))[1]
     else:
         name, given = split_options(text)
         definition = _named(name.lower())
@@ -115,13 +115,6 @@ def _read(path: Path) -> Source:
         return Source(str(path), path.read_bytes())
     except OSError as error:
         raise Mistake(f"{path}: cannot read the game: {error.strerror}.") from None
-
-
-def _run(source: Source) -> ModuleType:
-    try:
-        return source.module()
-    except Exception as error:
-        raise Mistake(source.blame(error)) from error
 
 
 def _definition(found: object, where: str) -> Definition[Any]:

@@ -15,6 +15,7 @@ from matchyard.core.game import Area, Chance, Choice, Move, Together, Traits, ch
 from matchyard.core.moves import list_moves, position, positions, read_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
+from matchyard.core.source import blame
 
 GAMES_CHECKED = 20
 MAX_STEPS = 100_000
@@ -40,12 +41,12 @@ def check_game(loaded: LoadedGame, games: int = GAMES_CHECKED) -> Traits:
             turn = game.turn(state)
             chance, together = isinstance(turn, Chance), isinstance(turn, Together)
             if chance > traits.chance or together > traits.together:
-                with _blaming(loaded, steps[:number]):
+                with _showing_moves(loaded, steps[:number]):
                     kind = type(turn).__name__
                     _require(not traits.declared, f"turn gave {kind}. Add that to its return annotation")
                 traits = replace(traits, chance=traits.chance or chance, together=traits.together or together)
         if seed == 0:
-            with _blaming(loaded, steps[:-1]):
+            with _showing_moves(loaded, steps[:-1]):
                 _check_roles(loaded, states[-2], steps[:-1])
     return traits
 
@@ -57,11 +58,11 @@ def spot_checked(loaded: LoadedGame) -> LoadedGame:
     return loaded
 
 
-def _check_one(loaded: LoadedGame, seed: int, most: int) -> tuple[list[Move], list[Any]]:
-    """Checks one random game of at most `most` steps. Returns its steps and its states."""
+def _check_one(loaded: LoadedGame, seed: int, max_steps: int) -> tuple[list[Move], list[Any]]:
+    """Checks one random game of at most `max_steps` steps. Returns its steps and its states."""
     steps: list[Move] = []
-    with _blaming(loaded, steps):
-        states = _random_game(loaded, seed, steps, most)
+    with _showing_moves(loaded, steps):
+        states = _random_game(loaded, seed, steps, max_steps)
         replayed = list(positions(loaded.game, steps))
         _require(
             replayed == states,
@@ -69,7 +70,7 @@ def _check_one(loaded: LoadedGame, seed: int, most: int) -> tuple[list[Move], li
         )
         _require(read_moves(loaded.game, " ".join(steps)) == steps, "its moves do not read back as played")
     for number in {*range(0, len(states), 1 + len(states) // POSITIONS_CHECKED), len(steps)}:
-        with _blaming(loaded, steps[:number]):
+        with _showing_moves(loaded, steps[:number]):
             _check_position(loaded, states[number])
     return steps, states
 
@@ -120,7 +121,7 @@ def _require_json(value: object, problem: str) -> None:
 
 
 @contextmanager
-def _blaming(loaded: LoadedGame, steps: list[Move]) -> Iterator[None]:
+def _showing_moves(loaded: LoadedGame, steps: list[Move]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -130,18 +131,18 @@ def _blaming(loaded: LoadedGame, steps: list[Move]) -> Iterator[None]:
         elif isinstance(error, NotImplementedError):
             problem = f"{name}: a game needs the four methods start, turn, play and outcome"
         else:
-            problem = loaded.source.blame(error) if loaded.source else f"{loaded.text}: {error!r}"
+            problem = blame(error) or f"{name}: {error!r}"
         shown = " ".join(steps if len(steps) <= 100 else [*steps[:100], "..."])
         where = f'after the moves "{shown}"' if steps else "at the start"
         raise BrokenGame(f"{problem.rstrip('.')} ({where}).") from error
 
 
-def _random_game(loaded: LoadedGame, seed: int, steps: list[Move], most: int) -> list[Any]:
+def _random_game(loaded: LoadedGame, seed: int, steps: list[Move], max_steps: int) -> list[Any]:
     """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
     game, rng = loaded.game, Random(seed)
     states = [game.start()]
     _require(game.outcome(states[0]) is None, "outcome must be None while the game goes on")
-    while game.outcome(states[-1]) is None and len(steps) < most:
+    while game.outcome(states[-1]) is None and len(steps) < max_steps:
         try:
             before = hash(states[-1])
         except TypeError as error:

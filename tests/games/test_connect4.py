@@ -17,7 +17,7 @@ from matchyard.games.connect4.solver import PerfectPlayer
 from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
-from matchyard.search.values import Verdict, describe
+from matchyard.search.values import ProvenValue, describe
 
 SETUP = find_game("connect4")
 GAME = SETUP.game
@@ -86,7 +86,7 @@ def test_the_solver_scores_as_the_generic_search_does(seed, discs):
     assert solver.analyse(ask).moves == expected
     value = generic.prove(ask, Budget())
     assert solver.prove(ask, Budget()) == value
-    assert Verdict.of(expected[ask.legal.index(solver.choose(ask))]) == value
+    assert ProvenValue.of(expected[ask.legal.index(solver.choose(ask))]) == value
 
 
 def test_the_book_agrees_with_search():

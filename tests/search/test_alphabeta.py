@@ -12,7 +12,7 @@ from matchyard.core.outcome import Outcome
 from matchyard.search.alphabeta import AlphaBeta, Perfect
 from matchyard.search.budget import Budget
 from matchyard.search.judge import question
-from matchyard.search.values import Verdict
+from matchyard.search.values import ProvenValue
 
 ROOMS = 40
 
@@ -60,9 +60,9 @@ def minimax(game, room, seat):
     return margin, plies + 1
 
 
-def true_verdict(game, room, seat, further=0):
+def true_value(game, room, seat, further=0):
     margin, plies = minimax(game, room, seat)
-    return Verdict("win" if margin > 0 else "loss", plies + further) if margin else Verdict("draw")
+    return ProvenValue("win" if margin > 0 else "loss", plies + further) if margin else ProvenValue("draw")
 
 
 mazes = st.builds(Maze, st.integers(0, 10**6), st.booleans())
@@ -74,11 +74,11 @@ def test_whatever_is_called_proven_is_true_even_with_a_used_table(game, depths, 
     bot, ask = Guessing(table=table), question(game, 0, [])
     for bot.depth in depths:
         for score in bot.analyse(ask).moves:
-            true = true_verdict(game, int(score.move), ask.seat, further=1)
+            true = true_value(game, int(score.move), ask.seat, further=1)
             assert score.result in (None, true.result)
             assert score.plies in (None, true.plies)
             if true.plies and true.plies <= bot.depth and not game.margins:
-                assert Verdict.of(score) == true
+                assert ProvenValue.of(score) == true
 
 
 @settings(max_examples=300)
@@ -87,11 +87,11 @@ def test_perfect_knows_every_value_and_plays_a_best_move(game):
     bot = Perfect()
     for room in (room for room in range(12) if not game.outcome(room)):
         ask = question(game, room, [])
-        true = true_verdict(game, room, ask.seat)
+        true = true_value(game, room, ask.seat)
         assert bot.prove(ask, Budget()) == true
-        assert true_verdict(game, int(bot.choose(ask)), ask.seat, further=1) == true
+        assert true_value(game, int(bot.choose(ask)), ask.seat, further=1) == true
         for score in bot.analyse(ask).moves:
-            assert Verdict.of(score) == true_verdict(game, int(score.move), ask.seat, further=1)
+            assert ProvenValue.of(score) == true_value(game, int(score.move), ask.seat, further=1)
 
 
 @given(mazes, st.integers(1, 6))

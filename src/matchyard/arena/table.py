@@ -13,6 +13,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move
 from matchyard.core.record import Fault, Note, Record
 from matchyard.core.referee import Referee
+from matchyard.core.source import blaming
 from matchyard.entries.entry import WarriorEntry
 from matchyard.entries.players import Player, seat_player
 
@@ -28,7 +29,7 @@ def play_fixture(contest: Contest, fixture: Fixture, memories: Mapping[str, byte
         return Finished.pack(
             fixture, loaded.fight(sources, contest.rounds or loaded.default_rounds, fixture.seed), {}
         )
-    with ExitStack() as stack, loaded.blaming():
+    with ExitStack() as stack, blaming():
         players = []
         for entry in seated:
             assert not isinstance(entry, WarriorEntry)

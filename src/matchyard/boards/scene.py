@@ -16,7 +16,7 @@ from matchyard.core.scene import SEAT_COLOURS, Colour, Point, Scene, Shape, Targ
 CELL = 100
 TILE = rect(92, 92, 12)
 _GAP = 16  # between the blocks of a board
-_MOST_TILES = 100  # for the moves of a game with no board. The page lists the others
+_MAX_TILES = 100  # for the moves of a game with no board. The page lists the others
 
 
 def seat_colour(seat: int | None) -> Colour:
@@ -79,7 +79,7 @@ def plain_scene(game: Game[Any], state: object) -> Scene:
     lines = [part for fact in facts for part in wrap(fact[:400], 34)][:24]
     asked = () if game.outcome(state) else choices(game.turn(state))
     listed = [move for choice in asked if not isinstance(choice.moves, Area) for move in choice.moves]
-    moves = list(dict.fromkeys(listed))[:_MOST_TILES]
+    moves = list(dict.fromkeys(listed))[:_MAX_TILES]
     columns = max(5, ceil(sqrt(len(moves))))
     width, top = columns * CELL, 36 * len(lines) + 48
     shapes = [

@@ -79,11 +79,11 @@ class Commands(click.Group):
             click.echo(f"{error.filename}: {error.strerror}." if error.filename else str(error), err=True)
             ctx.exit(1)
         except Exception as error:
-            from matchyard.core.source import culprit  # `--help` needs no msgspec
+            from matchyard.core.source import blame  # `--help` needs no msgspec
 
-            if not (source := culprit(error)):
+            if not (problem := blame(error)):
                 raise
-            click.echo(printable(source.blame(error)), err=True)
+            click.echo(printable(problem), err=True)
             ctx.exit(1)
 
 

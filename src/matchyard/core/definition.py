@@ -1,7 +1,6 @@
 """Everything that matchyard knows about a game."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, field
@@ -79,13 +78,3 @@ class LoadedGame(Struct, frozen=True):
         if name.lower() not in self.bots:
             raise Mistake(f"{self.definition.name}: {unknown('bot', name, self.bots)}")
         return with_options(name, self.bots[name.lower()].bot, given)
-
-    @contextmanager
-    def blaming(self) -> Iterator[None]:
-        """Turns an error in a game's own file into a message with its line."""
-        try:
-            yield
-        except Exception as error:
-            if self.source is None or isinstance(error, Mistake) or not self.source.lines(error):
-                raise
-            raise Mistake(self.source.blame(error)) from error

@@ -16,7 +16,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
-from matchyard.core.source import culprit
+from matchyard.core.source import blame
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import NO_FILE, Entry, InProcessBot, Limits, Program
 from matchyard.sandbox.bounds import Violation
@@ -111,7 +111,7 @@ class _InProcessPlayer(Player):
         try:
             move = ask.put_to(self._bot)
         except Exception as error:
-            if isinstance(self._bot, Builtin) and culprit(error):
+            if isinstance(self._bot, Builtin) and blame(error):
                 raise  # the search met an error in the game's rules, for which no bot should pay
             return Answer(
                 None, time.thread_time() - started, traceback.format_exc(), Violation("crash", repr(error))

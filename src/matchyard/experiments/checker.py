@@ -12,6 +12,7 @@ from matchyard import protocols
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
+from matchyard.core.source import blaming
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Command, Limits, Program
 from matchyard.entries.players import START_ALLOWANCE, Answer, seat_player
@@ -40,7 +41,7 @@ class Checkup(Struct, frozen=True):
 def check_bot(bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> Checkup:
     """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start."""
     bot = prepare(bot, loaded, access)
-    with loaded.blaming():
+    with blaming():
         return _Checker(bot, loaded, limits, access).run()
 
 

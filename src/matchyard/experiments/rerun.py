@@ -13,6 +13,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Move, choices
 from matchyard.core.record import Record
 from matchyard.core.referee import Referee
+from matchyard.core.source import blaming
 from matchyard.entries.entry import InProcessBot, Limits, Program
 from matchyard.entries.players import Answer, Player, seat_player
 from matchyard.experiments.folders import is_contest
@@ -77,7 +78,7 @@ def rerun(results: Results, game: int, loaded: LoadedGame, bot: RerunBot, seat: 
     seated = seat_player(
         bot.entry, loaded, bot.limits, bot.access, data=memory, opponent=rivals, clocked=False
     )
-    with loaded.blaming(), seated as player:
+    with blaming(), seated as player:
         answer, strayed = _lead_up_to(step, seat, referee, record, player, plan.move_time)
     return Rerun(
         name=bot.entry.name,

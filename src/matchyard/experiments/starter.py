@@ -8,6 +8,7 @@ from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.referee import Referee
+from matchyard.core.source import blaming
 from matchyard.protocols import jsonl
 
 LANGUAGES = ("python", "javascript", "cpp", "bash")
@@ -16,7 +17,7 @@ Files = dict[str, str]
 
 
 def bot_files(language: str, loaded: LoadedGame) -> Files:
-    with loaded.blaming():
+    with blaming():
         referee = Referee(loaded.game, seed=0)
         (request,) = jsonl.protocol.request(loaded, referee.ask(referee.waiting[0], 1.0), 0)
         return _filled(language, GAME=loaded.text, REQUEST=request)

@@ -18,6 +18,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import options
 from matchyard.core.record import Record
+from matchyard.core.source import blaming
 from matchyard.core.text import printable
 from matchyard.corewar.hills import CoreWar
 from matchyard.entries.entry import WarriorEntry
@@ -141,7 +142,7 @@ class Pages:
     def _film(self, loaded: LoadedGame, summary: Summary, record: Record) -> dict[str, Any]:
         start, count = loaded.game.start(), len(record.moves)
         drawn = {*range(0, count, ceil(count / MOST_SCENES) or 1), count}
-        with loaded.blaming():
+        with blaming():
             film = [Frame("", [], draw(loaded, start)), *frames(loaded, start, record.moves, drawn)]
         judged = None if self._included is None else verdict(loaded, summary.names, record)
         kept = {

@@ -17,6 +17,7 @@ from matchyard.core.game import Area, Choice, Game, Move, Together, choices
 from matchyard.core.moves import positions
 from matchyard.core.options import split_options, with_options
 from matchyard.core.record import Record
+from matchyard.core.source import blaming
 from matchyard.entries.settings import SettingsFile
 from matchyard.search.judge import best_analyst, question
 from matchyard.search.values import describe
@@ -69,7 +70,7 @@ def verdict(loaded: LoadedGame | Battleground, names: Sequence[str], record: Rec
         if fault.step == len(record.moves):
             text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
             return Verdict("fault", text, fault.seat, fault.step, proven=True)
-    with loaded.blaming():
+    with blaming():
         finder = BlunderFinder(loaded, names, record)
         seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
         if obstacle := finder.obstacle():

@@ -13,7 +13,7 @@ from matchyard.core.game import Game, Move, S, require_choice
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
 from matchyard.search.minimax import Minimax
 from matchyard.search.scale import beyond_doubt, plies_to_end
-from matchyard.search.values import Verdict, describe, move_score
+from matchyard.search.values import ProvenValue, describe, move_score
 
 MAX_DEPTH = 300  # a ply takes a frame of the stack
 
@@ -24,7 +24,7 @@ Values = dict[Move, tuple[float, bool]]
 State = TypeVar("State", contravariant=True)
 
 
-class Tree(Protocol[State]):
+class MoveSearch(Protocol[State]):
     """A search on behalf of one seat. `Minimax` is the one for any game; a game may bring a faster one."""
 
     cutoffs: int
@@ -62,7 +62,7 @@ class AlphaBeta(Analyst[S]):
         """A guess at an unfinished position's worth to `seat`, between -1 and 1."""
         return 0
 
-    def plant(self, game: Game[S], seat: int) -> Tree[S]:
+    def new_search(self, game: Game[S], seat: int) -> MoveSearch[S]:
         """A new search for one seat. It is kept, with its table, for as long as the bot is."""
         estimate = None if self.longest or self.blind else self.estimate
         return Minimax(game, seat, estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest)
@@ -70,7 +70,7 @@ class AlphaBeta(Analyst[S]):
     @property
     def blind(self) -> bool:
         """Whether it has no estimate, and so scores alike all the moves that it cannot prove."""
-        return type(self).estimate is AlphaBeta.estimate and type(self).plant is AlphaBeta.plant
+        return type(self).estimate is AlphaBeta.estimate and type(self).new_search is AlphaBeta.new_search
 
     def analyse(self, ask: Ask[S]) -> Analysis:
         return self._search(ask, *self._limits(), every_move=True)[0]
@@ -83,12 +83,12 @@ class AlphaBeta(Analyst[S]):
         ask.say(f"{best.move}: {worth} ({found.nodes:,} positions).")
         return found.best
 
-    def prove(self, ask: Ask[S], budget: Budget) -> Verdict:
+    def prove(self, ask: Ask[S], budget: Budget) -> ProvenValue:
         """The position's value, from as deep a search as it needs and `budget` allows."""
-        if isinstance(tree := self._tree(ask), Minimax):
-            tree.proving = True
+        if isinstance(search := self._search_for(ask), Minimax):
+            search.proving = True
         found, _ = self._search(ask, None, budget, every_move=False)
-        return Verdict.of(found.moves[0])
+        return ProvenValue.of(found.moves[0])
 
     def _limits(self) -> tuple[int | None, Budget]:
         chosen = self.depth or self.seconds or self.nodes
@@ -100,8 +100,8 @@ class AlphaBeta(Analyst[S]):
     ) -> tuple[Analysis, int]:
         """The analysis, and the depth that it reached. To score only the best move takes far less work."""
         require_choice(ask.game.turn(ask.state), "alpha-beta")
-        tree = self._tree(ask)
-        tree.cutoffs = tree.table_hits = 0
+        search = self._search_for(ask)
+        search.cutoffs = search.table_hits = 0
         shuffled = ask.rng.sample(ask.legal, len(ask.legal))  # the first of equal moves is played
         values: Values = dict.fromkeys(shuffled, (0, False))
         reached = 0
@@ -110,7 +110,7 @@ class AlphaBeta(Analyst[S]):
                 # One ply is searched whatever the budget, so that a win in one is never missed.
                 allowance = budget if depth > 1 else Budget()
                 with budget.attempt(max_nodes):
-                    values = _search_moves(tree, ask.state, values, depth, allowance, every_move)
+                    values = _search_moves(search, ask.state, values, depth, allowance, every_move)
                     reached = depth
                 budget.nodes += 0 if depth > 1 else allowance.nodes
                 if reached == (deepest or MAX_DEPTH) or _finished(values, reached, every_move):
@@ -120,7 +120,9 @@ class AlphaBeta(Analyst[S]):
         if not every_move:
             values = {best: (values[best][0], _finished(values, reached, every_move))}
         scores = self._scores(ask.legal, values)
-        return Analysis(best, scores, budget.nodes, budget.seconds, tree.cutoffs, tree.table_hits), reached
+        return Analysis(
+            best, scores, budget.nodes, budget.seconds, search.cutoffs, search.table_hits
+        ), reached
 
     def _scores(self, legal: Sequence[Move], values: Values) -> tuple[MoveScore, ...]:
         found = [(move, *values[move]) for move in legal if move in values]
@@ -128,13 +130,13 @@ class AlphaBeta(Analyst[S]):
             return tuple(MoveScore(move, value and -1 / plies_to_end(value)) for move, value, _ in found)
         return tuple(move_score(*each) for each in found)
 
-    def _tree(self, ask: Ask[S]) -> Tree[S]:
-        if ask.seat not in self._trees:
-            self._trees[ask.seat] = self.plant(ask.game, ask.seat)
-        return self._trees[ask.seat]
+    def _search_for(self, ask: Ask[S]) -> MoveSearch[S]:
+        if ask.seat not in self._searches:
+            self._searches[ask.seat] = self.new_search(ask.game, ask.seat)
+        return self._searches[ask.seat]
 
     @cached_property
-    def _trees(self) -> dict[int, Tree[S]]:
+    def _searches(self) -> dict[int, MoveSearch[S]]:
         return {}
 
 
@@ -162,14 +164,14 @@ def _passes(deepest: int | None, budget: Budget) -> Iterator[tuple[int, float]]:
 
 
 def _search_moves(
-    tree: Tree[S], state: S, before: Values, depth: int, budget: Budget, every_move: bool
+    search: MoveSearch[S], state: S, before: Values, depth: int, budget: Budget, every_move: bool
 ) -> Values:
     """One pass over the moves, which it returns with the best first."""
     values: Values = {}
     alpha = -math.inf
     for move, (value, exact) in before.items():
         if not (every_move and exact):
-            value, sure = tree.search_move(state, move, depth, alpha, budget)
+            value, sure = search.search_move(state, move, depth, alpha, budget)
             exact = sure or beyond_doubt(value, depth)
         values[move] = value, exact
         if not every_move:

@@ -12,14 +12,14 @@ from matchyard.search.alphabeta import Perfect
 from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
 from matchyard.search.scale import final_value
-from matchyard.search.values import Verdict, best_score, move_score
+from matchyard.search.values import ProvenValue, best_score, move_score
 
 
 @runtime_checkable
 class Prover(Protocol):
     """A bot that can value a position without scoring each of its moves."""
 
-    def prove(self, ask: Ask[Any], budget: Budget) -> Verdict: ...
+    def prove(self, ask: Ask[Any], budget: Budget) -> ProvenValue: ...
 
 
 class Solver:
@@ -34,7 +34,7 @@ class Solver:
         own = loaded.analysts("exact", "estimating")
         self._bot = cast(Analyst[Any], loaded.bot(own[0]) if own else Perfect())
 
-    def solve(self, steps: Sequence[Move], budget: Budget) -> Verdict:
+    def solve(self, steps: Sequence[Move], budget: Budget) -> ProvenValue:
         """The value for the side to move. It has no result if the budget runs out first.
 
         In a finished game, the side to move is the one that did not move last.
@@ -43,15 +43,15 @@ class Solver:
         state = position(game, steps)
         if steps and (outcome := game.outcome(state)):
             last = choices(game.turn(position(game, steps[:-1])))[0].seat
-            return Verdict.of(move_score("", final_value(outcome, 1 - last), exact=True))
+            return ProvenValue.of(move_score("", final_value(outcome, 1 - last), exact=True))
         ask = question(game, state, steps)
         if isinstance(self._bot, Prover):
             try:
                 return self._bot.prove(ask, budget)
             except Spent:
-                return Verdict(None)
+                return ProvenValue(None)
         found = self._bot.analyse(ask)
         best = best_score(found)
         # One winning move proves a win; anything less needs every move.
         proven = best.result == "win" or all(each.result for each in found.moves)
-        return Verdict.of(best) if proven else Verdict(None)
+        return ProvenValue.of(best) if proven else ProvenValue(None)

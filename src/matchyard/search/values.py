@@ -34,7 +34,7 @@ def describe(score: MoveScore) -> str:
     return f"{score.result} in {score.plies}" if score.plies else score.result
 
 
-class Verdict(Struct, frozen=True):
+class ProvenValue(Struct, frozen=True):
     """A position's proven value for the side to move, as in a MoveScore."""
 
     result: Literal["win", "draw", "loss"] | None

@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from matchyard.core.errors import Mistake
-from matchyard.core.source import culprit
+from matchyard.core.source import blame
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -84,8 +84,8 @@ def explain(error: Exception) -> str:
     """Returns the message for a page. An error of our own is logged too."""
     if isinstance(error, Mistake):
         return str(error)
-    if source := culprit(error):
-        return source.blame(error)
+    if problem := blame(error):
+        return problem
     traceback.print_exception(error)
     return f"{type(error).__name__}: {error}"
 

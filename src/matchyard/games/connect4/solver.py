@@ -11,7 +11,7 @@ from matchyard.core.game import Move
 from matchyard.games.connect4.rules import ConnectFour, Rack
 from matchyard.games.connect4.search import Solver
 from matchyard.search.budget import Budget, allocating
-from matchyard.search.values import Verdict, describe
+from matchyard.search.values import ProvenValue, describe
 
 BEYOND = 22
 """No score is this high, or this low."""
@@ -49,8 +49,8 @@ class PerfectPlayer(Analyst[Rack]):
         ask.say(f"{best.move}: {describe(best)} ({budget.nodes:,} positions).")
         return best.move
 
-    def prove(self, ask: Ask[Rack], budget: Budget) -> Verdict:
-        return Verdict.of(_in_plies(ask.state, "", self.score(ask.state, budget)))
+    def prove(self, ask: Ask[Rack], budget: Budget) -> ProvenValue:
+        return ProvenValue.of(_in_plies(ask.state, "", self.score(ask.state, budget)))
 
     def score(self, rack: Rack, budget: Budget) -> int:
         """The score of an unfinished position, for the side to move."""

@@ -5,7 +5,7 @@ from matchyard.core.bot import Preset
 from matchyard.core.game import Game
 from matchyard.games.cube.rules import Cube
 from matchyard.games.cube.search import Search
-from matchyard.search.alphabeta import AlphaBeta, Tree
+from matchyard.search.alphabeta import AlphaBeta, MoveSearch
 from matchyard.search.budget import Megabytes, allocating
 from matchyard.search.levels import Careless
 
@@ -18,7 +18,7 @@ class CubeSearch(AlphaBeta[Grid]):
     usual_depth: ClassVar[int | None] = 6
     usual_nodes: ClassVar[int | None] = None
 
-    def plant(self, game: Game[Grid], seat: int) -> Tree[Grid]:
+    def new_search(self, game: Game[Grid], seat: int) -> MoveSearch[Grid]:
         assert isinstance(game, Cube)
         with allocating(self.table):
             return Search(game.size, self.table, self.pruning, self.longest)

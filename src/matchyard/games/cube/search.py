@@ -64,7 +64,7 @@ def best_ranked(moves: ulonglong, ranks: cython.p_int) -> cython.int:
 @cython.final
 @cython.cclass
 class Search:
-    """Is the cube's `Tree`. It keeps its table from call to call, so only one thread may use it at a time.
+    """Is the cube's `MoveSearch`. It keeps its table between calls, so one thread may use it at a time.
 
     The methods that search fill in `result`, and return 0 unless the meter raises.
     """

@@ -1,6 +1,6 @@
+from matchyard.boards.three import board
 from matchyard.core.definition import Definition
 from matchyard.games.misere.rules import Misere
-from matchyard.games.misere.view import board
 from matchyard.search.levels import small_game_levels
 
 definition = Definition(

@@ -11,7 +11,7 @@ from matchyard.games.quantum.rules import Quantum, Tangle, seat_of
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.budget import Budget
 from matchyard.search.scale import final_value, ply_later, win_by
-from matchyard.search.values import Verdict, move_score
+from matchyard.search.values import ProvenValue, move_score
 
 LONGEST = 13
 """Plies: nine marks and four collapses."""
@@ -93,9 +93,9 @@ def _least_image(tangle: Tangle) -> object:
 
 
 class TangleSearch(AlphaBeta[Tangle]):
-    def prove(self, ask: Ask[Tangle], budget: Budget) -> Verdict:
+    def prove(self, ask: Ask[Tangle], budget: Budget) -> ProvenValue:
         value = self._prover.value(ask.state, budget)
-        return Verdict.of(move_score("", -value if ask.seat else value, exact=True))
+        return ProvenValue.of(move_score("", -value if ask.seat else value, exact=True))
 
     @cached_property
     def _prover(self) -> Search:

@@ -17,7 +17,7 @@ from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move
 from matchyard.games.sos.rules import LETTERS, Sheet
 from matchyard.search.budget import Budget
-from matchyard.search.values import Verdict, describe
+from matchyard.search.values import ProvenValue, describe
 
 LARGEST_SIZE = 4
 """Its 16 cells and 24 lines fit in a lane."""
@@ -142,8 +142,8 @@ class PerfectPlayer(Analyst[Sheet]):
         ask.say(f"{move}: {describe(_score(ask.state, move, margin))}, proven.")
         return move
 
-    def prove(self, ask: Ask[Sheet], budget: Budget) -> Verdict:
-        return Verdict.of(_score(ask.state, "", _margin(ask.state, ask.seat, budget)))
+    def prove(self, ask: Ask[Sheet], budget: Budget) -> ProvenValue:
+        return ProvenValue.of(_score(ask.state, "", _margin(ask.state, ask.seat, budget)))
 
 
 def _keeps(sheet: Sheet, seat: int, margin: int, budget: Budget) -> bool:

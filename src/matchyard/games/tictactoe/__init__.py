@@ -1,6 +1,6 @@
+from matchyard.boards.three import board
 from matchyard.core.definition import Definition
 from matchyard.games.tictactoe.rules import TicTacToe
-from matchyard.games.tictactoe.view import board
 from matchyard.search.levels import small_game_levels
 
 definition = Definition(

@@ -1,26 +1,5 @@
-from matchyard.boards.cells import EMPTY, free_moves, full_line, place
-from matchyard.boards.lines import lines
-from matchyard.boards.marks import MARKS, Grid, cell_moves
-from matchyard.core.game import Choice, Game, Move
-from matchyard.core.outcome import Outcome
-
-LINES = lines((3, 3), 3)
-MOVES = cell_moves(9)
+from matchyard.boards.three import ThreeInARow
 
 
-class TicTacToe(Game[Grid], frozen=True):
+class TicTacToe(ThreeInARow, frozen=True):
     """Take turns to mark a cell. Three in a row, column or diagonal wins."""
-
-    def start(self) -> Grid:
-        return Grid(EMPTY * 9, seat=0)
-
-    def turn(self, grid: Grid) -> Choice:
-        return Choice(grid.seat, free_moves(grid.cells, MOVES))
-
-    def play(self, grid: Grid, move: Move) -> Grid:
-        return Grid(place(grid.cells, int(move), MARKS[grid.seat]), 1 - grid.seat)
-
-    def outcome(self, grid: Grid) -> Outcome | None:
-        if full_line(grid.cells, LINES):
-            return Outcome.win(1 - grid.seat, "three in a row")
-        return None if EMPTY in grid.cells else Outcome.draw("the grid is full")

@@ -20,7 +20,7 @@ from matchyard.core.game import Move
 from matchyard.games.treblecross.rules import Treblecross
 from matchyard.search.budget import Budget
 from matchyard.search.levels import small_game_levels
-from matchyard.search.values import Verdict, best_score, describe, preference
+from matchyard.search.values import ProvenValue, best_score, describe, preference
 
 Runs = tuple[int, ...]
 """The lengths of the runs of safe cells, shortest first."""
@@ -60,7 +60,7 @@ def _remains(run: int) -> set[Runs]:
     return {tuple(part if part > 3 else 1 for part in left) for left in splits(run)}
 
 
-class Stopwatch:
+class LengthSearch:
     """Finds how long the game lasts if the winner hurries and the loser delays."""
 
     def __init__(self, budget: Budget) -> None:
@@ -96,11 +96,11 @@ class Grundy(Analyst[Grid]):
 
     def analyse(self, ask: Ask[Grid]) -> Analysis:
         budget = Budget()
-        runs, watch = safe_runs(ask.state.cells), Stopwatch(budget)
+        runs, lengths = safe_runs(ask.state.cells), LengthSearch(budget)
         in_sight = sum(runs) <= self.horizon
         counted = sum(run + 5 for run in runs) <= LONGEST_COUNTED + 5
         scores = tuple(
-            _score(move, ask.game.play(ask.state, move).cells, in_sight, watch if counted else None)
+            _score(move, ask.game.play(ask.state, move).cells, in_sight, lengths if counted else None)
             for move in ask.legal
         )
         best = max(ask.rng.sample(scores, len(scores)), key=preference)
@@ -111,15 +111,15 @@ class Grundy(Analyst[Grid]):
         ask.say(f"{best.move}: {describe(best) if best.result else 'gives you no win next move'}.")
         return best.move
 
-    def prove(self, ask: Ask[Grid], budget: Budget) -> Verdict:
+    def prove(self, ask: Ask[Grid], budget: Budget) -> ProvenValue:
         """Counts the plies however long the row is."""
         if _THREAT.search(ask.state.cells):
-            return Verdict("win", 1)
+            return ProvenValue("win", 1)
         runs = safe_runs(ask.state.cells)
-        return Verdict("win" if nim_sum(runs) else "loss", Stopwatch(budget).plies_left(runs))
+        return ProvenValue("win" if nim_sum(runs) else "loss", LengthSearch(budget).plies_left(runs))
 
 
-def _score(move: Move, cells: str, in_sight: bool, watch: Stopwatch | None) -> MoveScore:
+def _score(move: Move, cells: str, in_sight: bool, lengths: LengthSearch | None) -> MoveScore:
     if "XXX" in cells:
         return MoveScore(move, 1.0, "win", 1)
     if _THREAT.search(cells):
@@ -127,7 +127,7 @@ def _score(move: Move, cells: str, in_sight: bool, watch: Stopwatch | None) -> M
     if not in_sight:
         return MoveScore(move, 0.0)
     runs = safe_runs(cells)
-    plies = 1 + watch.plies_left(runs) if watch else None
+    plies = 1 + lengths.plies_left(runs) if lengths else None
     return MoveScore(move, -1.0, "loss", plies) if nim_sum(runs) else MoveScore(move, 1.0, "win", plies)
 
 
