@@ -22,7 +22,7 @@ _BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
 
 
 def game_names() -> list[str]:
-    """The games that can be named without a path."""
+    """Returns the games that can be named without a path."""
     return sorted({*_built_in(), *_installed()})
 
 
@@ -38,7 +38,7 @@ def find(text: str, folder: Path | None = Path(), entries: int = 0) -> LoadedGam
 def find_game(
     text: str, *, folder: Path | None = Path(), entries: int = 0, casual: bool = False
 ) -> LoadedGame:
-    """The game for `name[:option=value,...]` or `file.py[:option=value,...]`.
+    """Returns the game for `name[:option=value,...]` or `file.py[:option=value,...]`.
 
     A path counts from `folder`; with None, paths are refused, as they must be in text from a browser or
     from stored results. A game with the option `players` seats fewer if there are fewer `entries`.
@@ -65,7 +65,7 @@ def find_game(
 
 
 def find_battleground(text: str) -> Battleground | None:
-    """The battleground for `name[:option=value,...]`, or None if the name is not one's."""
+    """Returns the battleground for `name[:option=value,...]`, or None if the name is not one's."""
     if text.partition(":")[0].strip().lower() not in _BATTLEGROUNDS:
         return None
     name, given = split_options(text)

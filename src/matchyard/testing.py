@@ -91,7 +91,7 @@ def _check_roles(loaded: LoadedGame, state: Any, steps: list[Move]) -> None:
 
 
 def playthrough(loaded: LoadedGame, seed: int = 0) -> str:
-    """A seeded random game as text, to keep as a golden file: it changes when the rules do."""
+    """Returns a seeded random game as text, to keep as a golden file: it changes when the rules do."""
     game, rng = loaded.game, Random(seed)
     referee = Referee(game, seed)
     while referee.outcome is None:

@@ -16,7 +16,7 @@ def place(cells: str, cell: cython.Py_ssize_t, mark: str) -> str:
 
 
 def free_moves(cells: str, moves_by_cell: tuple[tuple[str, ...], ...]) -> list[str]:
-    """The moves of all the empty cells."""
+    """Returns the moves of all the empty cells."""
     found: list[str] = []
     for cell, mark in enumerate(cells):
         if mark == _EMPTY:
@@ -25,7 +25,7 @@ def free_moves(cells: str, moves_by_cell: tuple[tuple[str, ...], ...]) -> list[s
 
 
 def full_line(cells: str, lines: Iterable[Line]) -> Line:
-    """The first line that holds one mark throughout, or () if there is none."""
+    """Returns the first line that holds one mark throughout, or () if there is none."""
     line: tuple[int, ...]
     cell: cython.Py_ssize_t
     for line in lines:

@@ -9,7 +9,7 @@ Line = tuple[int, ...]
 
 @cache
 def lines(shape: tuple[int, ...], length: int) -> tuple[Line, ...]:
-    """Every straight run of `length` cells, diagonals included, in a grid such as (3, 3) or (4, 4, 4)."""
+    """Lists the straight runs of `length` cells, diagonals too, in a grid such as (3, 3) or (4, 4, 4)."""
     strides = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
     forward = [step for step in product((-1, 0, 1), repeat=len(shape)) if step > (0,) * len(shape)]
     found = []
@@ -24,7 +24,7 @@ def lines(shape: tuple[int, ...], length: int) -> tuple[Line, ...]:
 
 
 def symmetries(size: int) -> list[list[int]]:
-    """Where each turn or flip of a square grid takes each cell."""
+    """Returns where each turn or flip of a square grid takes each cell."""
     ways = (range(size), range(size)[::-1])
     return [
         [row * down + column * across for row in rows for column in columns]

@@ -16,7 +16,7 @@ class Grid(Struct, frozen=True):
 
 
 def cell_moves(count: int, letters: Sequence[str] = ("",)) -> tuple[tuple[str, ...], ...]:
-    """For each cell, its moves: each of `letters`, and then the cell's number."""
+    """Lists each cell's moves. A move is one of `letters`, followed by the cell's number."""
     return tuple(tuple(f"{letter}{cell}" for letter in letters) for cell in range(count))
 
 
@@ -25,7 +25,7 @@ def empty_cells(cells: str) -> list[int]:
 
 
 def marks_board(cells: str, columns: int, lit: Iterable[int] = ()) -> Board:
-    """The board of a game in which X and O are the seats' marks and a move is a cell's number."""
+    """Returns the board of a game in which X and O are the seats' marks and a move is a cell's number."""
     lit = set(lit)
     drawn = [
         Cell(moves=(str(cell),), name=str(cell))
@@ -39,7 +39,7 @@ def marks_board(cells: str, columns: int, lit: Iterable[int] = ()) -> Board:
 def shared_board(
     cells: str, columns: int, letters: Sequence[str], lit: Iterable[int], caption: str = ""
 ) -> Board:
-    """The board of a game in which marks are nobody's, and a move is one of `letters` and a cell's number."""
+    """Returns the board of a game in which marks are nobody's, and a move is a letter and a cell."""
     lit = set(lit)
     drawn = [
         Cell(moves=tuple(f"{letter}{cell}" for letter in letters), name=str(cell))

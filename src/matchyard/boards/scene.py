@@ -24,7 +24,7 @@ def seat_colour(seat: int | None) -> Colour:
 
 
 def mark(x: float, y: float, text: str, colour: Colour, name: str, size: float = CELL) -> Shape:
-    """An X or an O as a pen would draw it, or any other mark in type, to fit the cell called `name`."""
+    """Draws an X or an O as a pen would, or any other mark in type, to fit the cell called `name`."""
     reach, label = size * 0.21, f"{text} on {name}"
     cross = line((-reach, -reach), (reach, reach)) + line((reach, -reach), (-reach, reach))
     if outline := {"X": cross, "O": disc(reach * 1.12)}.get(text):
@@ -33,14 +33,14 @@ def mark(x: float, y: float, text: str, colour: Colour, name: str, size: float =
 
 
 def strike(first: Point, last: Point, colour: Colour = "ink", width: float = 5, past: float = 34) -> Shape:
-    """The stroke through a winning line, which runs a little `past` both ends."""
+    """Draws the stroke through a winning line, which runs a little `past` both ends."""
     dx, dy = ((end - start) * past / dist(first, last) for start, end in zip(first, last, strict=True))
     outline = line((first[0] - dx, first[1] - dy), (last[0] + dx, last[1] + dy))
     return Shape(0, 0, outline, stroke=colour, width=width, opacity=0.8, key=outline)
 
 
 def board_scene(board: Board) -> Scene:
-    """Tiles with marks. Where moves are a letter and a cell's name, the letters are pens below the board."""
+    """Draws tiles with marks. Where a move is a letter and a cell, the letters are picked below the board."""
     cells = {
         _centre(board, row, column): cell
         for row, across in enumerate(board.rows)
@@ -73,7 +73,7 @@ def board_scene(board: Board) -> Scene:
 
 
 def plain_scene(game: Game[Any], state: object) -> Scene:
-    """For a game with no board: what an external bot is shown, above a tile for each move."""
+    """Draws a game that has no board: what an external bot is shown, above a tile for each move."""
     shown = msgspec.to_builtins(game.show(state), str_keys=True, enc_hook=repr)
     facts = [f"{key}: {value}" for key, value in shown.items()] if isinstance(shown, dict) else [str(shown)]
     lines = [part for fact in facts for part in wrap(fact[:400], 34)][:24]

@@ -102,11 +102,11 @@ class Builtin(Struct, Generic[S], dict=True):
         raise NotImplementedError
 
     def parts(self) -> Sequence["Builtin[Any]"]:
-        """The other bots that decide some of its moves: by default, those in its fields."""
+        """Returns the other bots that decide some of its moves: by default, those in its fields."""
         return [value for value in structs.astuple(self) if isinstance(value, Builtin)]
 
     def fingerprint(self) -> str:
-        """What decides its play besides its options and `version`: the versions of its parts and its bases.
+        """Describes what else decides its play: the versions of its parts and of its base classes.
 
         It is the last part of the key of its stored results, and is empty while all of those are 1.
         """
@@ -116,7 +116,7 @@ class Builtin(Struct, Generic[S], dict=True):
         return "" if all(each == (1, "") for each in found) else repr(found)
 
     def fresh(self) -> "Builtin[S]":
-        """The same options, with nothing kept from a game."""
+        """Returns a bot with the same options, which has kept nothing from any game."""
         return type(self)(**structs.asdict(self))
 
 
@@ -124,11 +124,11 @@ class Remembering(Builtin[S]):
     """A bot that carries something from game to game. It plays a contest's games one at a time."""
 
     def recall(self, memory: bytes, opponent: str) -> None:
-        """Called before a game with what `remember` last returned, which is empty at first."""
+        """Takes what `remember` last returned, which is empty at first. It is called before a game."""
         raise NotImplementedError
 
     def remember(self, outcome: Outcome, seat: int) -> bytes:
-        """Called after the game."""
+        """Returns what to keep for the next game. It is called after each one."""
         raise NotImplementedError
 
 

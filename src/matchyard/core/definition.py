@@ -63,17 +63,17 @@ class LoadedGame(Struct, frozen=True):
         return self.bots[name].role or USUAL_ROLES.get(name, Role())
 
     def levels(self, lowest: int = 0, highest: int = 5) -> list[str]:
-        """The names of the bots that are levels in this range, the weakest first."""
+        """Returns the names of the bots that are levels in this range, the weakest first."""
         ranked = [(level, name) for name in self.bots if (level := self.role(name).level) is not None]
         return [name for level, name in sorted(ranked) if lowest <= level <= highest]
 
     def analysts(self, *kinds: str) -> list[str]:
-        """The names of the bots that score moves in these ways (see `Role.analyst`), in that order."""
+        """Names the bots that score moves in these ways (see `Role.analyst`), in that order."""
         able = [name for name, preset in self.bots.items() if isinstance(preset.bot, Analyst)]
         return [name for kind in kinds for name in able if self.role(name).analyst == kind]
 
     def bot(self, text: str) -> Builtin[Any]:
-        """A fresh built-in, from text such as `hard` or `alphabeta:depth=6`."""
+        """Returns a fresh built-in, from text such as `hard` or `alphabeta:depth=6`."""
         name, given = split_options(text)
         if name.lower() not in self.bots:
             raise Mistake(f"{self.definition.name}: {unknown('bot', name, self.bots)}")

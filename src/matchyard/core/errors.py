@@ -17,7 +17,7 @@ class HostError(Mistake):
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """A sentence for a name that is not among the known ones, with the nearest of them."""
+    """Returns a sentence for a name that is not among the known ones, with the nearest of them."""
     from difflib import get_close_matches  # every command imports this module, and few need difflib
 
     names = list(known)

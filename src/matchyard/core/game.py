@@ -47,7 +47,7 @@ class Area(Sequence[Move]):
         self.xs, self.ys = xs, ys
 
     def bounds(self) -> dict[str, tuple[int, int]]:
-        """The lowest and highest value of each coordinate, both allowed."""
+        """Returns the lowest and highest value of each coordinate, both allowed."""
         return {"x": (self.xs[0], self.xs[-1]), "y": (self.ys[0], self.ys[-1])}
 
     def __len__(self) -> int:
@@ -118,27 +118,27 @@ class Game(Struct, Generic[S], frozen=True):
         return Traits(self.seats, Chance in kinds, Together in kinds, declared=bool(kinds))
 
     def start(self) -> S:
-        """The position before any move."""
+        """Returns the position before any move."""
         raise NotImplementedError
 
     def turn(self, state: S, /) -> Turn:
-        """Who moves next, and how they may. Called only while `outcome` is None."""
+        """Says who moves next, and how they may. It is called only while `outcome` is None."""
         raise NotImplementedError
 
     def play(self, state: S, move: Move, /) -> S:
-        """The position after a step. The referee has checked that it is legal."""
+        """Returns the position after a step. The referee has checked that it is legal."""
         raise NotImplementedError
 
     def outcome(self, state: S, /) -> Outcome | None:
-        """The result, or None while the game goes on."""
+        """Returns the result, or None while the game goes on."""
         raise NotImplementedError
 
     def show(self, state: S, /) -> object:
-        """What an external bot gets as `state`: anything that msgspec can write as JSON."""
+        """Returns what an external bot gets as `state`: anything that msgspec can write as JSON."""
         return state
 
     def missed(self, state: S, seat: int, faults: Sequence[FaultKind], /) -> Move | Outcome:
-        """What a missed move costs: the end of the game, or a move that `play` takes in its place.
+        """Returns what a missed move costs: the end of the game, or a move that `play` takes in its place.
 
         `faults` are this seat's in this game so far, the present one last.
         """
@@ -147,7 +147,7 @@ class Game(Struct, Generic[S], frozen=True):
 
 @cache
 def _annotated_turns(rules: type[Game[Any]]) -> set[Any]:
-    """The kinds that `turn` is annotated to return. An annotation that rules none out declares nothing."""
+    """Returns the kinds of turn in `turn`'s annotation, or none if that rules none out."""
     try:
         returned = get_type_hints(rules.turn).get("return")
     except NameError:  # it uses a name that only a type checker sees
@@ -165,7 +165,7 @@ def require_choice(turn: Turn, who: str) -> Choice:
 
 
 def choices(turn: Turn) -> tuple[Choice, ...]:
-    """The decisions in a turn: one, several, or none where chance moves."""
+    """Returns the decisions in a turn: one, several, or none where chance moves."""
     if isinstance(turn, Choice):
         return (turn,)
     return turn.choices if isinstance(turn, Together) else ()

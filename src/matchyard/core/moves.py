@@ -8,12 +8,12 @@ from matchyard.core.game import Area, Chance, Game, Move, S, Together, choices
 
 
 def list_moves(legal: Sequence[Move]) -> str:
-    """Legal moves, for a message."""
+    """Writes out legal moves, for a message."""
     return str(legal) if isinstance(legal, Area) else " ".join(dict.fromkeys(legal))
 
 
 def find_move(text: str, legal: Sequence[Move]) -> Move | None:
-    """The legal move that `text` names, in any case of letters."""
+    """Returns the legal move that `text` names, in any case of letters."""
     if text in legal:
         return text
     if isinstance(legal, Area):
@@ -23,7 +23,7 @@ def find_move(text: str, legal: Sequence[Move]) -> Move | None:
 
 
 def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
-    """The steps of a move list from the start, or from `after`, checked against the rules.
+    """Returns the steps of a move list from the start, or from `after`, checked against the rules.
 
     Spaces or commas separate moves, and a game whose moves are single characters needs neither.
     The move that stands for a missed one, such as a classic `pass`, is accepted too.
@@ -53,7 +53,7 @@ def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
 
 
 def _parts(game: Game[S], text: str) -> list[str]:
-    """The moves that are run together in a word which is no move itself."""
+    """Returns the moves that are run together in a word which is no move itself."""
     opening = [legal for legal, _ in _allowed(game, game.start())]
     if any(isinstance(legal, Area) or any("," in move for move in legal) for legal in opening):
         return [text]
@@ -64,7 +64,7 @@ def _parts(game: Game[S], text: str) -> list[str]:
 
 
 def _allowed(game: Game[S], state: S) -> list[tuple[Sequence[Move], list[Move]]]:
-    """For each move of the next step: the legal ones, and the one that stands for a missed move."""
+    """Lists the legal moves of each part of the next step, with the move that stands for a missed one."""
     turn = game.turn(state)
     if isinstance(turn, Chance):
         return [(turn.moves, [])]
@@ -73,7 +73,7 @@ def _allowed(game: Game[S], state: S) -> list[tuple[Sequence[Move], list[Move]]]
 
 
 def positions(game: Game[S], steps: Iterable[Move]) -> Iterator[S]:
-    """The start, and the position after each step. The steps are trusted."""
+    """Yields the start, and the position after each step. The steps are trusted."""
     state = game.start()
     yield state
     for step in steps:
@@ -82,12 +82,12 @@ def positions(game: Game[S], steps: Iterable[Move]) -> Iterator[S]:
 
 
 def position(game: Game[S], steps: Iterable[Move]) -> S:
-    """The position after all the steps, which are trusted."""
+    """Returns the position after all the steps, which are trusted."""
     return deque(positions(game, steps), maxlen=1)[0]
 
 
 def next_steps(game: Game[S], state: S) -> Sequence[Move]:
-    """Every step that can follow a position."""
+    """Returns every step that can follow a position."""
     if game.outcome(state):
         return ()
     turn = game.turn(state)
@@ -100,7 +100,7 @@ def next_steps(game: Game[S], state: S) -> Sequence[Move]:
 
 
 def perft(game: Game[S], state: S, depth: int) -> int:
-    """The number of sequences of exactly `depth` steps. A finished game is not extended."""
+    """Returns the number of sequences of exactly `depth` steps. A finished game is not extended."""
     if depth == 0:
         return 1
     steps = next_steps(game, state)

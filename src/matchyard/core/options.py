@@ -28,7 +28,7 @@ class Option(Struct, frozen=True, omit_defaults=True):
         return _write(self.value)
 
     def allowed(self) -> str:
-        """What a user may write, in words."""
+        """Returns what a user may write, in words."""
         if self.choices:
             return " or ".join(map(_write, self.choices))
         lowest = "" if self.lowest is None else f" from {self.lowest:,}"
@@ -37,7 +37,7 @@ class Option(Struct, frozen=True, omit_defaults=True):
 
 
 def options(subject: Struct) -> list[Option]:
-    """The fields that a user can set: those that hold a flag, a number or a word."""
+    """Returns the fields that a user can set: those that hold a flag, a number or a word."""
     found = []
     for field in structs.fields(subject):
         value = getattr(subject, field.name)
@@ -67,7 +67,7 @@ def _describe(name: str, value: Value, kind: inspect.Type) -> Option:
 
 
 def split_options(text: str) -> tuple[str, dict[str, str]]:
-    """The name, and the options as they were written."""
+    """Returns the name, and the options as they were written."""
     name, _, rest = text.partition(":")
     given: dict[str, str] = {}
     for part in filter(str.strip, rest.split(",")):
@@ -82,7 +82,7 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
 
 
 def with_options(name: str, subject: T, given: dict[str, str]) -> T:
-    """A fresh copy of `subject` with some options changed. `name` is for messages."""
+    """Returns a fresh copy of `subject` with some options changed. `name` is for messages."""
     values = structs.asdict(subject)
     known = {option.name.lower(): option for option in options(subject)} if given else {}
     for key, text in given.items():
@@ -114,7 +114,7 @@ def _read(text: str, option: Option, annotation: object) -> object:
 
 
 def join_options(name: str, subject: T, defaults: T | None = None) -> str:
-    """The text that gives `subject` again: its name, and its options but for those that `defaults` shares."""
+    """Writes `subject` as text: its name, and its options but for those that `defaults` shares."""
     shown = [
         f"{field}={_write(getattr(subject, field))}"
         for field in subject.__struct_fields__

@@ -20,25 +20,25 @@ class Outcome(Struct, frozen=True):
 
     @classmethod
     def by_points(cls, points: Sequence[float], reason: str) -> Self:
-        """More points take the better place."""
+        """Returns the outcome in which more points take the better place."""
         return cls(tuple(1 + sum(other > own for other in points) for own in points), tuple(points), reason)
 
     @classmethod
     @_remembered
     def win(cls, seat: int, reason: str, seats: int = 2) -> Self:
-        """One point for `seat`, and none for the others."""
+        """Gives one point to `seat`, and none to the others."""
         return cls.by_points([int(each == seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
     @_remembered
     def loss(cls, seat: int, reason: str, seats: int = 2) -> Self:
-        """No point for `seat`, and one for each of the others."""
+        """Gives no point to `seat`, and one to each of the others."""
         return cls.by_points([int(each != seat) for each in _seats(seat, seats)], reason)
 
     @classmethod
     @_remembered
     def draw(cls, reason: str, seats: int = 2) -> Self:
-        """Half a point for everyone."""
+        """Gives half a point to everyone."""
         return cls((1,) * seats, (0.5,) * seats, reason)
 
     @property
@@ -47,7 +47,7 @@ class Outcome(Struct, frozen=True):
         return self.places.index(1) if self.places.count(1) == 1 else None
 
     def share(self, seat: int) -> float:
-        """The part of its rivals that `seat` beat, a tie counting half: 1, 0.5 or 0 between two."""
+        """Returns the part of its rivals that `seat` beat, a tie counting half: 1, 0.5 or 0 between two."""
         own = self.places[seat]
         beaten = sum(place > own for place in self.places) + (self.places.count(own) - 1) / 2
         return beaten / (len(self.places) - 1)

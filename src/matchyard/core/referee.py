@@ -1,4 +1,4 @@
-"""The referee of one game. Tournaments, the terminal and the browser all drive this stepper."""
+"""The referee of one game. Tournaments, the terminal and the browser all play through it."""
 
 from collections.abc import Iterable, Sequence
 from random import Random
@@ -35,7 +35,7 @@ class Referee(Generic[S]):
         self._advance()
 
     def ask(self, choice: Choice, limit: float | None = None) -> Ask[S]:
-        """The question for one of the choices in `waiting`."""
+        """Returns the question for one of the choices in `waiting`."""
         return Ask.of(self.game, self.state, choice, self.steps, self._streams[choice.seat], limit)
 
     def move(self, seat: int, move: Move) -> None:

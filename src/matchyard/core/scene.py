@@ -81,16 +81,16 @@ def rect(width: float, height: float, corner: float = 0) -> str:
 
 
 def disc(radius: float, squash: float = 1) -> str:
-    """With `squash`, an ellipse that is so many times as high as it is wide."""
+    """Returns the outline of a circle, or of an ellipse that is `squash` times as high as it is wide."""
     arc = f"a{radius:g} {radius * squash:g} 0 0 1"
     return f"m0 {-radius * squash:g}{arc} 0 {2 * radius * squash:g}{arc} 0 {-2 * radius * squash:g}z"
 
 
 def line(*points: Point) -> str:
-    """Add a `z` to close it."""
+    """Returns a path through the points. Add a `z` to close it."""
     return "M" + "L".join(f"{x:g} {y:g}" for x, y in points)
 
 
 def at(x: float, y: float, outline: str) -> str:
-    """A `rect` or a `disc` moved off centre, so that several can be joined into one outline."""
+    """Returns a `rect` or a `disc` moved off centre, so that several can be joined into one outline."""
     return f"M{x:g} {y:g}{outline}"

@@ -1,1 +1,1 @@
-"""Bots that suit any game: search, learning and the adaptive level."""
+"""Searches that suit any game, and the levels and analysis that are built on them."""

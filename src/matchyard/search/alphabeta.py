@@ -33,14 +33,14 @@ class MoveSearch(Protocol[State]):
     def search_move(
         self, state: State, move: Move, depth: int, alpha: float, budget: Budget
     ) -> tuple[float, bool]:
-        """The move's value, looking `depth` plies ahead with this one, and whether it rests on no estimate.
+        """Returns the move's value at `depth` plies, this one included, and whether it needed no estimate.
 
         A value of `alpha` or less is only an upper bound: the caller has a move at least as good.
         """
 
 
 class AlphaBeta(Analyst[S]):
-    """With `depth` alone it looks exactly that far. With `seconds` or `nodes` it deepens until they run out.
+    """Searches exactly `depth` plies, or with `seconds` or `nodes`, ever deeper until they run out.
 
     A game's subclass overrides `estimate`.
     """
@@ -59,11 +59,11 @@ class AlphaBeta(Analyst[S]):
     """The limits where the options set none."""
 
     def estimate(self, game: Game[S], state: S, seat: int) -> float:
-        """A guess at an unfinished position's worth to `seat`, between -1 and 1."""
+        """Returns a guess at an unfinished position's worth to `seat`, between -1 and 1."""
         return 0
 
     def new_search(self, game: Game[S], seat: int) -> MoveSearch[S]:
-        """A new search for one seat. It is kept, with its table, for as long as the bot is."""
+        """Returns a new search for one seat. It is kept, with its table, for as long as the bot is."""
         estimate = None if self.longest or self.blind else self.estimate
         return Minimax(game, seat, estimate, megabytes=self.table, pruning=self.pruning, longest=self.longest)
 
@@ -84,7 +84,7 @@ class AlphaBeta(Analyst[S]):
         return found.best
 
     def prove(self, ask: Ask[S], budget: Budget) -> ProvenValue:
-        """The position's value, from as deep a search as it needs and `budget` allows."""
+        """Returns the position's value, from as deep a search as it needs and `budget` allows."""
         if isinstance(search := self._search_for(ask), Minimax):
             search.proving = True
         found, _ = self._search(ask, None, budget, every_move=False)
@@ -98,7 +98,7 @@ class AlphaBeta(Analyst[S]):
     def _search(
         self, ask: Ask[S], deepest: int | None, budget: Budget, *, every_move: bool
     ) -> tuple[Analysis, int]:
-        """The analysis, and the depth that it reached. To score only the best move takes far less work."""
+        """Returns the analysis and the depth that it reached. Scoring only the best move is far quicker."""
         require_choice(ask.game.turn(ask.state), "alpha-beta")
         search = self._search_for(ask)
         search.cutoffs = search.table_hits = 0
@@ -147,7 +147,7 @@ class Perfect(AlphaBeta[S]):
 
 
 def _passes(deepest: int | None, budget: Budget) -> Iterator[tuple[int, float]]:
-    """The depth of each pass, and the nodes after which it is skipped.
+    """Yields the depth of each pass, and the nodes after which it is given up.
 
     Each looks a ply further than the last. But early on comes one brief try at going all the way, which
     settles a long game with few positions, such as Nim, for a small part of the cost.
@@ -166,7 +166,7 @@ def _passes(deepest: int | None, budget: Budget) -> Iterator[tuple[int, float]]:
 def _search_moves(
     search: MoveSearch[S], state: S, before: Values, depth: int, budget: Budget, every_move: bool
 ) -> Values:
-    """One pass over the moves, which it returns with the best first."""
+    """Searches each move to one depth, and returns them with the best first."""
     values: Values = {}
     alpha = -math.inf
     for move, (value, exact) in before.items():
@@ -181,6 +181,6 @@ def _search_moves(
 
 
 def _finished(values: Values, depth: int, every_move: bool) -> bool:
-    """Whether a deeper search has nothing to add."""
+    """Says whether a deeper search has nothing to add."""
     best, _ = next(iter(values.values()))
     return all(exact for _, exact in values.values()) or (not every_move and beyond_doubt(best, depth))

@@ -19,7 +19,7 @@ Megabytes = Annotated[int, Meta(ge=0, le=65_536)]
 
 @contextmanager
 def allocating(megabytes: int) -> Iterator[None]:
-    """Around the making of a kernel's table, which is reserved all at once."""
+    """Gives a clear message if the block finds no RAM for a solver's table."""
     try:
         yield
     except MemoryError:
@@ -57,7 +57,7 @@ class Budget:
         return int(min(self._max_nodes - self.nodes, 2**30))
 
     def unchecked(self) -> int:
-        """How many nodes can be spent before `spend` must be told."""
+        """Returns how many nodes can be spent before `spend` must be told."""
         return min(self.nodes_left, CLOCK_INTERVAL)
 
     def spend(self, nodes: int = 1) -> None:

@@ -9,7 +9,7 @@ import cython
 @cython.cfunc
 @cython.inline
 def draw_below(getrandbits: Callable[[int], int], count: cython.Py_ssize_t) -> cython.Py_ssize_t:
-    """The place that `Random.choice` would pick among `count` items."""
+    """Returns the place that `Random.choice` would pick among `count` items."""
     if count < 1:
         raise IndexError("there is no move to choose from")
     bits: cython.int = 0

@@ -24,7 +24,7 @@ def judge(loaded: LoadedGame, state: Any, history: Sequence[Move], seconds: floa
 
 
 def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
-    """The most trusted analyst that knows the game, or else the generic planner."""
+    """Returns the most trusted analyst that knows the game, or else the generic planner."""
     for name in loaded.analysts("exact", "strongest", "estimating"):
         bot = cast(Analyst[Any], loaded.bot(name))
         if loaded.role(name).analyst == "exact":
@@ -35,7 +35,7 @@ def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
 
 
 def question(game: Game[S], state: S, history: Sequence[Move], seed: int = 0) -> Ask[S]:
-    """What an analyst is asked about a position."""
+    """Returns what an analyst is asked about a position."""
     if outcome := game.outcome(state):
         raise Mistake(f"the game is over ({outcome.reason}), so there is no move to score.")
     turn = game.turn(state)

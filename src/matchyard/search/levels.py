@@ -86,7 +86,7 @@ class Planner(Analyst[S]):
 
 
 def small_game_levels() -> dict[str, Preset]:
-    """The levels of a game like tic-tac-toe, which can be searched to the end in a moment."""
+    """Returns the levels of a game like tic-tac-toe, which can be searched to the end in a moment."""
     wary = AlphaBeta[Any](depth=2)
     return {
         "easy": Preset(Careless(wary), "Plays at random most of the time."),

@@ -50,7 +50,7 @@ class Mcts(Analyst[S]):
 
 
 def _ending(move: Move, outcome: Outcome, seat: int) -> MoveScore:
-    """A move that ends the game. Among more than two, a place between first and last has no name."""
+    """Scores a move that ends the game. A place between first and last is neither a win nor a loss."""
     score = 2 * outcome.share(seat) - 1
     if abs(score) == 1:
         return MoveScore(move, score, "win" if score > 0 else "loss", 1)

@@ -33,7 +33,7 @@ class Entry:
 @cython.final
 @cython.cclass
 class Minimax:
-    """Values are all for `seat`, which seeks the highest as its opponent seeks the lowest.
+    """Searches for values to `seat`, which seeks the highest as its opponent seeks the lowest.
 
     No sign is flipped from ply to ply, so a seat may move twice running.
     """
@@ -93,7 +93,7 @@ class Minimax:
     def _value(
         self, state: Any, depth: cython.int, alpha: cython.double, beta: cython.double
     ) -> cython.double:
-        """The position's value.
+        """Returns the position's value.
 
         Earlier in the line, `seat` could make sure of `alpha` and its opponent of `beta`, so only values
         between the two matter. A result at or below `alpha` is an upper bound; at or above `beta`, a lower.
@@ -134,7 +134,7 @@ class Minimax:
         alpha: cython.double,
         beta: cython.double,
     ) -> cython.double:
-        """The value of the mover's best move, which it stores in the table."""
+        """Returns the value of the mover's best move, which it stores in the table."""
         entry: Entry = Entry()
         best: cython.double = -INFINITY if ours else INFINITY
         low, high, nodes_before = alpha, beta, self.nodes
@@ -161,7 +161,7 @@ class Minimax:
 
     @cython.cfunc
     def _likeliest_first(self, moves: Sequence[Move], entry: Entry | None) -> list[Move]:
-        """The sooner a good move is tried, the more is pruned. What was good before often still is."""
+        """Puts first the moves that were good before. The sooner a good one is tried, the more is pruned."""
         ordered: list[Move] = sorted(moves, key=self.refutations.__getitem__, reverse=True)
         if entry is not None:
             ordered.remove(entry.move)

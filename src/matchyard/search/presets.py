@@ -14,7 +14,7 @@ OPENING_STEPS = 50
 
 
 def opening_width(game: Game[Any]) -> int | None:
-    """The most moves on offer in the opening of one random game, which sizes the searches.
+    """Returns the most moves on offer in the opening of one random game, which sizes the searches.
 
     It is None if it meets an `Area`, which has too many moves to search.
     """
@@ -34,7 +34,7 @@ def opening_width(game: Game[Any]) -> int | None:
 
 
 def generic_bots(traits: Traits, width: int | None) -> dict[str, Preset]:
-    """The bots that suit a game with these traits and this `opening_width`."""
+    """Returns the bots that suit a game with these traits and this `opening_width`."""
     bots = {"random": Preset(RandomBot(), "Plays any legal move.")}
     if width is None:
         return bots

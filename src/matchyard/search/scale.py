@@ -15,7 +15,7 @@ _STEP = 1000  # what a hundredth of a point is worth: more than the plies of any
 
 @cython.ccall
 def win_by(margin: cython.double) -> int:
-    """The value of a game just won by so many points."""
+    """Returns the value of a game just won by so many points."""
     return _STEP * (1 + round(100 * max(margin, 0)))
 
 
@@ -25,7 +25,7 @@ WIN = win_by(1)
 
 @cython.ccall
 def final_value(outcome: Outcome, seat: cython.int) -> int:
-    """What a finished game between two is worth to `seat`."""
+    """Returns what a finished game between two is worth to `seat`."""
     own, other = outcome.places[seat], outcome.places[1 - seat]
     if own == other:
         return 0
@@ -35,21 +35,21 @@ def final_value(outcome: Outcome, seat: cython.int) -> int:
 
 @cython.ccall
 def ply_earlier(value: cython.double) -> cython.double:
-    """The same value, seen from one ply further from the end."""
+    """Returns the same value, seen from one ply further from the end."""
     return value - 1 if value > 1 else value + 1 if value < -1 else value
 
 
 @cython.ccall
 def ply_later(value: cython.double) -> cython.double:
-    """The inverse of `ply_earlier`."""
+    """Returns the inverse of `ply_earlier`."""
     return value + 1 if value > 1 else value - 1 if value < -1 else value
 
 
 def plies_to_end(value: cython.double) -> int:
-    """How far off a win or a loss is."""
+    """Returns how far off a win or a loss is."""
     return -int(abs(value)) % _STEP
 
 
 def beyond_doubt(value: cython.double, depth: int) -> bool:
-    """Whether a search to `depth` found a full win or loss so near that a deeper one finds none nearer."""
+    """Says whether a win or loss found at `depth` is so near that no deeper search finds a nearer."""
     return abs(value) > WIN - _STEP and plies_to_end(value) <= depth

@@ -56,7 +56,7 @@ class Bandit:
 
     @cython.cfunc
     def pick(self, exploration: cython.double) -> Arm:
-        """Each move once; then the best so far, with a bonus for being little tried (UCB1)."""
+        """Picks each move once, and then the best so far, with a bonus for being little tried (UCB1)."""
         arm: Arm
         if self.total < len(self.moves):
             arm = Arm()
@@ -122,7 +122,7 @@ class Simulator:
             self._simulate()
 
     def results(self) -> dict[Move, tuple[int, float]]:
-        """Each of the seat's moves, in random order, with its visits and its score from -1 to 1."""
+        """Returns each of the seat's moves, in random order, with its visits and its score from -1 to 1."""
         found = dict.fromkeys(self.own.moves, (0, 0.0))
         arm: Arm
         for arm in self.own.arms:
@@ -131,7 +131,7 @@ class Simulator:
         return found
 
     def ending(self, move: Move) -> Outcome | None:
-        """How the game ends, if this move was tried and ends it whatever other seats do."""
+        """Returns how the game ends, if this move was tried and ends it whatever other seats do."""
         if len(self.root.bandits) > 1 or move not in self.root.children:
             return None
         child: Node = self.root.children[move]

@@ -35,7 +35,7 @@ class Solver:
         self._bot = cast(Analyst[Any], loaded.bot(own[0]) if own else Perfect())
 
     def solve(self, steps: Sequence[Move], budget: Budget) -> ProvenValue:
-        """The value for the side to move. It has no result if the budget runs out first.
+        """Returns the value for the side to move. It has no result if the budget runs out first.
 
         In a finished game, the side to move is the one that did not move last.
         """

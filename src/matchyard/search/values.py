@@ -11,7 +11,7 @@ from matchyard.search.scale import plies_to_end
 
 
 def move_score(move: Move, value: float, exact: bool) -> MoveScore:
-    """A win or a loss is proven however it was found; a draw or a distance only if `value` is `exact`."""
+    """Turns a value into a score. A draw or a distance counts as proven only if `value` is `exact`."""
     if abs(value) > 1:
         plies = plies_to_end(value) if exact else None
         return MoveScore(move, math.copysign(1, value), "win" if value > 0 else "loss", plies)
@@ -23,12 +23,12 @@ def best_score(analysis: Analysis) -> MoveScore:
 
 
 def preference(score: MoveScore) -> tuple[float, bool, float]:
-    """Highest for a quick win or a slow loss. An end at an unknown distance is taken to be far off."""
+    """Ranks a quick win and a slow loss highest. An end at an unknown distance counts as far off."""
     return score.score, score.result in ("win", "draw"), -score.score * (score.plies or 10_000)
 
 
 def describe(score: MoveScore) -> str:
-    """Such as `win in 7`, `draw` or `+0.25`."""
+    """Puts a score into words, such as `win in 7`, `draw` or `+0.25`."""
     if score.result is None:
         return f"{score.score:+z.2f}"
     return f"{score.result} in {score.plies}" if score.plies else score.result

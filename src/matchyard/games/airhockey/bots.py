@@ -65,7 +65,7 @@ class Striker(Builtin[Table]):
         return f"{round(WIDTH - x)},{round(LENGTH - y)}" if ask.seat else f"{round(x)},{round(y)}"
 
     def _shot(self, ask: Ask[Table]) -> float:
-        """Where along the far end to aim. It is picked once for each possession."""
+        """Returns where along the far end to aim. It is picked once for each possession."""
         if self._aim is None:
             name = ask.rng.choice(list(_SHOTS))
             self._aim = _MIDDLE + _SHOTS[name] + ask.rng.choice((-1, 1)) * ask.rng.uniform(0.2, 0.4) * MOUTH
@@ -84,21 +84,21 @@ def _just_struck(own: Disc, puck: Disc) -> bool:
 
 
 def _folded(at: float, speed: float, size: float) -> tuple[float, float]:
-    """One coordinate and its speed, once the walls have mirrored a path that ran through them."""
+    """Returns one coordinate and its speed after bouncing, given a path that ran through the walls."""
     lane = size - 2 * PUCK
     bounces, rest = divmod(at - PUCK, lane)
     return (size - PUCK - rest, -speed) if bounces % 2 else (PUCK + rest, speed)
 
 
 def _coasted(puck: Disc, ticks: float) -> Disc:
-    """A player's guess at the puck some ticks on: straight lines, and no friction."""
+    """Returns a player's guess at the puck some ticks on: straight lines, and no friction."""
     x, vx = _folded(puck.x + puck.vx * ticks, puck.vx, WIDTH)
     y, vy = _folded(puck.y + puck.vy * ticks, puck.vy, LENGTH)
     return Disc(x, y, vx, vy)
 
 
 def _guard(puck: Disc) -> Point:
-    """In front of the goal, and in the puck's path if it is coming near the goal."""
+    """Returns a point in front of the goal, and in the puck's path if that leads near the goal."""
     if puck.vy > 1 and puck.y < _GUARD_LINE:
         x = _coasted(puck, (_GUARD_LINE - puck.y) / puck.vy).x
         if abs(x - _MIDDLE) < MOUTH / 2 + TOUCH:
@@ -107,7 +107,7 @@ def _guard(puck: Disc) -> Point:
 
 
 def _attack(own: Disc, puck: Disc, aim: float, speed: float) -> Point:
-    """Through the puck if the striker is behind it, and otherwise round it to get there."""
+    """Heads through the puck if the striker is behind it, and otherwise round it to get there."""
     puck = _coasted(puck, min(8, (length(puck.x - own.x, puck.y - own.y) - TOUCH) / speed))
     # The blow has to cancel the puck's drift, as well as send it to the aim.
     shot_x, shot_y = toward(0, 0, (aim - puck.x, -puck.y), (1 + STRIKER_BOUNCE) * speed)

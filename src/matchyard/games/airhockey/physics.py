@@ -44,27 +44,27 @@ def length(x: float, y: float) -> float:
 
 
 def toward(x: float, y: float, target: Point, most: float) -> Point:
-    """The target, or the point at the distance `most` on the way to it."""
+    """Returns the target, or the point at the distance `most` on the way to it."""
     dx, dy = target[0] - x, target[1] - y
     far = sqrt(dx * dx + dy * dy)
     return target if far <= most else (x + dx * most / far, y + dy * most / far)
 
 
 def within_reach(seat: int, x: float, y: float) -> Point:
-    """The nearest point to which a seat's striker can go. Seat 0 has the half at the bottom."""
+    """Returns the nearest point to which a seat's striker can go. Seat 0 has the half at the bottom."""
     y = max(y, LENGTH / 2 + STRIKER) if seat == 0 else min(y, LENGTH / 2 - STRIKER)
     return _inside(x, y, STRIKER)
 
 
 def _inside(x: float, y: float, radius: float) -> Point:
-    """The nearest point at which a disc is clear of the walls, were there no goals."""
+    """Returns the nearest point at which a disc is clear of the walls, were there no goals."""
     core_x = CORNER if x < CORNER else WIDTH - CORNER if x > WIDTH - CORNER else x
     core_y = CORNER if y < CORNER else LENGTH - CORNER if y > LENGTH - CORNER else y
     return toward(core_x, core_y, (x, y), CORNER - radius)
 
 
 def tick(puck: Disc, strikers: tuple[Disc, ...], targets: tuple[Point, ...]) -> tuple[Disc, tuple[Disc, ...]]:
-    """The puck and the strikers a tick later. Each target must be within its striker's reach."""
+    """Returns the puck and the strikers a tick later. Each target must be within its striker's reach."""
     speed = length(puck.vx, puck.vy)
     closing, moved = 0.0, []
     for striker, target in zip(strikers, targets, strict=True):
@@ -81,7 +81,7 @@ def tick(puck: Disc, strikers: tuple[Disc, ...], targets: tuple[Point, ...]) -> 
 
 
 def _jostle(puck: Disc, before: tuple[Disc, ...], after: list[Disc], parts: int) -> tuple[Disc, list[Disc]]:
-    """A tick in which a striker may touch the puck, taken in parts."""
+    """Plays, in small parts, a tick in which a striker may touch the puck."""
     strikers = [Disc(each.x, each.y) for each in before]
     for _ in range(parts):
         pushing = [
@@ -99,7 +99,7 @@ def _jostle(puck: Disc, before: tuple[Disc, ...], after: list[Disc], parts: int)
 
 
 def _pinched(puck: Disc, slid: Disc, strikers: list[Disc], pushing: list[Disc]) -> tuple[Disc, list[Disc]]:
-    """The puck has nowhere to go, so it stops the strikers that press on it, and is squeezed aside."""
+    """Handles a puck with nowhere to go: it stops the strikers that press on it, and is squeezed aside."""
     stopped = [
         Disc(old.x, old.y) if length(slid.x - new.x, slid.y - new.y) < TOUCH + _STRIDE else new
         for old, new in zip(strikers, pushing, strict=True)
@@ -114,7 +114,7 @@ def _pinched(puck: Disc, slid: Disc, strikers: list[Disc], pushing: list[Disc]) 
 
 
 def _struck(puck: Disc, strikers: list[Disc]) -> Disc | None:
-    """The puck after bouncing off any striker that it overlaps, or None if it cannot get clear."""
+    """Returns the puck after bouncing off any striker that it overlaps, or None if it cannot get clear."""
     struck = puck
     for striker in strikers:
         struck = _off_striker(struck, striker)
@@ -125,7 +125,7 @@ def _struck(puck: Disc, strikers: list[Disc]) -> Disc | None:
 
 
 def _off_striker(puck: Disc, striker: Disc) -> Disc:
-    """A hand holds the striker, so the puck does not push it back."""
+    """Bounces the puck off a striker. A hand holds the striker, so the puck does not push it back."""
     dx, dy = puck.x - striker.x, puck.y - striker.y
     apart = length(dx, dy)
     if apart >= TOUCH:
@@ -137,7 +137,7 @@ def _off_striker(puck: Disc, striker: Disc) -> Disc:
 
 
 def _slide(puck: Disc, time: float) -> Disc:
-    """The puck some time later, where only walls are in its way."""
+    """Returns the puck some time later, where only walls are in its way."""
     x, y = puck.x + puck.vx * time, puck.y + puck.vy * time
     if PUCK <= x <= WIDTH - PUCK and CORNER <= y <= LENGTH - CORNER:
         return Disc(x, y, puck.vx, puck.vy)
@@ -160,7 +160,7 @@ def _off_walls(puck: Disc) -> Disc:
 
 
 def _off_post(x: float, y: float) -> Point:
-    """For a puck between the posts: the nearest point clear of them, and of the goal's sides behind them."""
+    """Moves a puck that is between the posts clear of them, and of the goal's sides behind them."""
     post_x = (WIDTH - MOUTH) / 2 if x < WIDTH / 2 else (WIDTH + MOUTH) / 2
     post_y = min(y, 0.0) if y < LENGTH / 2 else max(y, LENGTH)
     apart = length(x - post_x, y - post_y)

@@ -30,7 +30,7 @@ class Table(Struct, frozen=True):
 
 
 def half(puck: Disc) -> int:
-    """The seat in whose half the puck is."""
+    """Returns the seat in whose half the puck is."""
     return 0 if puck.y >= LENGTH / 2 else 1
 
 

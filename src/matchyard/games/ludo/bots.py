@@ -11,7 +11,7 @@ from matchyard.games.ludo.track import advanced
 
 
 class RulesOfThumb(Builtin[Race]):
-    """Five priorities, in order. On the share `careless` of its turns it moves any token instead."""
+    """Follows five priorities, in order. On the share `careless` of its turns it moves any token."""
 
     careless: Annotated[float, Meta(ge=0, le=1)] = 0.0
 
@@ -27,7 +27,7 @@ class RulesOfThumb(Builtin[Race]):
 
 
 def _merit(game: Ludo, race: Race, move: Move) -> tuple[int, int, str]:
-    """The priority that a move serves, what settles a tie in it, and the reason in words."""
+    """Returns the priority that a move serves, what settles a tie in it, and the reason in words."""
     before = race.tokens[race.seat][MOVES.index(move)]
     after = advanced(before, race.die)
     if after == GOAL:
@@ -64,7 +64,7 @@ class Lookahead(Builtin[Race]):
 
 
 def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
-    """Each seat's expected lead, from a position in which the die is about to be rolled."""
+    """Returns each seat's expected lead, from a position in which the die is about to be rolled."""
     if not rolls or game.outcome(race):
         return _leads(game, race)
     results = []
@@ -80,7 +80,7 @@ def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
 
 
 def _worth(progress: int) -> float:
-    """What a token is worth, in squares. The weights were tuned by play against the rules of thumb."""
+    """Returns a token's worth in squares. The weights were tuned by play against the rules of thumb."""
     if progress == YARD:
         return 0.0
     if progress >= HOME:
@@ -90,7 +90,7 @@ def _worth(progress: int) -> float:
 
 
 def _leads(game: Ludo, race: Race) -> list[float]:
-    """How far each seat is ahead of the average of the others, allowing for captures that threaten."""
+    """Returns each seat's lead over the average of the others, allowing for captures that threaten."""
     worths, track = [], game.track(race)
     for seat, own in enumerate(race.tokens):
         keep = 0.92 if seat == race.seat else 5 / 6  # the seat that is about to roll may get away

@@ -34,7 +34,7 @@ YARD_PLACES = tuple(_turned([(2, 2), (2, 3), (3, 2), (3, 3)], corner) for corner
 
 
 def square(corner: int, progress: int) -> int | None:
-    """The square of the ring that a token is on, or None if it is off the ring."""
+    """Returns the square of the ring that a token is on, or None if it is off the ring."""
     return (13 * corner + progress) % RING if YARD < progress < HOME else None
 
 

@@ -83,7 +83,7 @@ class Ludo(Game[Race], frozen=True):
         return RETIRE
 
     def racing(self, race: Race) -> list[int]:
-        """The seats that still take turns."""
+        """Returns the seats that still take turns."""
         return [seat for seat in range(self.players) if seat not in race.finished + race.retired]
 
     def track(self, race: Race) -> Track:

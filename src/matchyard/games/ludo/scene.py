@@ -17,7 +17,7 @@ _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # cells
 
 
 def scene(game: Ludo, race: Race) -> Scene:
-    """A token bears its colour's initial, so that nobody has to tell red from green."""
+    """Draws each token with its colour's initial, so that nobody has to tell red from green."""
     shapes, targets = [*_board(game), *_die(game, race)], []
     movable = game.track(race).movable() if race.die else []
     piles: dict[Point, list[tuple[int, int]]] = defaultdict(list)
@@ -75,7 +75,7 @@ def _centre(square: Place) -> Point:
 
 
 def _die(game: Ludo, race: Race) -> list[Shape]:
-    """It lies in the yard of whoever rolled it."""
+    """Draws the die in the yard of whoever rolled it."""
     if race.rolled is None:
         return []
     seat, value = race.rolled

@@ -19,19 +19,19 @@ SAFE_BITS = cython.declare(cython.ulonglong, sum(2**square for square in geometr
 
 @cython.ccall
 def corner(players: cython.int, seat: cython.int) -> cython.int:
-    """Two players sit opposite each other."""
+    """Returns a seat's corner of the board. Two players sit opposite each other."""
     return 2 * seat if players == 2 else seat
 
 
 @cython.ccall
 def advanced(progress: cython.int, die: cython.int) -> cython.int:
-    """Where a roll takes a token that can play it."""
+    """Returns where a roll takes a token that can play it."""
     return 0 if progress == YARD else progress + die
 
 
 @cython.cfunc
 def is_exposed(progress: cython.int) -> cython.bint:
-    """Whether a token with this progress can capture and be captured."""
+    """Says whether a token with this progress can capture and be captured."""
     return 0 <= progress < HOME and not SAFE_BITS >> progress & 1
 
 
@@ -64,7 +64,7 @@ class Track:
         self.roller, self.rolled = race.rolled or (0, 0)
 
     def fields(self) -> tuple[Any, ...]:
-        """The fields of the `Race` that it has become."""
+        """Returns the fields of the `Race` that it has become."""
         tokens = tuple([tuple(self.tokens[seat]) for seat in range(self.players)])
         rolled = (self.roller, self.rolled) if self.rolled else None
         return tokens, self.seat, self.die, self.sixes, self.finished, self.retired, rolled
@@ -74,7 +74,7 @@ class Track:
         return len(self.finished) + len(self.retired) >= self.players - 1
 
     def movable(self) -> list[int]:
-        """The tokens that can play the roll."""
+        """Returns the tokens that can play the roll."""
         return [token for token in range(TOKENS) if self._can_move(token)]
 
     @cython.ccall
@@ -111,7 +111,7 @@ class Track:
         self._next_seat()
 
     def threats(self, seat: cython.int, progress: cython.int) -> int:
-        """How many rival tokens could capture one of `seat`'s at this progress with their next roll."""
+        """Counts the rival tokens that could capture one of `seat`'s at this progress at their next roll."""
         count: cython.int = 0
         for rival in range(self.players if is_exposed(progress) else 0):
             far = self._rivals_progress(seat, progress, rival)
@@ -123,7 +123,7 @@ class Track:
 
     @cython.cfunc
     def _is_blocked(self, seat: cython.int, progress: cython.int, die: cython.int) -> cython.bint:
-        """Whether a rival pair stands in the way of a token, or where it would land."""
+        """Says whether a rival pair stands in the way of a token, or where it would land."""
         if not self.blockades:
             return False
         for step in range(progress + 1, advanced(progress, die) + 1):
@@ -164,7 +164,7 @@ class Track:
 
     @cython.cfunc
     def _count(self, seat: cython.int, progress: cython.int) -> cython.int:
-        """How many of a seat's tokens have this progress."""
+        """Returns how many of a seat's tokens have this progress."""
         count: cython.int = 0
         for token in range(TOKENS):
             count += self.tokens[seat][token] == progress
@@ -172,14 +172,14 @@ class Track:
 
     @cython.cfunc
     def _rivals_progress(self, seat: cython.int, progress: cython.int, rival: cython.int) -> cython.int:
-        """A rival's progress on the square that `seat` reaches, or past GOAL if they cannot meet."""
+        """Returns a rival's progress on the square that `seat` reaches, or past GOAL if they cannot meet."""
         ahead = RING // 4 * (corner(self.players, seat) - corner(self.players, rival))
         far = (progress + ahead + RING) % RING
         return far if rival != seat and progress < HOME and far < HOME else GOAL + 1
 
     @cython.cfunc
     def _next_roll(self) -> cython.void:
-        """A six rolls again."""
+        """Passes the die on, unless it showed a six."""
         if self.die == 6:
             self.die = 0
         else:

@@ -20,7 +20,7 @@ _GAME = Quantum()
 
 
 class Search:
-    """Values are X's, on the scale of `search.scale`."""
+    """Finds the values of positions for X, on the scale of `search.scale`."""
 
     def __init__(self) -> None:
         self._bounds: dict[object, tuple[float, float]] = {}
@@ -38,7 +38,7 @@ class Search:
         return 0
 
     def _secures(self, tangle: Tangle, seat: int, value: float, budget: Budget) -> bool:
-        """Whether `seat` can make sure of this value, or of one that it likes better."""
+        """Says whether `seat` can make sure of this value, or of one that it likes better."""
         return not self._reaches(tangle, value + 1, budget) if seat else self._reaches(tangle, value, budget)
 
     def _reaches(self, tangle: Tangle, value: float, budget: Budget) -> bool:
@@ -61,7 +61,7 @@ class Search:
         return reached
 
     def _likeliest_first(self, tangle: Tangle) -> Sequence[Move]:
-        """A move that closes a cycle leaves the least to search."""
+        """Puts first the moves that close a cycle, since they leave the least to search."""
         moves = _GAME.turn(tangle).moves
         if tangle.cycle:
             return moves
@@ -84,7 +84,7 @@ def _final_value(classical: tuple[int, ...]) -> int | None:
 
 
 def _least_image(tangle: Tangle) -> object:
-    """The same for a tangle however it is turned or flipped."""
+    """Returns a key that is the same for a tangle however it is turned or flipped."""
     settled = [(number, cell, cell) for cell, number in enumerate(tangle.classical) if number]
     return min(
         tuple(sorted((number, *sorted((image[a], image[b]))) for number, a, b in (*settled, *tangle.spooky)))

@@ -8,7 +8,7 @@ Spooky = tuple[int, int, int]
 
 
 def are_joined(spooky: tuple[Spooky, ...], first: cython.int, second: cython.int) -> bool:
-    """Whether a chain of marks leads from one cell to the other."""
+    """Says whether a chain of marks leads from one cell to the other."""
     a: cython.int
     b: cython.int
     reached: cython.int = 1 << first  # a bit for each cell

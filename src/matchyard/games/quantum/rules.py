@@ -31,7 +31,7 @@ def seat_of(number: int) -> int:
 
 
 def full_lines(classical: tuple[int, ...]) -> list[tuple[int, Line]]:
-    """Each line of one player's classical marks, behind its highest number, the lowest of those first."""
+    """Lists the lines of one player's classical marks as (highest number, line), the lowest first."""
     found = []
     for line in LINES:
         a, b, c = classical[line[0]], classical[line[1]], classical[line[2]]

@@ -38,7 +38,7 @@ class Ensemble:
         self._panels = self._all_panels()
 
     def pick(self, rng: Random) -> tuple[int, str]:
-        """A hand, and the reason for it."""
+        """Returns a hand, and the reason for it."""
         if self._panel_scores.max() <= _LUCK * self._remembered**0.5 + _TIE:
             return rng.randrange(3), "No habit that I know is winning, so I throw at random."
         votes = _best(_trust(self._panel_scores) @ self._panels)
@@ -46,18 +46,18 @@ class Ensemble:
         return hand, self._reason(hand)
 
     def _all_strategies(self) -> Floats:
-        """For each forecast: its best answer on average, and the answer to its likeliest hand."""
+        """Returns two answers to each forecast: the best on average, and the best to its likeliest hand."""
         forecasts = self._patterns.forecasts()
         answers = np.stack([forecasts @ _PAYOFFS, forecasts[:, _GUESSES[1]]], axis=1)
         return _best(answers)[..., _GUESSES].reshape(-1, 3)
 
     def _all_panels(self) -> Floats:
-        """For each memory: a panel that follows its leaders, and one that hears all who are ahead."""
+        """Returns two panels for each memory: one follows its leaders, and one hears all who are ahead."""
         leaders = self._scores >= self._scores.max(axis=1, keepdims=True) - _TIE
         return _best(np.concatenate([leaders, _trust(self._scores)]) @ self._strategies)
 
     def _reason(self, hand: int) -> str:
-        """The most successful strategy of those that favour the hand."""
+        """Returns the most successful strategy of those that favour the hand."""
         backing = self._strategies[:, hand] > _TIE
         if not backing.any():
             return "This situation is new to me, so I throw at random."
@@ -71,14 +71,14 @@ class Ensemble:
 
 
 def _best(values: Floats) -> Floats:
-    """The chance of each hand when one of the best is thrown, less a third, so that no preference is zero."""
+    """Returns each hand's chance if one of the best is thrown, less a third: all 0 for no preference."""
     best = values >= values.max(axis=-1, keepdims=True) - _TIE
     chances: Floats = best / best.sum(axis=-1, keepdims=True)
     return chances - 1 / 3
 
 
 def _trust(scores: Floats) -> Floats:
-    """A voter's weight, which falls off steeply behind the leader."""
+    """Returns a voter's weight, which falls off steeply behind the leader."""
     ahead = np.maximum(scores, 0)
     squared: Floats = np.square(ahead / (ahead.max(axis=-1, keepdims=True) + _TIE))
     return squared * squared

@@ -51,13 +51,13 @@ class Patterns:
         self._present = self._look_up()
 
     def forecasts(self) -> Floats:
-        """Rows of weights for the three hands: even rows for the opponent's, and odd ones for ours."""
+        """Returns rows of weights for the three hands: even rows for the opponent's, odd ones for ours."""
         counts = np.array(self._present)
         counts[_IS_RELATIVE] = np.roll(counts[_IS_RELATIVE], self._last, axis=-1)
         return np.concatenate([counts.reshape(-1, 3), *map(self._after_longest_repeat, _PLAIN)])
 
     def describe(self, row: int) -> str:
-        """The habit behind a row of the latest forecasts."""
+        """Returns the habit behind a row of the latest forecasts."""
         context, player = row // (2 * len(_FADING)), row % 2
         who = ("you", "I")[player]
         if context >= len(_CONTEXTS):
@@ -97,7 +97,7 @@ class Patterns:
         return [self._counts[name, length, self._tail(name, length)] for name, length in _CONTEXTS]
 
     def _after_longest_repeat(self, name: str) -> Floats:
-        """Both hands that came next, the last time that the longest possible ending of a stream was seen."""
+        """Finds the longest ending of a stream that was seen before, and returns the hands that followed."""
         forecast, stream = np.zeros((2, 3)), self._streams[name]
         longest = min(self._repeats[name] + 1, _LONGEST)  # a repeat grows by one throw at most
         self._repeats[name] = 0

@@ -12,7 +12,7 @@ THROW = Together((Choice(0, HANDS), Choice(1, HANDS)))
 
 
 def margin(hand: int, other: int) -> int:
-    """1 if `hand` beats `other`, -1 if it loses, and 0 for a tie. Both are places in HANDS."""
+    """Returns 1 if `hand` beats `other`, -1 if it loses, and 0 for a tie. Both are places in HANDS."""
     return (hand - other + 1) % 3 - 1
 
 

@@ -11,7 +11,7 @@ _BUTTON = rect(150, 160, 24)
 
 
 def scene(game: RockPaperScissors, tally: Tally) -> Scene:
-    """The latest throw, above the three hands to pick from."""
+    """Draws the latest throw, above the three hands to pick from."""
     won = margin(*map(HANDS.index, tally.last)) if tally.last else 0
     shapes = [Shape(250, 120, text="<=>"[won + 1] if tally.last else "vs", size=36, ink="soft")]
     for seat, x in enumerate((115, 385)):

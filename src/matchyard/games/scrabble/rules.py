@@ -16,7 +16,7 @@ class Hands(Struct, frozen=True):
 
 
 def fifteen(hand: tuple[int, ...]) -> tuple[int, ...]:
-    """Three numbers of a hand that sum to 15, or () if there are none."""
+    """Returns three numbers of a hand that sum to 15, or () if there are none."""
     return next((three for three in combinations(hand, 3) if sum(three) == 15), ())
 
 

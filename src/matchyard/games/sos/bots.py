@@ -18,7 +18,7 @@ from matchyard.search.levels import Careless
 
 class PointsSearch(AlphaBeta[Sheet]):
     def estimate(self, game: Game[Sheet], state: Sheet, seat: int) -> float:
-        """The lead, once the side to move has taken what is on offer."""
+        """Returns the lead, once the side to move has taken what is on offer."""
         assert isinstance(game, Sos)
         offer = Offers(state.cells, game.size).take_all()
         lead = state.points[seat] - state.points[1 - seat] + (offer if state.seat == seat else -offer)

@@ -9,7 +9,7 @@ from matchyard.games.sos.scoring import spelt
 
 
 def scene(game: Sos, sheet: Sheet) -> Scene:
-    """The letters, with a highlighter's stroke under each SOS."""
+    """Draws the letters, with a highlighter's stroke under each SOS."""
 
     def centre(cell: int) -> Point:
         return (cell % game.size + 0.5) * CELL, (cell // game.size + 0.5) * CELL

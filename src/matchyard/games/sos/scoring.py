@@ -10,12 +10,12 @@ from matchyard.boards.lines import Line, lines
 
 @cache
 def lines_through(size: int) -> tuple[tuple[Line, ...], ...]:
-    """For each cell, the lines of three that it is in."""
+    """Lists, for each cell, the lines of three that it is in."""
     return tuple(tuple(line for line in lines((size, size), 3) if cell in line) for cell in range(size**2))
 
 
 def spelt(cells: str, among: tuple[Line, ...]) -> list[Line]:
-    """The lines that read SOS."""
+    """Returns the lines that read SOS."""
     return [(a, b, c) for a, b, c in among if cells[b] == "O" and cells[a] == "S" and cells[c] == "S"]
 
 
@@ -41,7 +41,7 @@ class Offers:
         self._look_at(lines((size, size), 3))
 
     def scoring(self) -> list[str]:
-        """The moves that score, in the game's notation."""
+        """Returns the moves that score, in the game's notation."""
         moves = [self.moves[place] for place in range(self.count)]
         return [f"{'SO'[move % 2]}{move // 2}" for move in moves if self.points[move]]
 

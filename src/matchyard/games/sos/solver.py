@@ -26,7 +26,7 @@ _LANES = Struct("<8Q")
 
 
 class Search:
-    """A lead is the points that the side to move will yet score, less those that its opponent will."""
+    """Searches for leads: the points that the side to move will yet score, less its opponent's."""
 
     def __init__(self, size: int) -> None:
         self._lines = lines((size, size), 3)
@@ -50,7 +50,7 @@ class Search:
         self._bounds: dict[int, tuple[int, int]] = {}
 
     def reaches(self, cells: str, lead: int, budget: Budget) -> bool:
-        """Whether the side to move can make sure of at least this lead."""
+        """Says whether the side to move can make sure of at least this lead."""
         empty = sum(bits for bits, letter in zip(self._cell_bits, cells, strict=True) if letter == EMPTY)
         live = sum(
             bits
@@ -81,7 +81,7 @@ class Search:
         return reached
 
     def _options(self, live: int, empty: int, spare: int) -> list[tuple[int, tuple[int, int, int]]]:
-        """Each move's points and what it leaves. First come those that score, offer least and spoil most."""
+        """Lists each move's points and what it leaves. The first score, offer least and spoil most."""
         ripe = live & self._ripe(empty)
         ranked = [(0, ripe.bit_count(), live.bit_count(), (live, empty, spare - 1))] if spare else []
         for cell, helped, spoilt in self._moves:
@@ -94,19 +94,19 @@ class Search:
         return [(-rank, after) for rank, _, _, after in sorted(ranked)]
 
     def _needing(self, cell: int, letter: str) -> int:
-        """The lines that need this letter in this cell."""
+        """Returns the lines that need this letter in this cell."""
         return sum(
             bits for line, bits in self._line_bits.items() if (cell, letter) in zip(line, "SOS", strict=True)
         )
 
     def _cover(self, live: int) -> int:
-        """The cells of these lines."""
+        """Returns the cells of these lines."""
         if live not in self._covers:
             self._covers[live] = reduce(or_, (cells for line, cells in self._spans if line & live), 0)
         return self._covers[live]
 
     def _ripe(self, empty: int) -> int:
-        """The lines with just one empty cell."""
+        """Returns the lines with just one empty cell."""
         if empty not in self._ripes:
             self._ripes[empty] = sum(line for line, cells in self._spans if _count(cells & empty) == 1)
         return self._ripes[empty]
@@ -118,7 +118,7 @@ def _count(members: int) -> int:
 
 @cache
 def _search(size: int) -> Search:
-    """One for all games, so that the opening is searched once. What it has stored changes no result."""
+    """Returns a search that all games share, so the opening is searched once. That changes no result."""
     return Search(size)
 
 
@@ -147,7 +147,7 @@ class PerfectPlayer(Analyst[Sheet]):
 
 
 def _keeps(sheet: Sheet, seat: int, margin: int, budget: Budget) -> bool:
-    """Whether `seat` can make sure of ending at least `margin` points ahead."""
+    """Says whether `seat` can make sure of ending at least `margin` points ahead."""
     search, lead = _search(isqrt(len(sheet.cells))), margin - sheet.points[seat] + sheet.points[1 - seat]
     if sheet.seat == seat:
         return search.reaches(sheet.cells, lead, budget)
@@ -155,7 +155,7 @@ def _keeps(sheet: Sheet, seat: int, margin: int, budget: Budget) -> bool:
 
 
 def _margin(sheet: Sheet, seat: int, budget: Budget) -> int:
-    """How far ahead `seat` ends, with best play."""
+    """Returns how far ahead `seat` ends, with best play."""
     margin = sheet.points[seat] - sheet.points[1 - seat]
     while not _keeps(sheet, seat, margin, budget):
         margin -= 1
@@ -165,7 +165,7 @@ def _margin(sheet: Sheet, seat: int, budget: Budget) -> int:
 
 
 def _score(sheet: Sheet, move: Move, margin: int) -> MoveScore:
-    """Every game goes on until the grid is full."""
+    """Turns a final margin into a score. The end is as many plies away as there are empty cells."""
     if not margin:
         return MoveScore(move, 0.0, "draw")
     plies = sheet.cells.count(EMPTY)

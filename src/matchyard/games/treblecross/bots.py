@@ -32,13 +32,13 @@ _THREAT = re.compile("X.?X")
 
 
 def safe_runs(cells: str) -> Runs:
-    """Each gap loses two cells to an X on either side. The padding makes up for that at the row's ends."""
+    """Measures the runs of safe cells. A gap loses two to each X beside it, so the ends are padded."""
     gaps = f"{EMPTY * 2}{cells}{EMPTY * 2}".split("X")
     return tuple(sorted(len(gap) - 4 for gap in gaps if len(gap) > 4))
 
 
 def splits(run: int) -> Iterator[Runs]:
-    """What each move in a run leaves of it, but for mirror images."""
+    """Returns what each move in a run leaves of it, but for mirror images."""
     for cell in range((run + 1) // 2):
         yield tuple(part for part in (cell - 2, run - cell - 3) if part > 0)
 
@@ -50,13 +50,13 @@ def grundy(run: int) -> int:
 
 
 def nim_sum(runs: Runs) -> int:
-    """0 exactly when the side to move loses."""
+    """Returns the Grundy value of the runs together. It is 0 exactly when the side to move loses."""
     return reduce(xor, map(grundy, runs), 0)
 
 
 @cache
 def _remains(run: int) -> set[Runs]:
-    """As `splits`, but runs of up to three cells, which any move uses up, all count as one cell."""
+    """Is like `splits`, but counts a run of up to three cells, which any move uses up, as one cell."""
     return {tuple(part if part > 3 else 1 for part in left) for left in splits(run)}
 
 
