@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from matchyard import Choice, Definition, Game, Mistake, Outcome, Preset, Role, Together, Traits
+from matchyard import Choice, Definition, Game, Mistake, Outcome, Preset, Role, Together, Traits, match
 from matchyard.catalog import find_game, game_names, load_game
 from matchyard.cli import main
 from matchyard.core.referee import Referee
@@ -83,6 +83,53 @@ def test_each_bot_of_an_undeclared_simultaneous_game_plays_or_refuses(name):
             Referee(loaded.game, 0).play_out(bots)
     else:
         assert Referee(loaded.game, 0).play_out(bots).reason == "the coins"
+
+
+def test_a_refusal_stops_a_match_and_is_nobodys_crash():
+    with pytest.raises(Mistake, match="take turns"):
+        match(Pennies(), ["menace", "random"], games=2, jobs=1)
+
+
+SOLITAIRE = """
+from matchyard import Choice, Game, Outcome
+
+class Solitaire(Game[int], frozen=True):
+    players: int = 1
+    def start(self): return 0
+    def turn(self, total): return Choice(0, ("1", "2"))
+    def play(self, total, move): return total + int(move)
+    def outcome(self, total): return Outcome.by_points([total], "past four") if total > 4 else None
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "said"),
+    [
+        ("analyse", 1, "only one player"),
+        ("solve", 1, "two players"),
+        ("check", 0, "OK"),
+        ("play", 0, "past four"),
+    ],
+)
+def test_a_game_for_one_player_gives_no_traceback(tmp_path, command, code, said):
+    (path := tmp_path / "solitaire.py").write_text(SOLITAIRE)
+    result = CliRunner().invoke(main, [command, str(path)], "hint\n2\n2\n2\n", catch_exceptions=False)
+    assert (result.exit_code, said in result.output) == (code, True)
+
+
+def test_a_path_may_hold_colons_and_capitals(tmp_path):
+    (folder := tmp_path / "a:b").mkdir()
+    (folder / "Solo.PY").write_text(SOLITAIRE)
+    assert find_game(f" {folder}/Solo.PY:players=1 ").game.seats == 1
+
+
+def test_a_search_that_meets_an_error_in_a_game_object_names_its_line():
+    class Flawed(Pennies, frozen=True):
+        def play(self, state, move):
+            return move if move == "t t" else 1 / 0  # the trial game on loading plays "t t"
+
+    with pytest.raises(Mistake, match=r"test_traits\.py:\d+: ZeroDivisionError: division by zero$"):
+        match(Flawed(), ["hard", "medium"], games=2, jobs=1)
 
 
 def with_bots(**bots):

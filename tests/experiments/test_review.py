@@ -92,6 +92,18 @@ def test_luck_is_not_called_a_blunder(game, reason):
     assert reason in found.text
 
 
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_ludo_forfeit_is_not_called_bad_luck(players):
+    loaded = find_game(f"ludo:players={players}")
+    referee = Referee(loaded.game, seed=1)
+    fault = Fault("timeout", referee.waiting[0].seat, len(referee.steps), "took 2 s")
+    referee.miss(fault.seat, fault.kind)
+    referee.play_out([loaded.bot("random") for _ in range(players)])
+    found = verdict(loaded, "abcd"[:players], Record(referee.outcome, referee.steps, faults=[fault]))
+    assert (found.kind, found.seat, found.step) == ("fault", fault.seat, fault.step)
+    assert f"forfeited at move {fault.step + 1} (timeout): took 2 s" in found.text
+
+
 def test_a_missed_turn_can_be_what_lost():
     setup = find_game("ultimate:rules=classic")
     for seed in range(100):  # find a game whose loser could have won at its last turn

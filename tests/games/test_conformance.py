@@ -35,16 +35,14 @@ def test_playthrough(name, snapshot):
 
 
 @pytest.mark.parametrize("name", game_names())
-def test_levels_play_the_same_game_from_the_same_seed(name):
-    setup = find_game(name, casual=True)
+def test_the_seed_alone_decides_a_whole_game_between_levels(name):
+    loaded = find_game(name + ":seconds=5" * (name == "airhockey"), casual=True)
 
-    def first_steps(level):
-        referee = Referee(setup.game, seed=7)
-        bots = [setup.bot(level) for _ in range(setup.game.seats)]
-        while referee.waiting and len(referee.steps) < 6:
-            choice = referee.waiting[0]
-            referee.move(choice.seat, bots[choice.seat].choose(referee.ask(choice)))
+    def whole_game(seed):
+        referee = Referee(loaded.game, seed)
+        referee.play_out([loaded.bot("medium" if seat else "easy") for seat in range(loaded.game.seats)])
         return referee.steps
 
-    for level in ("random", "easy", "medium", "hard", "adaptive"):
-        assert first_steps(level) == first_steps(level)
+    first = whole_game(7)
+    assert any(whole_game(seed) != first for seed in (8, 9))
+    assert whole_game(7) == first  # so the games between left nothing behind

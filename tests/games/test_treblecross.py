@@ -8,7 +8,7 @@ from matchyard.catalog import find_game
 from matchyard.core.bot import Ask
 from matchyard.core.moves import next_steps
 from matchyard.core.referee import Referee
-from matchyard.games.treblecross.bots import Grundy, Stopwatch, grundy, nim_sum, splits
+from matchyard.games.treblecross.bots import Grundy, LengthSearch, grundy, nim_sum, splits
 from matchyard.games.treblecross.rules import Treblecross
 from matchyard.search.budget import Budget
 
@@ -72,6 +72,6 @@ def test_the_short_cuts_in_counting_plies_change_no_count():
             return 1 + min(plies(after) for after in afters if not nim_sum(after))
         return 1 + max(map(plies, afters), default=1)
 
-    watch = Stopwatch(Budget())
+    watch = LengthSearch(Budget())
     for length in range(3, 50):
         assert watch.plies_left((length,)) == plies((length,))

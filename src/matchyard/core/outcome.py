@@ -48,6 +48,8 @@ class Outcome(Struct, frozen=True):
 
     def share(self, seat: int) -> float:
         """Returns the part of its rivals that `seat` beat, a tie counting half: 1, 0.5 or 0 between two."""
+        if len(self.places) == 1:
+            return 0.5  # a lone player neither beats anyone nor is beaten
         own = self.places[seat]
         beaten = sum(place > own for place in self.places) + (self.places.count(own) - 1) / 2
         return beaten / (len(self.places) - 1)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from matchyard import protocols
 from matchyard.core.bot import Ask, Builtin, Remembering
 from matchyard.core.definition import LoadedGame
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
@@ -111,8 +112,8 @@ class _InProcessPlayer(Player):
         try:
             move = ask.put_to(self._bot)
         except Exception as error:
-            if isinstance(self._bot, Builtin) and blame(error):
-                raise  # the search met an error in the game's rules, for which no bot should pay
+            if isinstance(self._bot, Builtin) and (isinstance(error, Mistake) or blame(error)):
+                raise  # it refuses this game, or met an error in its rules, for which no bot should pay
             return Answer(
                 None, time.thread_time() - started, traceback.format_exc(), Violation("crash", repr(error))
             )

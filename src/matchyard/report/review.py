@@ -16,7 +16,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Choice, Game, Move, Together, choices
 from matchyard.core.moves import positions
 from matchyard.core.options import split_options, with_options
-from matchyard.core.record import Record
+from matchyard.core.record import Fault, Record
 from matchyard.core.source import blaming
 from matchyard.entries.settings import SettingsFile
 from matchyard.search.judge import best_analyst, question
@@ -68,17 +68,21 @@ def verdict(loaded: LoadedGame | Battleground, names: Sequence[str], record: Rec
         return Verdict("none", "Nobody moves in a battle, so no move is to blame.")
     for fault in record.faults:
         if fault.step == len(record.moves):
-            text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
-            return Verdict("fault", text, fault.seat, fault.step, proven=True)
+            return _forfeit(names, fault)
     with blaming():
         finder = BlunderFinder(loaded, names, record)
         seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
         if obstacle := finder.obstacle():
-            found = next(finder.wins_in_one(seats), None)
+            found = next(finder.retirements(seats), None) or next(finder.wins_in_one(seats), None)
             return found or Verdict("none", f"No one move can be blamed, since {obstacle}.")
         if record.outcome.winner is None:
             return finder.lost_win(seats)
         return finder.lost_game(1 - record.outcome.winner)
+
+
+def _forfeit(names: Sequence[str], fault: Fault) -> Verdict:
+    text = f"{names[fault.seat]} forfeited at move {fault.step + 1} ({fault.kind}): {fault.detail}."
+    return Verdict("fault", text, fault.seat, fault.step, proven=True)
 
 
 class _Decision(Struct, frozen=True):
@@ -101,17 +105,28 @@ class BlunderFinder:
         self.turns = [self.game.turn(state) for state in self.states[:-1]]
 
     def obstacle(self) -> str | None:
-        """Why a search cannot say what a move was worth."""
+        """Says why a search cannot say what a move was worth."""
         if any(isinstance(turn, Together) for turn in self.turns):
             return "moves are made at once, and the best of them depends on what the other side picks"
         if not all(isinstance(turn, Choice) for turn in self.turns):
             return "chance decides too, and a good move can lose"
         if any(isinstance(choice.moves, Area) for turn in self.turns for choice in choices(turn)):
             return "there are too many moves to search"
+        if self.game.seats == 1:
+            return "a search needs a rival to measure a move against"
         return None if self.game.seats == 2 else "a move's worth depends on whom the other players go for"
 
+    def retirements(self, seats: Sequence[int]) -> Iterator[Verdict]:
+        """Yields the faults that put a seat out of the game: it made no legal move then or later."""
+        last = {each.seat: (step, each) for step, turn in enumerate(self.turns) for each in choices(turn)}
+        for fault in self.record.faults:
+            step, choice = last[fault.seat]
+            played = self.record.moves[step].split()[choices(self.turns[step]).index(choice)]
+            if fault.seat in seats and fault.step == step and played not in choice.moves:
+                yield _forfeit(self.names, fault)
+
     def wins_in_one(self, seats: Sequence[int]) -> Iterator[Verdict]:
-        """What can be proven in any game: a move that would have ended it with a win."""
+        """Yields what can be proven in any game: moves that would have ended it with a win."""
         for seat in seats:
             for step, choice in self._choices(seat):
                 for move in () if isinstance(choice.moves, Area) else choice.moves:

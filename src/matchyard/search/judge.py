@@ -36,6 +36,8 @@ def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
 
 def question(game: Game[S], state: S, history: Sequence[Move], seed: int = 0) -> Ask[S]:
     """Returns what an analyst is asked about a position."""
+    if game.seats == 1:
+        raise Mistake("a move is scored by the rivals that it beats, and this game has only one player.")
     if outcome := game.outcome(state):
         raise Mistake(f"the game is over ({outcome.reason}), so there is no move to score.")
     turn = game.turn(state)

@@ -36,7 +36,7 @@ def opening_width(game: Game[Any]) -> int | None:
 def generic_bots(traits: Traits, width: int | None) -> dict[str, Preset]:
     """Returns the bots that suit a game with these traits and this `opening_width`."""
     bots = {"random": Preset(RandomBot(), "Plays any legal move.")}
-    if width is None:
+    if width is None or traits.seats == 1:  # a search judges a move by the rivals that it beats
         return bots
     # More moves mean a bigger board, on which each position takes longer.
     nodes = max(500, 800_000 // (15 + width))
