@@ -59,9 +59,7 @@ class SettingsFile(Generic[T]):
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             line = re.search(r"at line (\d+)", str(error))
             where = f"{path}:{line[1]}" if line else path
-            raise Mistake(
-                f'{where}: not valid TOML: {error}. Text needs straight quotes, as in key = "text".'
-            ) from None
+            raise Mistake(f"{where}: not valid TOML: {error}. {_advice(self._text, line)}") from None
         given: dict[str, object] = {}
         with nullcontext(attempt) if attempt else gathering() as attempt:
             for key, value in table.items():
@@ -91,6 +89,16 @@ class SettingsFile(Generic[T]):
         except msgspec.ValidationError:
             allowed = option.allowed() if option else 'a list such as ["one", "two"]'
             raise Mistake(f"{self.where(key)}: {key} must be {allowed}, not {value!r}.") from None
+
+
+def _advice(text: str, line: re.Match[str] | None) -> str:
+    """Returns how to mend the line that TOML refuses. With no line, the error is at the end of the text."""
+    value = text.split("\n")[int(line[1]) - 1 if line else -1].partition("=")[2].strip()
+    if re.match(r"[-+]?\d*,\d", value):
+        return "A number takes a decimal point and no comma, as in 0.5 or 1000."
+    if re.match(r"[-+]?\.?\d", value):
+        return "A number is written as in 0.5 or 1000, with no unit. Text needs straight quotes."
+    return 'Text needs straight quotes, as in key = "text".'
 
 
 def read_command(text: str, origin: str) -> Command:
