@@ -1,12 +1,9 @@
 """Bots as their authors write them for other referees, and built-ins as entries."""
 
 import shlex
-import subprocess
 import sys
 
 import pytest
-
-from matchyard.protocols import _kaggle_host
 
 CODINGAME = """
 import sys
@@ -56,9 +53,6 @@ def agent(observation):
         return 0
     history.append(observation.lastOpponentAction)
     return (history[-1] + 1) % 3
-
-def unused():
-    pass
 """
 
 
@@ -93,38 +87,3 @@ def test_a_built_in_plays_as_an_entry(bench, protocol):
     bench.program("inside", "", run=f"{command} --protocol {protocol} --", protocol=protocol)
     rows = bench.json("match ultimate ./inside random --games 1 --move-time 5 --seed 1")["standings"]
     assert {row["name"]: sum(row["faults"].values()) for row in rows} == {"inside": 0, "random": 0}
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        "act = lambda obs, conf: conf.n",
-        "def helper(obs): pass\nclass Bot:\n  def __call__(self, obs): return obs.n\nact = Bot()",
-        "class Bot:\n  def act(self, obs): return obs.n\nagent = Bot().act\ndef helper(): pass",
-        "class Bot:\n  def __call__(self, obs): return 3\nagent = Bot()\ndef main(): agent(None)",
-        "class Net:\n  def __call__(self, x): return 1 + x\nagent = Net()\ndef act(obs): return agent(2)",
-        "def make(n): return lambda obs: n\nact = make(3)",
-        "from functools import partial\ndef search(obs, conf, n): return n\nact = partial(search, n=3)",
-        "if True:\n  def act(obs): return 3.0\nfrom random import choice\nclass Unused: pass",
-        "from helpers import act",
-        "\ufeffdef agent(obs):\r\n  print(1)\r\n  return 3\r\n",
-    ],
-)
-def test_a_kaggle_agent_is_found_in_any_style(bench, code):
-    bench.write("helpers.py", "def act(obs): return 3")
-    assert hosted(bench, code).stdout == "3\n"
-
-
-def test_a_kaggle_agents_error_shows_its_own_lines_and_the_fields(bench):
-    done = hosted(bench, "def agent(obs):\n  return obs.bored")
-    assert done.returncode == 1
-    assert '"main.py", line 2' in done.stderr
-    assert 'no field "bored", only n' in done.stderr
-    assert "kaggle_host" not in done.stderr
-
-
-def hosted(bench, code):
-    bench.write("main.py", code)
-    request = '{"observation": {"n": 3}, "configuration": {"n": 3}}\n'
-    command = [sys.executable, _kaggle_host.__file__, "main.py"]
-    return subprocess.run(command, input=request, capture_output=True, text=True, check=False)

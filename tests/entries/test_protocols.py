@@ -1,4 +1,4 @@
-"""External jsonl bots in every kind of game."""
+"""Programs in each protocol, and in every kind of game."""
 
 import json
 import os
@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from matchyard import find_game, protocols
+from matchyard.core.errors import Mistake
+from matchyard.core.referee import Referee
 from matchyard.entries.entry import Limits
+from matchyard.entries.players import seat_player
 from matchyard.entries.reading import read_program
 from matchyard.experiments.checker import check_bot
 from matchyard.sandbox.sandbox import Access
@@ -99,3 +102,32 @@ def test_a_faulty_ludo_entry_comes_last_while_the_others_play_on(yard, players):
         0,
     )
     assert all(sorted(record.outcome.places) == [*range(1, players + 1)] for record in yard.records())
+
+
+@pytest.mark.parametrize(
+    ("game", "seconds", "fault"),
+    [
+        ("ultimate:rules=codingame", 0.5, None),
+        ("ultimate:rules=codingame", 1.2, "timeout"),
+        ("ultimate", 1.2, None),
+    ],
+)
+def test_codingames_rules_and_protocol_give_a_first_move_one_second(bench, game, seconds, fault):
+    code = f"import time\nwhile time.process_time() < {seconds}: pass\nprint('4 4', flush=True)\ninput()"
+    bench.program("bot", code, protocol="codingame")
+    loaded = find_game(game)
+    referee = Referee(loaded.game, 0)
+    with seat_player(read_program(Path("bot")), loaded, Limits(0.1)) as player:
+        answer = player.answer(referee.ask(referee.waiting[0]))
+    assert (answer.fault and answer.fault.kind) == fault
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("move_time = 0,5", "decimal point"), ("move_time = 2s", "no unit"), ("game = rps", "straight quotes")],
+)
+@pytest.mark.parametrize("end", ["", "\r\nseed = 7\r\n"])
+def test_a_line_that_is_not_toml_gets_advice_that_fits(bench, line, advice, end):
+    bench.write("bot/bot.toml", f"# cup\n{line}{end}")
+    with pytest.raises(Mistake, match=f"bot.toml:2: not valid TOML.*{advice}"):
+        read_program(Path("bot"))

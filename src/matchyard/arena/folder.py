@@ -19,6 +19,7 @@ from matchyard.entries.reading import (
     children,
     entry_folders,
     folded,
+    home_of,
     normal_name,
     read_bot,
     read_program,
@@ -138,7 +139,7 @@ def read_entries(
         taken.add(name.casefold())
         entries[place] = structs.replace(entry, name=name)
     return tuple(entries), Access(
-        confined, hidden=tuple(os.path.realpath(text) for text in texts if os.path.isdir(text))
+        confined, hidden=tuple(os.path.realpath(home) for text in texts if (home := home_of(text)))
     )
 
 

@@ -13,6 +13,12 @@ class Encoding(Generic[S]):
 
     gives_position = True
     """False if a request has only the latest move, so that a bot must follow the game from its start."""
+    differences = ""
+    """How the protocol's own referee plays this game otherwise, which `check` tells a bot's author."""
+
+    def first_move_seconds(self, game: Game[S]) -> float | None:
+        """Returns the time for a first move, start-up included, if the protocol's own referee fixes it."""
+        return None
 
     def request(self, ask: Ask[S]) -> list[str]:
         """Returns the lines that the bot is sent, or its arguments if each move starts a process.

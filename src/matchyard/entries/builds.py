@@ -1,12 +1,16 @@
 """Makes a program ready to play: builds it, and checks its command."""
 
+from functools import partial
+
 from msgspec import structs
 
 from matchyard import protocols
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, located
+from matchyard.entries import cache
 from matchyard.entries.commands import check_command, check_file, check_program
 from matchyard.entries.entry import Program
+from matchyard.entries.reading import blaming_permissions
 from matchyard.sandbox.process import Process, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
 from matchyard.sandbox.snapshot import Snapshot
@@ -25,12 +29,16 @@ def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
         protocol = protocols.find(program.protocol, loaded)
     if program.build:
         with located(program.build.origin):
-            files = _build(program.name, program.build.words, files, access)
+            build = partial(_build, program.name, program.build.words, files, access)
+            key = cache.build_key(program.build.words, files, access)
+            files = cache.cached(key, build) if key else build()
     with located(program.run.origin):
-        if protocol.hosted:
-            check_file(words[-1], files, access)
-        if not protocol.hosted or len(words) > 1:
+        if (hosted := protocol.hosted_file(words)) is None:
             check_command(words, files, access)
+        else:
+            check_file(hosted, files, access)
+            if len(words) > 1:
+                check_program(words[0], files, access)
     return structs.replace(program, built=files)
 
 
@@ -43,6 +51,7 @@ def _build(name: str, words: tuple[str, ...], files: Snapshot, access: Access) -
             how = reply.violation.detail if reply.violation else describe_exit(reply.status or 0)
             output = "".join(f"\n    {line}" for line in reply.log.splitlines()[-20:])
             raise Mistake(f'the build of "{name}" {how}.{output}')
-        return Snapshot.read(sandbox.folder)
+        with blaming_permissions():
+            return Snapshot.read(sandbox.folder)
     finally:
         sandbox.release()

@@ -2,15 +2,39 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 
 from matchyard.core.errors import Mistake, located, unknown
 from matchyard.sandbox.sandbox import Access
 from matchyard.sandbox.snapshot import Snapshot
 
-_INTERPRETERS = {"python", "pypy", "perl", "ruby", "php", "lua", "luajit", "bash", "sh", "dash", "Rscript"}
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".pl", ".rb", ".php", ".lua", ".sh", ".jar", ".java", ".exe")
-_NATIVE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+_INTERPRETERS = "python pypy node nodejs java mono perl ruby php lua luajit bash sh dash Rscript".split()  # noqa: SIM905
+_PLAIN_FLAGS = ("-u", "-O", "-OO", "-B", "-S", "-w", "-jar")
+SCRIPTS = (
+    ".py",
+    ".js",
+    ".mjs",
+    ".cjs",
+    ".ts",
+    ".pl",
+    ".rb",
+    ".php",
+    ".lua",
+    ".sh",
+    ".jar",
+    ".java",
+    ".exe",
+    ".R",
+)
+_SYSTEMS = {
+    b"\x7fELF": "Linux",
+    b"\xcf\xfa\xed\xfe": "macOS",
+    b"\xce\xfa\xed\xfe": "macOS",
+    b"\xca\xfe\xba\xbe\0\0\0\2": "macOS",  # for two processors at once
+    b"MZ": "Windows",
+}
+_ELF_PROCESSORS = {3: "32-bit x86", 40: "32-bit ARM", 62: "x86-64", 183: "64-bit ARM", 243: "RISC-V"}
 
 
 def check_command(words: Sequence[str], files: Snapshot, access: Access) -> None:
@@ -19,18 +43,24 @@ def check_command(words: Sequence[str], files: Snapshot, access: Access) -> None
         check_file(script, files, access)
 
 
+def interpreted_file(words: Sequence[str]) -> str | None:
+    """Returns the file in a command that is a well-known interpreter followed by a file."""
+    program = os.path.basename(words[0]).rstrip("0123456789.")
+    first = next((word for word in words[1:] if word not in _PLAIN_FLAGS), "-")
+    if first.startswith("-") or program not in _INTERPRETERS:
+        return None
+    is_class = program == "java" and not first.endswith(SCRIPTS)
+    return first.replace(".", "/") + ".class" if is_class else first
+
+
 def _script(words: Sequence[str], files: Snapshot) -> str | None:
     """Returns the file that an installed program is told to run, where the command makes that plain."""
-    program, arguments = os.path.basename(words[0]).rstrip("0123456789."), words[1:]
-    if arguments and not arguments[0].startswith("-"):
-        if program in _INTERPRETERS:
-            return arguments[0]
-        if program == "java" and not arguments[0].endswith(".java"):
-            return arguments[0].replace(".", "/") + ".class"
-    for word in arguments:
+    if script := interpreted_file(words):
+        return f"{script}.js" if files.has(f"{script}.js") and not files.has(script) else script
+    for word in words[1:]:
         if word in ("-c", "-e", "-m"):  # code or a module follows
             break
-        if files.file(word) is not None or (word.endswith(_SCRIPTS) and not set("=: ") & set(word)):
+        if files.file(word) is not None or (word.endswith(SCRIPTS) and not set("=: ") & set(word)):
             return word
     return None
 
@@ -66,8 +96,24 @@ def check_program(program: str, files: Snapshot, access: Access) -> None:
             raise Mistake(f"{program} is not a program that can be run.")
     elif files.items.get(os.path.normpath(program), "") is None:
         raise Mistake(f"{program} is a folder, not a program.")
-    elif (content := files.file(program)) is not None and not content.startswith(_NATIVE):
-        _check_first_line(program, content.partition(b"\n")[0], files, access)
+    elif (content := files.file(program)) is not None:
+        with open(sys.executable, "rb") as python:
+            ours, theirs = _platform(python.read(20)), _platform(content)
+        if theirs is None:
+            _check_first_line(program, content.partition(b"\n")[0], files, access)
+        elif theirs != ours:
+            raise Mistake(
+                f"{program} is a program for {theirs}, and this machine runs {ours}. "
+                'Submit its source, with a line such as build = "cc -O2 -o bot bot.c" in bot.toml.'
+            )
+
+
+def _platform(content: bytes) -> str | None:
+    """Returns what a compiled program runs on, or None if this is no compiled program."""
+    system = next((system for start, system in _SYSTEMS.items() if content.startswith(start)), None)
+    if system != "Linux":
+        return system
+    return f"Linux on {_ELF_PROCESSORS.get(int.from_bytes(content[18:20], 'little'), 'another processor')}"
 
 
 def _check_first_line(script: str, line: bytes, files: Snapshot, access: Access) -> None:

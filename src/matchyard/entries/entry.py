@@ -73,6 +73,8 @@ class Program(Entry, frozen=True):
     protocol: str = protocols.DEFAULT
     data_path: str | None = None
     """The path among its files that lasts from game to game."""
+    options: tuple[tuple[str, str], ...] = ()
+    """The names and values given as in `./bot:c=1.4`, in order of name. `run` already has them filled in."""
     built: Snapshot | None = None
     """The files that it runs with. `builds.prepare` sets them."""
 
@@ -81,11 +83,12 @@ class Program(Entry, frozen=True):
         return self.data_path is not None
 
     def takes_openings(self, loaded: LoadedGame) -> bool:
-        return protocols.find(self.protocol).takes_openings(loaded)
+        return protocols.find(self.protocol).encoding(loaded).gives_position
 
     def digest(self) -> str:
         build = self.build and self.build.words
-        return digest_of(self.name, self.run.words, build, self.protocol, self.data_path, self.files.digest())
+        parts = (self.name, self.run.words, build, self.protocol, self.data_path, self.files.digest())
+        return digest_of(*parts, *self.options)
 
 
 class InProcessBot(Entry, frozen=True):

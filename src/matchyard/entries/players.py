@@ -1,14 +1,13 @@
 """A player asks an entry for the moves of one game, and turns each reply into a move or a named fault."""
 
 import math
-import os
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from matchyard import protocols
 from matchyard.core.bot import Ask, Builtin, Remembering
@@ -19,14 +18,14 @@ from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.source import blame
 from matchyard.entries.builds import prepare
+from matchyard.entries.data_file import DataFile
 from matchyard.entries.entry import NO_FILE, Entry, InProcessBot, Limits, Program
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
 from matchyard.sandbox.process import Process, Reply, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
 
-START_ALLOWANCE = 2.0
-MAX_MEMORY = 16 * 2**20
+START_ALLOWANCE = 2.0  # more seconds for a first move, and for saving data after the game
 _TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
 
 
@@ -39,6 +38,8 @@ class Answer(Struct):
     fault: Violation | None = None
     request: str = ""
     reply: str = ""
+    remarks: list[str] = []
+    """What `check` should tell the bot's author."""
 
 
 class Saved(Struct, frozen=True):
@@ -71,24 +72,32 @@ def seat_player(
     clocked: bool = True,
 ) -> Iterator[Player]:
     """Yields a fresh player that starts from the saved `data`. None of its processes outlasts the block."""
-    allowed = limits.move_time + limits.time_margin if clocked else math.inf
+    limits = limits if clocked else structs.replace(limits, move_time=math.inf)
     if isinstance(entry, InProcessBot):
-        yield _InProcessPlayer(entry, allowed, data or b"", opponent)
+        yield _InProcessPlayer(entry, limits.move_time + limits.time_margin, data or b"", opponent)
         return
     assert isinstance(entry, Program)
     files = prepare(entry, loaded, access).built
     assert files is not None
     if entry.data_path and data is not None:
         files = files.replacing(entry.data_path, None if data == NO_FILE else data)
-    sandbox = Sandbox.acquire(files, access, limits.ram_mb)
-    player = _ProgramPlayer(entry, loaded, sandbox, allowed)
-    try:
+    variables = {f"MATCHYARD_{name.upper()}": value for name, value in entry.options}
+    with ExitStack() as stack:
+        sandbox = Sandbox.acquire(files, access, limits.ram_mb, variables=variables)
+        stack.callback(sandbox.release)
+        path = entry.data_path
+        data_file = DataFile(sandbox.folder / path, files.file(path)) if path else None
+        player = _ProgramPlayer(entry, loaded, sandbox, limits, data_file)
+        stack.callback(player.end)
         yield player
-    finally:
-        try:
-            player.end()
-        finally:
-            sandbox.release()
+
+
+def first_move_time(program: Program, loaded: LoadedGame, limits: Limits) -> float:
+    """Returns the CPU seconds in which a process must start and make its first move, less the margin."""
+    protocol = protocols.find(program.protocol)
+    if (fixed := protocol.encoding(loaded).first_move_seconds(loaded.game)) is not None:
+        return max(fixed, limits.move_time)
+    return limits.move_time + (0 if protocol.process_per_move else START_ALLOWANCE)
 
 
 def _illegal(reply: str, move: Move | None, ask: Ask[Any]) -> Violation:
@@ -134,63 +143,64 @@ class _InProcessPlayer(Player):
 class _ProgramPlayer(Player):
     """Starts the program at its first move, and again after each time that it has ended."""
 
-    def __init__(self, program: Program, loaded: LoadedGame, sandbox: Sandbox, allowed: float) -> None:
-        self._program, self._loaded, self._sandbox, self._allowed = program, loaded, sandbox, allowed
+    def __init__(
+        self, program: Program, loaded: LoadedGame, sandbox: Sandbox, limits: Limits, data: DataFile | None
+    ) -> None:
+        self._loaded, self._sandbox, self._data = loaded, sandbox, data
         self._protocol = protocols.find(program.protocol)
         self._command = self._protocol.command(program.run.words)
+        self._allowed = limits.move_time + limits.time_margin
+        self._first_allowed = first_move_time(program, loaded, limits) + limits.time_margin
         self._running: Process | None = None
         self._told = 0  # the steps that the running process knows of
 
     def answer(self, ask: Ask[Any]) -> Answer:
         parts = self._protocol.request(self._loaded, ask, self._told)
+        allowed = self._allowed if self._running else self._first_allowed
         if self._protocol.process_per_move:
             request = " ".join(parts)
             self._running = Process(self._sandbox, [*self._command, *parts], again=True)
-            reply = self._running.finish(self._allowed)
+            reply = self._running.finish(allowed)
         else:
-            request, allowed = "\n".join(parts), self._allowed
-            if self._running is None:
-                self._running = Process(self._sandbox, self._command)
-                allowed += START_ALLOWANCE
-            self._told = len(ask.history)
+            request, self._told = "\n".join(parts), len(ask.history)
+            self._running = self._running or Process(self._sandbox, self._command)
             reply = self._running.ask(f"{request}\n".encode(), allowed)
         if reply.violation or reply.status is not None:
-            self.end()
+            self._ended(reply)
         return self._judge(ask, request, reply)
+
+    def finish(self, outcome: Outcome, seat: int) -> Saved:
+        if self._running:
+            to_save = min(self._allowed, 60) + START_ALLOWANCE
+            self._ended(self._running.finish(to_save if self._data else _TIME_TO_EXIT), "after the game ")
+        elif self._data and not self._data.problem:
+            self._data.keep()
+        return Saved(self._data.whole, self._data.problem) if self._data else Saved()
 
     def end(self) -> None:
         running, self._running, self._told = self._running, None, 0
         if running:
             running.end()
 
-    def finish(self, outcome: Outcome, seat: int) -> Saved:
-        if self._running:
-            self._running.finish(
-                min(self._allowed, 60) + START_ALLOWANCE if self._program.remembers else _TIME_TO_EXIT
-            )
+    def _ended(self, reply: Reply, when: str = "") -> None:
         self.end()
-        if self._program.data_path is None:
-            return Saved()
-        path = self._sandbox.folder / self._program.data_path
-        try:  # none of its processes is left, so nothing can change between the check and the read
-            if os.path.realpath(path) != str(path) or not path.is_file():
-                return Saved(NO_FILE)
-            return Saved(path.read_bytes()) if path.stat().st_size <= MAX_MEMORY else Saved()
-        except OSError:
-            return Saved()
+        if self._data and reply.cut_off:
+            how = reply.violation.detail if reply.violation else describe_exit(reply.status or 0)
+            self._data.roll_back(f"{when}the bot {how}")
+        elif self._data:
+            self._data.keep()
 
     def _judge(self, ask: Ask[Any], request: str, reply: Reply) -> Answer:
-        read = self._protocol.move(self._loaded, reply.text)
+        text, *remarks = self._protocol.split(reply.text)
+        read = self._protocol.move(self._loaded, text)
         move = None if reply.violation or read is None else find_move(read, ask.legal)
         fault = reply.violation
         if move is None and fault is None:
             crashed = reply.status or (reply.status == 0 and not self._protocol.process_per_move)
             fault = (
-                Violation("crash", describe_exit(reply.status or 0))
-                if crashed
-                else _illegal(reply.text, read, ask)
+                Violation("crash", describe_exit(reply.status or 0)) if crashed else _illegal(text, read, ask)
             )
-        return Answer(move, reply.seconds, _without_java_notice(reply.log), fault, request, reply.text)
+        return Answer(move, reply.seconds, _without_java_notice(reply.log), fault, request, text, remarks)
 
 
 def _without_java_notice(log: str) -> str:

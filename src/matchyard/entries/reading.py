@@ -1,12 +1,18 @@
 """Reads an entry from its folder, or from what a user typed."""
 
 import os
+import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from msgspec import structs
 
 from matchyard import protocols
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, located
+from matchyard.core.options import split_options
 from matchyard.entries.entry import Command, InProcessBot, Program
 from matchyard.entries.settings import (
     BotSettings,
@@ -22,8 +28,8 @@ DATA_FILE = "data.txt"
 def read_bot(text: str, loaded: LoadedGame) -> Program | InProcessBot:
     """A built-in's name means the built-in, so a folder of that name is written ./name."""
     if text.partition(":")[0].strip().lower() not in loaded.bots:
-        if os.path.isdir(text):
-            return read_program(Path(text))
+        if home := home_of(text):
+            return _with_options(read_program(Path(home)), text, text[len(home) :])
         if os.path.isfile(text):
             raise Mistake(
                 f"{text}: a BOT is a folder with a bot.toml, not a file. `matchyard new bot DIR` makes one."
@@ -33,6 +39,42 @@ def read_bot(text: str, loaded: LoadedGame) -> Program | InProcessBot:
     return InProcessBot(text, loaded.bot(text))
 
 
+def home_of(text: str) -> str | None:
+    """Returns the folder in text such as `./bot:c=1.4`, if there is one. Its name may hold colons too."""
+    ends = [len(text), *(at for at in reversed(range(len(text))) if text[at] == ":")]
+    return next((text[:end] for end in ends if os.path.isdir(text[:end])), None)
+
+
+def _with_options(program: Program, text: str, written: str) -> Program:
+    given = split_options(f"{program.name.replace(':', ' ')}{written}")[1]
+    if not given:
+        return program
+    for name in given:
+        if not re.fullmatch("[a-z_][a-z0-9_]*", name):
+            raise Mistake(f'{text}: "{name}" cannot name an option. Use letters, digits and underscores.')
+    words = [
+        re.sub(r"{(\w+)}", lambda blank: given.get(blank[1].lower(), blank[0]), word)
+        for word in program.run.words
+    ]
+    options = tuple(sorted(given.items()))
+    return structs.replace(
+        program,
+        name=f"{program.name}:{normal_name(','.join(map('='.join, options)))}",
+        run=Command(tuple(words), program.run.origin),
+        options=options,
+    )
+
+
+@contextmanager
+def blaming_permissions() -> Iterator[None]:
+    """Makes a file that may not be read the entry's own mistake, so that the others can play."""
+    try:
+        yield
+    except PermissionError as error:
+        raise Mistake(f"{error.filename}: it cannot be read. Change its permissions.") from None
+
+
+@blaming_permissions()
 def read_program(home: Path, memory: Memory | None = None) -> Program:
     """Reads a bot's folder. `memory` is the host's setting, which overrides the entry's own."""
     file = bot_settings(home)
@@ -51,6 +93,7 @@ def read_program(home: Path, memory: Memory | None = None) -> Program:
     )
 
 
+@blaming_permissions()
 def bot_settings(home: Path) -> SettingsFile[BotSettings]:
     path = child(home, "bot.toml")
     if path and path.is_symlink():

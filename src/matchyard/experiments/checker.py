@@ -15,7 +15,7 @@ from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Command, Limits, Program
-from matchyard.entries.players import START_ALLOWANCE, Answer, seat_player
+from matchyard.entries.players import Answer, first_move_time, seat_player
 from matchyard.report.tables import duration
 from matchyard.sandbox.sandbox import Access
 
@@ -49,6 +49,10 @@ class _Checker:
     def __init__(self, bot: Program, loaded: LoadedGame, limits: Limits, access: Access) -> None:
         self.bot, self.loaded, self.limits, self.access = bot, loaded, limits, access
         self.protocol = protocols.find(bot.protocol)
+        self.hosted = self.protocol.hosted_file(bot.run.words) is not None
+        self.differences = self.protocol.encoding(loaded).differences
+        self.first_move_time = first_move_time(bot, loaded, limits)
+        self.remarks: dict[str, None] = {}
         self.starts: list[float] = []
         self.times: list[float] = []
 
@@ -57,7 +61,7 @@ class _Checker:
             if failure := self._play(seat):
                 ask, answers = failure
                 last = answers[-1]
-                problem = self._diagnosis(ask, answers)
+                problem = " ".join([self._diagnosis(ask, answers), *self.remarks])
                 return Checkup(
                     self.bot.name, len(self.times), problem, [], last.request, last.reply, last.log
                 )
@@ -75,6 +79,7 @@ class _Checker:
                     continue
                 ask, began = referee.ask(choice, self.limits.move_time), time.monotonic()
                 answers.append(answer := player.answer(ask))
+                self.remarks |= dict.fromkeys(answer.remarks)
                 if answer.move is None:
                     return ask, answers
                 self.starts += [time.monotonic() - began] * (len(answers) == 1)
@@ -87,19 +92,22 @@ class _Checker:
             return []
         usual, limit = median(self.times), self.limits.move_time
         remarks = [f"A move takes {duration(usual)} of CPU time, and {duration(max(self.times))} at worst."]
-        if not self.protocol.process_per_move and min(self.starts) > limit + START_ALLOWANCE / 2:
+        if (
+            not self.protocol.process_per_move
+            and min(self.starts) > (limit + self.first_move_time) / 2 > limit
+        ):
             remarks.append(
                 f"Slow start: its first move came after {duration(min(self.starts))}, which uses most of "
-                f"the {START_ALLOWANCE:g} s that are added to the limit for it."
+                f"the {self.first_move_time:g} s that a first move has."
             )
-        return remarks
+        return [*remarks, *self.remarks, *filter(None, [self.differences])]
 
     def _diagnosis(self, ask: Ask[Any], answers: list[Answer]) -> str:
         last = answers[-1]
         assert last.fault
         fact = f"At its move {len(answers)} it {last.fault.detail}."
         if last.fault.kind == "timeout":
-            return f"{self._lateness(ask, answers)} {fact}"
+            return f"{self._lateness(ask, answers)} {fact} {self.differences}".rstrip()
         if last.fault.kind == "illegal":
             return f"{self._wrong_reply(ask, answers)} At its move {len(answers)}, {last.fault.detail}."
         if last.fault.kind == "crash" and len(answers) > 1 and last.fault.detail.endswith(" status 0"):
@@ -112,7 +120,7 @@ class _Checker:
         reply = answers[-1].reply
         if not reply:
             return "It printed nothing on stdout."
-        if self.protocol.hosted:
+        if self.hosted:
             return "Its function must return a legal action."
         move = self.protocol.move(self.loaded, reply)
         if move is None or _shape(move) not in map(_shape, ask.legal[:1000]):
@@ -133,7 +141,7 @@ class _Checker:
             return "No newline: a reply counts once its line is ended."
         if len(answers) > 1:
             return slow
-        if not self.protocol.hosted and self._answers_at_end_of_input(ask, last.request):
+        if not self.hosted and self._answers_at_end_of_input(ask, last.request):
             return (
                 "Output not flushed: it answers only once its input is closed. Flush stdout after each move, "
                 f"and read a line at a time. {_FLUSHING}"
@@ -145,8 +153,8 @@ class _Checker:
                 return "It never answers. It may wait for more input than the protocol sends, or loop."
             first = time.monotonic() - began
         return (
-            f"Slow start: its first move came after {duration(first)}, and gets only {START_ALLOWANCE:g} s "
-            'more than the others. Load less, or do the work in the "build" command of bot.toml.'
+            f"Slow start: its first move came after {duration(first)}, and has {self.first_move_time:g} s. "
+            'Load less, or do the work in the "build" command of bot.toml.'
         )
 
     def _answers_at_end_of_input(self, ask: Ask[Any], request: str) -> bool:

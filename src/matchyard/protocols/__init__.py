@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -22,8 +23,6 @@ class Protocol:
 
     process_per_move = False
     """True if each move starts a process, which gets the request as its arguments."""
-    hosted = False
-    """True if a script of ours reads and writes for the bot. The last word of `run` is the bot's file."""
     seconds: float | None = None
     """The time that `matchyard bot` takes for a move, where requests do not say."""
 
@@ -34,11 +33,13 @@ class Protocol:
     def plays(self, loaded: LoadedGame) -> bool:
         return self.name in loaded.definition.encodings
 
-    def takes_openings(self, loaded: LoadedGame) -> bool:
-        return self.name not in loaded.definition.encodings or self.encoding(loaded).gives_position
-
     def encoding(self, loaded: LoadedGame) -> Encoding[Any]:
-        return loaded.definition.encodings[self.name]
+        """Returns the game's encoding for this protocol, or one with the defaults if it has none."""
+        return loaded.definition.encodings.get(self.name) or Encoding()
+
+    def hosted_file(self, words: Sequence[str]) -> str | None:
+        """Returns the bot's file, if a script of ours loads it, and reads and writes for it."""
+        return None
 
     def command(self, words: Sequence[str]) -> list[str]:
         """Returns the command to start, given the words of `run`."""
@@ -47,6 +48,10 @@ class Protocol:
     def request(self, loaded: LoadedGame, ask: Ask[Any], told: int) -> list[str]:
         """Returns the lines or arguments to send. The process has been sent the first `told` steps."""
         return self.encoding(loaded).request(ask)
+
+    def split(self, line: str) -> list[str]:
+        """Returns the reply in a line of output, and after it any remarks for `check`."""
+        return [line]
 
     def move(self, loaded: LoadedGame, reply: str) -> Move | None:
         """Returns the reply in the game's notation, legal or not, or None if it cannot be read."""
@@ -64,8 +69,12 @@ class Protocol:
 
 def names(loaded: LoadedGame | None = None) -> list[str]:
     """Returns the names of all protocols, or of those that can play a game."""
-    found = sorted(file[:-3] for file in os.listdir(__path__[0]) if file.endswith(".py") and file[0] != "_")
-    return [name for name in found if loaded is None or find(name).plays(loaded)]
+    return [name for name in _files(__path__[0]) if loaded is None or find(name).plays(loaded)]
+
+
+@cache
+def _files(folder: str) -> list[str]:
+    return sorted(file[:-3] for file in os.listdir(folder) if file.endswith(".py") and file[0] != "_")
 
 
 def find(name: str, loaded: LoadedGame | None = None) -> Protocol:

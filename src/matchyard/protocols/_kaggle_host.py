@@ -1,5 +1,6 @@
 """Runs a Kaggle agent's file as a bot that answers one line of JSON with one line.
 
+A reply is the action, and then perhaps a tab and remarks for `matchyard check` on how Kaggle would differ.
 This is a script for the entry's own process and interpreter, so it uses the standard library alone.
 """
 
@@ -8,10 +9,14 @@ import json
 import os
 import sys
 import traceback
-from functools import partial
 from numbers import Real
 from types import ModuleType
 from typing import Any
+
+KAGGLE_FOLDER = "/kaggle_simulations"
+COMMON_KEYS = {"runTimeout": 1200, "agentTimeout": 60}  # Kaggle's values, which bind nobody here
+
+remarks: list[str] = []
 
 
 class Fields(dict[str, Any]):
@@ -26,64 +31,95 @@ class Fields(dict[str, Any]):
     __setattr__ = dict.__setitem__
 
 
-def load(path: str) -> Any:
-    """The file's `agent`, or else the last callable that it defines, such as a lambda or an object."""
+def load(path: str, chosen: str) -> Any:
+    """Returns the callable named `chosen`, or else the file's last one, as Kaggle does."""
     with open(path, "rb") as file:
         code = compile(file.read(), path, "exec")
     module = sys.modules["submission"] = ModuleType("submission")  # where dataclasses and pickle look
     module.__file__ = path
     exec(code, vars(module))
-    found = [each for each in vars(module).values() if callable(each) and not inspect.isclass(each)]
-    if not found:
-        sys.exit(f"{path} defines no function agent(observation, configuration).")
-    last, named = ([each for each in found if is_own(each)] or found)[-1], vars(module).get("agent")
-    is_model = not inspect.isroutine(named) and wraps_agent(last)
-    return named if any(each is named for each in found) and not is_model else last
+    found = {name: value for name, value in vars(module).items() if callable(value)}
+    if not found or (chosen and chosen not in found):
+        sys.exit(f"{path} defines no function {chosen or 'agent'}(observation, configuration).")
+    last = list(found)[-1]
+    agent = found[chosen or last]
+    if agent is not found[last]:
+        remarks.append(f'Kaggle would call "{last}", the last callable in the file.')
+    elif not chosen and found.get("agent", agent) is not agent:
+        remarks.append(
+            f'"agent" is passed over for "{last}", since Kaggle calls the last callable in the file. '
+            'If that is not meant, move "agent" to the end.'
+        )
+    if "__file__" in code.co_names:
+        remarks.append('Kaggle does not define __file__. Use configuration["__raw_path__"].')
+    return agent
 
 
-def wraps_agent(found: object) -> bool:
-    """An object named `agent` is often a model, to which a later function hands the observation."""
-    return inspect.isfunction(found) and found.__code__.co_argcount > 0 and "agent" in found.__code__.co_names
-
-
-def is_own(found: object) -> bool:
-    """False for what the file only imports."""
-    return isinstance(found, partial) or getattr(found, "__module__", None) == "submission"
+def argument_count(agent: Any) -> int:
+    """Kaggle counts the arguments in the agent's code, which goes wrong for a method or an object."""
+    count = min(agent.__code__.co_argcount, 2) if hasattr(agent, "__code__") else 2
+    try:
+        inspect.signature(agent).bind(*[None] * count)
+    except TypeError:
+        remarks.append(f"Kaggle would call this agent with {count} arguments, which it does not take.")
+        return 1 if count else 2
+    except ValueError:  # it has no signature to check
+        pass
+    return count
 
 
 def written(action: Any) -> str:
-    """A whole number is an action whatever its type: 3.0, an enum's member, or numpy's."""
+    if action is None:
+        remarks.append("It returned None, which is the action 0, as on Kaggle.")
+        return "0"
+    if isinstance(action, bool) or not isinstance(action, int):
+        kind = type(action).__name__
+        remarks.append(f"It returned a value of type {kind}, which would fail on Kaggle. Return int(action).")
     if isinstance(action, Real) and action % 1 == 0:
         return str(int(float(action)))
-    return " ".join(str(action).split())
+    return " ".join(str(action).split()) or repr(action)
 
 
-def takes_configuration(agent: Any) -> bool:
-    try:
-        inspect.signature(agent).bind(None, None)
-    except TypeError:
-        return False
-    return True
-
-
-def main(path: str) -> None:
-    replies = os.fdopen(os.dup(1), "w")
+def main(path: str, chosen: str) -> None:
+    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
     os.dup2(2, 1)  # what the agent prints is its log
     sys.stdout = sys.stderr
-    sys.path[0] = os.path.dirname(os.path.abspath(path))
-    agent = load(path)
-    count = 1 + takes_configuration(agent)
+    folder = os.path.dirname(os.path.abspath(path))
+    # The agent's folder comes last, so that a random.py in it does not replace the standard library's.
+    sys.path[:] = [
+        *(each for each in sys.path if each != os.path.dirname(os.path.realpath(__file__))),
+        folder,
+    ]
+    agent = load(path, chosen)
+    count, known = argument_count(agent), set(sys.modules)
     for line in sys.stdin:
         request = json.loads(line, object_hook=Fields)
-        action = agent(*(request.observation, request.configuration)[:count])
+        request.configuration.update(COMMON_KEYS, __raw_path__=os.path.abspath(path))
+        action = written(agent(*(request.observation, request.configuration)[:count]))
+        if len(sys.modules) != len(known):
+            for name in sys.modules.keys() - known:
+                if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:
+                    remarks.append(f'Kaggle finds "{name}" only while the file loads. Import it at the top.')
+            known = set(sys.modules)
         sys.stderr.flush()
-        print(written(action), file=replies, flush=True)
+        print(action, *remarks, sep="\t", file=replies, flush=True)
+        remarks.clear()
+
+
+def explained(error: Exception) -> str:
+    """Returns the traceback with the agent's own lines alone, and what may have caused it."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
+    if KAGGLE_FOLDER in str(error):
+        remarks.append(
+            f"{KAGGLE_FOLDER} exists only on Kaggle's servers. Here the agent's files are in its working "
+            'folder, and in both places they are beside configuration["__raw_path__"].'
+        )
+    return "\n".join(["".join(report.format()).rstrip(), *remarks])
 
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1])
-    except Exception as error:  # shown with the agent's own lines alone
-        report = traceback.TracebackException.from_exception(error)
-        report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
-        sys.exit("".join(report.format()).rstrip())
+        main(sys.argv[1], "".join(sys.argv[2:]))
+    except Exception as error:
+        sys.exit(explained(error))

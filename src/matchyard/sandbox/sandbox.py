@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -74,20 +74,29 @@ class Sandbox:
         self._reaped = 0.0
 
     @staticmethod
-    def acquire(files: Snapshot, access: Access, ram_mb: int, *, building: bool = False) -> "Sandbox":
+    def acquire(
+        files: Snapshot,
+        access: Access,
+        ram_mb: int,
+        *,
+        building: bool = False,
+        variables: Mapping[str, str] = {},
+    ) -> "Sandbox":
         access.require()
         try:
             sandbox = _idle.pop()
         except IndexError:
             sandbox = Sandbox()
         try:
-            sandbox._configure(files, access, ram_mb, building)
+            sandbox._configure(files, access, ram_mb, building, variables)
         except BaseException:
             sandbox.close()
             raise
         return sandbox
 
-    def _configure(self, files: Snapshot, access: Access, ram_mb: int, building: bool) -> None:
+    def _configure(
+        self, files: Snapshot, access: Access, ram_mb: int, building: bool, variables: Mapping[str, str]
+    ) -> None:
         self._access = access
         self._temporary.mkdir()
         files.write(self.folder)
@@ -97,8 +106,8 @@ class Sandbox:
         if access.confined:
             syscalls = confinement.syscall_filter(confinement.landlock_abi(), building=building)
             policy = confinement.Policy(system.readable(access.read, access.hidden), syscalls)
-        variables = system.environment(str(self._temporary), ram_mb, access.read if access.confined else None)
-        encoded = {os.fsencode(name): os.fsencode(value) for name, value in variables.items()}
+        usual = system.environment(str(self._temporary), ram_mb, access.read if access.confined else None)
+        encoded = {os.fsencode(name): os.fsencode(value) for name, value in {**usual, **variables}.items()}
         send(self.channel, Configure(encoded, bounds, policy))
 
     def start(self, command: Sequence[str], streams: list[int], *, again: bool) -> Meter:

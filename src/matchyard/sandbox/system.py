@@ -12,6 +12,8 @@ from functools import cache
 from glob import glob
 from pathlib import Path
 
+import platformdirs
+
 import matchyard
 
 _SYSTEM = """
@@ -82,7 +84,8 @@ def readable(granted: tuple[str, ...], hidden: tuple[str, ...]) -> list[str]:
     usual = [Path(path) for pattern in _SYSTEM.split() for path in glob(pattern)]
     usual += [path for prefix in prefixes for part in _PARTS for path in prefix.glob(part)]
     usual += [Path(matchyard.__file__).parent.parent, *Path(site.getuserbase()).glob("lib/python*")]
-    secrets = [Path(path).resolve() for path in (*hidden, tempfile.gettempdir())]
+    builds = platformdirs.user_cache_dir("matchyard")
+    secrets = [Path(path).resolve() for path in (*hidden, tempfile.gettempdir(), builds)]
     paths = {*_excluding(usual, [*secrets, Path.home().resolve()]), *_excluding(map(Path, granted), secrets)}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 

@@ -14,6 +14,8 @@ KAGGLE_SECONDS = 2
 
 
 class Kaggle(Encoding[Rack]):
+    differences = "Kaggle allows 2 s a move and 60 s of overage time; here a move has only --move-time."
+
     def request(self, ask: Ask[Rack]) -> list[str]:
         observation = {
             "board": [0 if seat is None else seat + 1 for row in ask.state.owners() for seat in row],

@@ -11,7 +11,7 @@ from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move
 from matchyard.core.moves import list_moves, next_steps
-from matchyard.games.ultimate.rules import PASS, Position, move_at, row_and_column, status
+from matchyard.games.ultimate.rules import PASS, Position, Ultimate, move_at, row_and_column, status
 
 _ARGUMENTS = (
     ("[XO0]", "the mark to move, X or O"),
@@ -62,6 +62,9 @@ class CodinGame(Encoding[Position]):
 
     gives_position = False
     _NO_MOVE = "-1 -1"
+
+    def first_move_seconds(self, game: Game[Position]) -> float | None:
+        return 1.0 if isinstance(game, Ultimate) and game.rules == "codingame" else None
 
     def request(self, ask: Ask[Position]) -> list[str]:
         last = ask.state.last

@@ -1,0 +1,61 @@
+"""Follows a program's data.txt through a game, so that only a whole version of it is kept."""
+
+import os
+from pathlib import Path
+
+from matchyard.core.errors import HostError
+from matchyard.entries.entry import NO_FILE
+
+MAX_BYTES = 16 * 2**20
+
+
+class DataFile:
+    """Call `keep` or `roll_back` each time that the program has ended.
+
+    None of its processes is left by then, so nothing can change between a check of the path and its use.
+    """
+
+    def __init__(self, path: Path, start: bytes | None) -> None:
+        self._path = path
+        self._start = NO_FILE if start is None else start
+        self._spoilt = False
+        self.whole: bytes | None = None
+        """The last whole version that the program left."""
+        self.problem = ""
+
+    def keep(self) -> None:
+        """Takes the file as whole, since the program exited by itself."""
+        if self._spoilt:
+            return
+        if (content := self._read()) is not None:
+            self.whole = content
+        else:
+            self._refuse(f"it is over {MAX_BYTES >> 20} MB or cannot be read")
+
+    def roll_back(self, how: str) -> None:
+        """Puts the last whole version back, since the program was killed. `how` says why."""
+        whole = self._start if self.whole is None else self.whole
+        if self._read() == whole:
+            return
+        self._refuse(f"it may be half written, since {how}")
+        try:
+            if self._path.parent.resolve() != self._path.parent:
+                raise NotADirectoryError
+            self._path.unlink(missing_ok=True)
+            if whole != NO_FILE:
+                self._path.write_bytes(whole)
+        except OSError:  # the program has put something in the way, so nothing later is trusted
+            self._spoilt = True
+
+    def _refuse(self, reason: str) -> None:
+        self.problem = f"{self._path.name} was not kept: {reason}. The last whole one stays."
+
+    def _read(self) -> bytes | None:
+        try:
+            if os.path.realpath(self._path) != str(self._path) or not self._path.is_file():
+                return NO_FILE
+            return self._path.read_bytes() if self._path.stat().st_size <= MAX_BYTES else None
+        except PermissionError:
+            return None
+        except OSError as error:
+            raise HostError(f"{self._path}: cannot read a bot's saved data: {error.strerror}.") from error
