@@ -1,15 +1,16 @@
-"""The instructions.txt of a classic Meta tic-tac-toe contest: a count, then each bot's name and command."""
+"""Reads a classic Meta tic-tac-toe contest's instructions.txt: a count, then each bot's name and command."""
 
-import glob
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from matchyard.core.errors import Mistake, unknown
+from matchyard.core.errors import HostError, Mistake, located, unknown
 from matchyard.entries.entry import Command, Program
 from matchyard.entries.reading import (
     DATA_FILE,
+    blaming_permissions,
     bot_settings,
     build_command,
     child,
@@ -18,6 +19,7 @@ from matchyard.entries.reading import (
     normal_name,
     protocol_name,
 )
+from matchyard.entries.root_files import RootFiles
 from matchyard.entries.settings import Memory, read_command, read_text
 from matchyard.sandbox.snapshot import Snapshot
 
@@ -34,30 +36,60 @@ class Instruction(Struct, frozen=True):
 
 def read_programs(path: Path, memory: Memory | None) -> dict[str, Program | Mistake]:
     """Returns each bot by name, or what is wrong with it. Raises Mistake if the file as a whole is wrong."""
-    programs: dict[str, Program | Mistake] = {}
+    bots, root = read_instructions(path), path.parent
     lines: dict[str, int] = {}
-    for bot in read_instructions(path):
+    commands: dict[str, Sequence[str]] = {}
+    for bot in bots:
         if (first := lines.setdefault(folded(bot.name), bot.name_line)) != bot.name_line:
             raise Mistake(f'{path}:{bot.name_line}: "{bot.name}" is a duplicate of the name on line {first}.')
         try:
-            programs[normal_name(bot.name)] = _program(path, bot, memory)
+            commands[bot.name] = read_command(bot.command, "").words
+        except Mistake:  # it is reported below, and meanwhile the bot's files stay its own
+            commands[bot.name] = bot.command.split()
+    root_files = RootFiles(root, commands)
+    homes = {bot.name: home for bot in bots if (home := child(root, bot.name)) and home.is_dir()}
+    programs: dict[str, Program | Mistake] = {}
+    for bot in bots:
+        try:
+            with located(f"{path}:{bot.name_line}"):
+                home = _home(root, bot.name, homes)
+            run = read_command(bot.command, f"{path}:{bot.command_line}")
+            with located(run.origin):
+                names = root_files.of(bot.name)
+            programs[normal_name(bot.name)] = _program(bot.name, home, run, names, memory)
+        except HostError:
+            raise
         except Mistake as mistake:
             programs[normal_name(bot.name)] = mistake
     return programs
 
 
-def _program(path: Path, bot: Instruction, memory: Memory | None) -> Program:
-    root = path.parent
-    home = child(root, bot.name)
-    if home is None or not home.is_dir():
-        problem = unknown("folder", bot.name, [each.name for each in children(root) if each.is_dir()])
-        raise Mistake(f"{path}:{bot.name_line}: each bot needs a folder of its name: {problem}")
-    run, file = read_command(bot.command, f"{path}:{bot.command_line}"), bot_settings(home)
+def _home(root: Path, name: str, homes: Mapping[str, Path]) -> Path:
+    """Returns a bot's folder. That may be a link, but not one that takes in the contest or a rival."""
+    if name not in homes:
+        problem = unknown("folder", name, [each.name for each in children(root) if each.is_dir()])
+        raise Mistake(f"each bot needs a folder of its name: {problem}")
+    home = homes[name]
+    if home.is_symlink():
+        real, root = home.resolve(), root.resolve()
+        targets = (real, Path(os.path.normpath(root / home.readlink())))
+        rivals = [rival for rival in homes.values() if rival != home]
+        holds = any(real in rival.resolve().parents for rival in rivals) or root.is_relative_to(real)
+        if holds or any(target.is_relative_to(root / rival.name) for rival in rivals for target in targets):
+            raise Mistake(
+                f"{home.name} is a link to the contest's or a rival's files. Make it a real folder."
+            )
+    return home
+
+
+@blaming_permissions()
+def _program(name: str, home: Path, run: Command, root_files: list[str], memory: Memory | None) -> Program:
+    file = bot_settings(home)
     if file.values.run is not None:
-        raise Mistake(f"{file.where('run')}: the command is in {path.name}. Remove this line.")
+        raise Mistake(f"{file.where('run')}: the command is in instructions.txt. Remove this line.")
     return Program(
-        normal_name(bot.name),
-        Snapshot.read(root, [home.name, *named_files(root, run)]),
+        normal_name(name),
+        Snapshot.read(home.parent, [home.name, *root_files]),
         run,
         build_command(file),
         protocol_name(file, PROTOCOL),
@@ -91,13 +123,3 @@ def read_instructions(path: Path) -> list[Instruction]:
         last = f' The last one, "{bots[-1].name}", is on line {bots[-1].name_line}.' if bots else ""
         raise Mistake(f"{path}:{first}: it announces {int(count)} bots, but {len(bots)} follow.{last}")
     return bots
-
-
-def named_files(root: Path, command: Command) -> list[str]:
-    """The files in the contest's root that a command names, Java's classes included."""
-    names = []
-    for word in map(os.path.normpath, command.words):
-        if "/" not in word and len(word) < 200 and not word.startswith("results.sqlite"):
-            inner = glob.glob(f"{glob.escape(word)}$*.class", root_dir=root)
-            names += [name for name in (word, f"{word}.class", *inner) if (root / name).is_file()]
-    return names
