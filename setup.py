@@ -12,6 +12,7 @@ another, the build joins their text, and their .pxd files, into one file under b
 import ast
 import os
 import runpy
+import shlex
 import shutil
 import sysconfig
 from pathlib import Path
@@ -106,8 +107,9 @@ class BuildModules(build_ext):
             nthreads=JOBS if len(joined) > 1 else 0,
         )
         sources = {each.name: each.sources for each in translated}
+        flags = FLAGS + shlex.split(os.environ.get("CFLAGS", ""))  # the last of two flags wins
         for each in self.extensions:
-            each.sources, each.extra_compile_args = sources[each.name], FLAGS
+            each.sources, each.extra_compile_args = sources[each.name], flags
         self.parallel = JOBS
         if self.inplace:  # pip offers a new folder each time, in which every module would be compiled again
             self.build_lib = "build/editable"
@@ -117,10 +119,11 @@ class BuildModules(build_ext):
 class BuildPackage(build_py):
     def run(self) -> None:
         """Also copies the examples into the package, for `matchyard examples`."""
+        package = Path(self.build_lib, "matchyard")
+        shutil.rmtree(package, ignore_errors=True)  # or files of an earlier version would be installed too
         super().run()
         leftovers = shutil.ignore_patterns("results.sqlite*", "__pycache__")
-        target = Path(self.build_lib, "matchyard/examples")
-        shutil.copytree("examples", target, ignore=leftovers, dirs_exist_ok=True)
+        shutil.copytree("examples", package / "examples", ignore=leftovers)
 
 
 if __name__ == "__main__":
