@@ -34,12 +34,18 @@ def final_value(outcome: Outcome, seat: cython.int) -> int:
 
 
 @cython.ccall
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def ply_earlier(value: cython.double) -> cython.double:
     """Returns the same value, seen from one ply further from the end."""
     return value - 1 if value > 1 else value + 1 if value < -1 else value
 
 
 @cython.ccall
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def ply_later(value: cython.double) -> cython.double:
     """Returns the inverse of `ply_earlier`."""
     return value + 1 if value > 1 else value - 1 if value < -1 else value

@@ -1,8 +1,10 @@
 # cython: language_level=3
 """One pass of alpha-beta in the cube, on bit sets and without the GIL.
 
-`AlphaBeta` deepens it, limits it and reads its values, which are those of search/values.py. The seats
+`AlphaBeta` deepens it, limits it and reads its values, which are those of search/scale.py. The seats
 alternate, so each value here is for the side to move (negamax).
+
+The generic `Minimax` cannot stand in for it: that calls the `Game` for a new Python state at every node.
 """
 
 import cython
@@ -17,7 +19,7 @@ from matchyard.compiled.pages import Pages
 from matchyard.games.cube.lattice import Lattice, only
 from matchyard.games.cube.prospects import estimate_of, lead_gained, lead_of, rank_cells, winning_cells
 from matchyard.search.budget import Budget
-from matchyard.search.scale import WIN
+from matchyard.search.scale import WIN, ply_earlier, ply_later
 
 ANY_DEPTH = cython.declare(cython.const[cython.int], 255)
 HASH_OWN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
@@ -37,15 +39,6 @@ Entry = cython.struct(
     depth=cython.uchar,
     cell=cython.uchar,
 )
-
-
-@cfunc
-@inline
-@nogil
-@exceptval(check=False)
-def shifted(value: cython.float, plies: cython.int) -> cython.float:
-    """Returns the same win or loss, seen from so many plies nearer to the end."""
-    return value + plies if value > 1 else value - plies if value < -1 else value
 
 
 @cfunc
@@ -122,15 +115,15 @@ class Search:
             value: cython.float = self.win if won else 0
             if self.longest:  # every end is a loss for the seat that searches
                 value = self.win if (popcount(at.own | at.other) - self.root_marks) % 2 else -self.win
-            result[0] = Result(shifted(value, -1), True, cell)
+            result[0] = Result(ply_earlier(value), True, cell)
             return 0
         lead = 0 if self.longest else at.lead + lead_gained(self.lattice, at.own, at.other, cell)
         if window.depth == 1:
             result[0] = Result(estimate_of(lead), False, cell)
             return 0
-        reply = Window(window.depth - 1, -shifted(window.beta, 1), -shifted(window.alpha, 1))
+        reply = Window(window.depth - 1, -ply_later(window.beta), -ply_later(window.alpha))
         self.search(Position(at.other, marks, -lead), reply, meter, result)
-        result.value, result.cell = shifted(-result.value, -1), cell
+        result.value, result.cell = ply_earlier(-result.value), cell
         return 0
 
     @cfunc
