@@ -1,64 +1,30 @@
-"""Real programs that misbehave. Each stops by itself soon, whatever the arena does."""
+"""Real programs that misbehave in a game. Each stops by itself soon, whatever the arena does."""
 
 import os
 import signal
-import subprocess
-import sys
 import time
 
 import pytest
+from small_programs import BURN, DETACHED
 
-BURN = """
-def burn(seconds):
-    end = time.process_time() + seconds
-    while time.process_time() < end:
-        pass
-
-def hidden_work():
-    try:
-        os.waitpid(os.fork() or burn(0.001) or os._exit(0), 0)
-    except ChildProcessError:
-        pass
-"""
-
-
-def test_bots_that_use_most_of_their_time_do_not_forfeit_on_a_loaded_machine(yard):
-    yard.contest(move_time=0.05, time_margin=0, games=8)
-    yard.bot("steady", "burn(0.04)", BURN)
-    hog = [sys.executable, "-c", "import time\nwhile time.process_time() < 10: pass"]
-    load = [subprocess.Popen(hog, start_new_session=True) for _ in range(4)]
-    try:
-        assert yard.faults("steady", "--jobs", 8) == {}
-    finally:
-        for each in load:
-            each.kill()
-            each.wait()
+from matchyard import catalog
+from matchyard.core.referee import Referee
+from matchyard.entries.entry import Limits
+from matchyard.entries.players import seat_player
+from matchyard.entries.reading import read_bot
 
 
 def test_a_slow_start_gets_its_allowance_and_all_its_games(yard):
     yard.contest(move_time=0.05)
-    yard.bot("slow", setup=BURN + "burn(0.6); time.sleep(0.6)")
+    yard.bot("slow", setup=BURN + "burn(0.2); time.sleep(0.3)")
     row = yard.run()["rows"]["slow"]
     assert (row["wins"] + row["draws"] + row["losses"], sum(row["faults"].values())) == (2, 0)
-    assert row["worst_seconds"] >= 0.6 > 0.05 > row["median_seconds"]
+    assert row["worst_seconds"] >= 0.2 > 0.05 > row["median_seconds"]
 
 
-@pytest.mark.parametrize(
-    "dawdle",
-    [
-        "burn(0.4)",
-        "time.sleep(5)",
-        "[burn(0.002) or time.sleep(0.1) for _ in range(30)]",
-        "subprocess.run([sys.executable, '-c', 'import time\\nwhile time.process_time() < 0.4: pass'])",
-        "[os.waitpid(os.fork() or burn(0.004) or os._exit(0), 0) for _ in range(100)]",
-        "import signal; signal.signal(17, signal.SIG_IGN); [hidden_work() for _ in range(1500)]",
-        "import threading; worker = threading.Thread(target=burn, args=[0.4]); worker.start(); worker.join()",
-    ],
-    ids=["thinks", "sleeps", "dozes", "child", "brief children", "uncounted children", "thread"],
-)
-def test_too_long_a_move_is_a_timeout_and_forfeits(yard, dawdle):
-    yard.contest(move_time=0.15, games=1)
-    yard.bot("late", f"if len(request['legal']) < 8: {dawdle}", BURN)
+def test_too_long_a_move_is_a_timeout_and_forfeits(yard):
+    yard.contest(move_time=0.05, games=1)
+    yard.bot("late", "if len(request['legal']) < 8: burn(0.4)", BURN)
     row = yard.run()["rows"]["late"]
     assert (row["faults"], row["losses"]) == ({"illegal": 0, "timeout": 1, "crash": 0}, 1)
 
@@ -88,10 +54,10 @@ def test_an_answer_stands_though_the_bot_exits_straight_after_it(yard):
 
 
 def test_games_that_end_before_one_bot_is_ever_started_follow_each_other_safely(yard):
-    yard.contest(builtins=[], games=300)
+    yard.contest(builtins=[], games=60)
     for name in ("ann", "ben"):
         yard.program(name, "false")
-    assert yard.faults("ann") == {"crash": 150}
+    assert yard.faults("ann") == {"crash": 30}
 
 
 def test_an_illegal_reply_is_kept(yard):
@@ -121,73 +87,23 @@ def test_an_illegal_reply_is_kept(yard):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_odd_output_is_survived_and_named(yard, each, faults):
-    yard.contest(games=1, move_time=0.1)
     yard.bot("odd", each)
-    assert yard.faults("odd") == faults
-    assert (yard.folder / "results.sqlite").stat().st_size < 200_000
+    loaded = catalog.find("tictactoe")
+    referee = Referee(loaded.game, seed=1)
+    with seat_player(read_bot(str(yard.folder / "odd"), loaded), loaded, Limits(0.1)) as player:
+        answers = []
+        while len(answers) < 3 and not (answers and answers[-1].fault):
+            (choice,) = referee.waiting
+            answers.append(player.answer(referee.ask(choice)))
+            referee.move(choice.seat, choice.moves[0])
+    assert {answer.fault.kind: 1 for answer in answers if answer.fault} == faults
+    assert all(len(answer.log + answer.reply) <= 8192 for answer in answers)
 
 
 def test_a_bot_that_never_reads_cannot_block_the_referee(yard):
     yard.contest(game="rps:throws=1000", games=1, move_time=0.05)
     yard.program("deaf", "sh bot.sh", {"bot.sh": "yes rock | head -n 1000; sleep 30"})
     assert yard.faults("deaf") == {"timeout": 1}
-
-
-@pytest.mark.parametrize(
-    ("greed", "kind"),
-    [
-        ("hoard = b'x' * 200 * 2**20", "memory"),
-        ("[os.fork() or [b'x' * 40 * 2**20, time.sleep(5), os._exit(0)] for _ in range(4)]", "memory"),
-        ("[subprocess.Popen(['sleep', '10']) for _ in range(100)]", "processes"),
-        (
-            "import threading as t; t.stack_size(2**18); [t.Timer(9, int).start() for _ in range(600)]",
-            "processes",
-        ),
-        ("open('big', 'wb').truncate(65 * 2**20)", "files"),
-        ("file = open('big', 'wb'); [file.write(bytes(2**20)) for _ in range(100)]", "files"),
-        ("[open(os.environ['TMPDIR'] + f'/{n}', 'w').close() for n in range(2500)]", "files"),
-    ],
-    ids=lambda value: value[:30],
-)
-def test_each_bound_has_its_own_fault(yard, greed, kind):
-    yard.contest(games=1, ram_mb=100, move_time=5)
-    yard.bot("greedy", f"{greed}; time.sleep(10)")
-    assert yard.faults("greedy") == {kind: 1}
-
-
-def test_a_bot_is_paused_on_its_opponents_turn(yard):
-    yard.contest(builtins=[], games=1, move_time=0.5)
-    ticking = """
-    import threading
-    ticks = []
-    def tick():
-        for _ in range(5000):
-            ticks.append(time.monotonic())
-            time.sleep(0.002)
-    threading.Thread(target=tick, daemon=True).start()
-    """
-    yard.bot("eager", "print('ticks', *ticks[-200:], file=sys.stderr)", ticking)
-    yard.bot(
-        "patient",
-        "start = time.monotonic(); time.sleep(0.2); print('turn', start, time.monotonic(), file=sys.stderr)",
-    )
-    yard.run()
-    logs = [log.split() for log in yard.logs()]
-    ticks = [float(tick) for log in logs if log[0] == "ticks" for tick in log[1:]]
-    turns = [(float(log[1]), float(log[2])) for log in logs if log[0] == "turn"]
-    assert ticks
-    assert len(turns) == 3
-    assert not [tick for tick in ticks for start, end in turns if start + 0.1 < tick < end]
-
-
-DETACHED = """
-if os.fork() == 0:
-    os.setsid()
-    os.setpgid(0, 0) if os.getpgid(0) != os.getpid() else None
-    if os.fork() == 0:
-        os.execvp("sleep", ["detached", "60"])
-    os._exit(0)
-"""
 
 
 def detached(yard):

@@ -90,6 +90,7 @@ def check_program(program: str, files: Snapshot, access: Access) -> None:
         if elsewhere := shutil.which(program):
             check_file(os.path.abspath(elsewhere), files, access)
         raise Mistake(f'the program "{program}" is neither on PATH nor in the entry.')
+    access.require_venv(program)
     check_file(program, files, access)
     if os.path.isabs(program):
         if not os.access(program, os.X_OK) or os.path.isdir(program):

@@ -1,5 +1,6 @@
 """Says how much memory, disk and processes a program may use, and catches it using more."""
 
+import errno
 import os
 import resource
 import shutil
@@ -32,11 +33,13 @@ class Bounds(Struct, frozen=True):
         """Sets hard limits on this process. They back up the checks below, which look only now and then.
 
         RLIMIT_DATA is set well above `ram`, since runtimes reserve far more than they touch.
+        It also covers the whole stack of each thread.
         """
+        stacks = self.threads * max(resource.getrlimit(resource.RLIMIT_STACK)[0], 8 * MB)
         for which, limit in (
             (resource.RLIMIT_CORE, 0),
             (resource.RLIMIT_FSIZE, self.disk + MB),
-            (resource.RLIMIT_DATA, max(4 * self.ram, 2048 * MB)),
+            (resource.RLIMIT_DATA, max(4 * self.ram, 2048 * MB) + stacks),
             (resource.RLIMIT_NOFILE, 1024),
         ):
             with suppress(ValueError, OSError):  # the host's own limit is already lower
@@ -55,9 +58,13 @@ class Bounds(Struct, frozen=True):
             return Violation("memory", f"used more than {self.ram // MB} MB of memory")
         return None
 
-    def check_folder(self, folder: str) -> Violation | None:
-        size = count = 0
-        pending = [folder]
+    def check_files(self, folder: str, tree: ProcessTree) -> Violation | None:
+        """Measures the files in `folder`, and those that were deleted from it but still take up space."""
+        try:
+            size = tree.deleted_bytes(folder)
+        except PermissionError:
+            return Violation("files", "hid its open files, so that they cannot be measured")
+        count, pending = 0, [folder]
         while pending:
             try:
                 with os.scandir(pending.pop()) as found:
@@ -72,6 +79,8 @@ class Bounds(Struct, frozen=True):
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
+                if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):  # the machine's trouble
+                    raise
                 return Violation("files", f"made a folder that cannot be measured: {error.strerror}")
         return (
             Violation("files", f"had more than {self.disk // MB} MB of files") if size > self.disk else None

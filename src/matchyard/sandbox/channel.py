@@ -1,6 +1,7 @@
 """Defines the messages between the runner and a supervisor, and carries them over a Unix socket."""
 
 import socket
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +16,7 @@ class Configure(Struct, tag=True):
     environment: dict[bytes, bytes]
     bounds: Bounds
     policy: Policy | None
+    core: int | None
 
 
 class Start(Struct, tag=True):
@@ -42,9 +44,24 @@ class Ended(Struct, tag=True):
     reaped: float
     """The CPU time of all the supervisor's children so far."""
     violation: Violation | None
+    cut_off: bool
+    """Whether a process that we killed had one of the entry's files open to write."""
+    disk_full: bool
+    """Whether the disk is full although the program has kept its bounds."""
 
 
-Message = Configure | Start | Stop | Ready | Ended
+class Failed(Struct, tag=True):
+    """Replaces Ready or Ended when the machine has let the supervisor down. No program can send one."""
+
+    errno: int
+    text: str
+
+
+class Listening(Struct, tag=True):
+    """Comes from a new child with the descriptor on which it asks to send signals."""
+
+
+Message = Configure | Start | Stop | Ready | Ended | Failed | Listening
 _decode = msgspec.msgpack.Decoder(Message).decode
 
 
@@ -58,11 +75,18 @@ def send(channel: socket.socket, message: Message, streams: list[int] | None = N
 
 
 def receive(channel: socket.socket) -> tuple[Message, list[int]]:
-    """Raises ConnectionError once the other end is gone."""
+    """Raises ConnectionError once the other end is gone, and OSError for a Failed."""
     head, streams, _, _ = socket.recv_fds(channel, 4, 3)
     body = b""
     while len(body) < int.from_bytes(head) or not head:
         if not head or not (part := channel.recv(int.from_bytes(head) - len(body))):
             raise ConnectionResetError("a bot's supervisor has ended")
         body += part
-    return _decode(body), streams
+    if isinstance(message := _decode(body), Failed):
+        raise OSError(message.errno, message.text)
+    return message, streams
+
+
+def send_failure(channel: socket.socket, error: OSError) -> None:
+    with suppress(OSError):
+        send(channel, Failed(error.errno or 0, error.strerror or str(error)))

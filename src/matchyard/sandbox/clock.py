@@ -2,46 +2,64 @@
 
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import psutil
 
 from matchyard.sandbox import crowding
 from matchyard.sandbox.portable import ProcessTree
 
+if TYPE_CHECKING:
+    from matchyard.sandbox.counter import CpuCounter
+
+ACCOUNT_ROUNDING = 0.02  # /proc rounds a parent's account down by up to two ticks
 WALL_FACTOR = 3
 HOPELESS_FACTOR = 300  # of the limit: a move ends here however busy the machine is
 
 
 class Meter:
-    """Counts the CPU seconds that one program and its descendants use."""
+    """Counts the CPU seconds that one program and its descendants use.
 
-    def __init__(self, tree: ProcessTree, reaped_before: float) -> None:
+    It adds up the clocks of the living and the accounts of those that have ended. A parent that ignores
+    SIGCHLD makes the kernel discard its children's accounts. The kernel's performance counter still has
+    their time. Without that counter, the time in which such children came and went is charged in full.
+    """
+
+    def __init__(self, tree: ProcessTree, reaped_before: float, counter: "CpuCounter | None") -> None:
         """`reaped_before` is the time of the supervisor's earlier children."""
-        self._tree = tree
-        self._reaped_before = reaped_before
+        self._tree, self._reaped_before = tree, reaped_before
+        self._counter = counter
         self._own: dict[int, float] = {}
-        self._last_seen = 0.0  # of processes that have ended
-        self._reaped = 0.0
+        self._last_seen = self._reaped = 0.0  # the time of ended processes, by our samples and by accounts
+        self._turnover = 0.0  # the wall time of samples in which processes ended
+        self._discards = False
+        self._used = 0.0
 
-    def read(self) -> float:
-        tree = self._tree
-        looked = tree.refresh()
-        before, self._own = self._own, {}
+    def read(self, passed: float = 0.0) -> float:
+        """`passed` is how long the program has been running since the last sample of this move."""
+        tree, before = self._tree, self._own
+        if tree.refresh() or len(before) != len(tree.members):
+            # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
+            reaped = sum(map(_reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
+            self._reaped = max(self._reaped, reaped)
+            rounding = ACCOUNT_ROUNDING * (len(tree.members) + 1)
+            self._discards |= tree.adopts_orphans and self._last_seen > self._reaped + rounding
+        self._own = {}
         for pid, member in tree.members.items():
             try:  # noqa: SIM105 (this runs at every move, and `suppress` is slow)
                 self._own[pid] = tree.cpu_time(member)
             except (psutil.Error, OSError):
                 pass
-        if looked or len(before) != len(self._own):
-            self._last_seen += sum(used for pid, used in before.items() if pid not in self._own)
-            self._reaped = sum(map(_reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
-        # The kernel forgets the time of a child whose parent ignores SIGCHLD, so our own count backs it up.
-        return sum(self._own.values()) + max(self._last_seen, self._reaped)
+        if before.keys() != self._own.keys() and (gone := before.keys() - self._own.keys()):
+            self._last_seen += sum(before[pid] for pid in gone)
+            self._turnover += passed
+        guess = self._turnover if self._discards and not self._counter else 0.0
+        return self.total(sum(self._own.values()) + max(self._last_seen, self._reaped, guess))
 
-    @property
-    def incomplete(self) -> bool:
-        """Whether children have ended without the kernel counting them, so that we have missed some time."""
-        return self._last_seen > self._reaped
+    def total(self, accounted: float) -> float:
+        """Returns the program's time so far, given the part of it that the accounts show."""
+        self._used = max(self._used, self._counter.correct(accounted) if self._counter else accounted)
+        return self._used
 
 
 def _reaped_time(process: psutil.Process) -> float:
@@ -60,18 +78,23 @@ class Deadline:
         self._started = self._checked = time.monotonic()
         self._wall = 0.0
 
+    def charge(self, used: float) -> float:
+        """Returns what the move costs, when the meter reads `used`."""
+        seconds = max(used - self._used_before, 0.0)
+        # Where a runtime's threads cannot be held to one core, a move still costs no more than its length.
+        return seconds if self._tree.one_core else min(seconds, time.monotonic() - self._started)
+
     def overrun(self) -> str | None:
         """Takes a sample. Says how the move has run out of time, if it has."""
-        members = set(self._tree.members)
-        now, used = time.monotonic(), self._meter.read()
-        passed, worked = now - self._checked, used - self._used
-        waited = self._tree.waited_for_core(passed, max(worked, 0), first=self._checked == self._started)
+        now = time.monotonic()
+        passed = now - self._checked
+        used = self._meter.read(passed)
+        waited = self._tree.waited_for_core(passed, used - self._used, first=self._checked == self._started)
         crowding.record(waited)
         self._checked, self._used = now, used
-        uncounted = self._meter.incomplete and self._tree.members.keys() != members
-        self._wall += passed if uncounted else passed - waited
-        if used - self._used_before > self._limit:
-            return too_slow(used - self._used_before, self._limit)
+        self._wall += passed - waited
+        if (seconds := self.charge(used)) > self._limit:
+            return too_slow(seconds, self._limit)
         if self._wall > WALL_FACTOR * self._limit or now - self._started > HOPELESS_FACTOR * self._limit + 10:
             return f"gave no answer in {now - self._started:.2f} s, most of it asleep or waiting for input"
         return None

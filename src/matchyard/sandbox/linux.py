@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from matchyard.sandbox.counter import CpuCounter
 from matchyard.sandbox.portable import ProcessTree
 
 STALE = 0.1  # seconds after which processes are listed again, whatever the kernel's counter says
@@ -19,7 +21,7 @@ _libc = ctypes.CDLL(None)
 
 
 class LinuxProcessTree(ProcessTree):
-    adopts_orphans = True
+    adopts_orphans = one_core = True
 
     def __init__(self, root: int) -> None:
         super().__init__(root)
@@ -39,6 +41,20 @@ class LinuxProcessTree(ProcessTree):
     def cpu_time(self, member: psutil.Process) -> float:
         return time.clock_gettime(~member.pid << 3 | 2)  # as clock_getcpuclockid(3); /proc has only ticks
 
+    def counter(self) -> CpuCounter | None:
+        with suppress(OSError):
+            return CpuCounter(self.root.pid)
+        return None
+
+    def deleted_bytes(self, folder: str) -> int:
+        sizes: dict[int, int] = {}  # by inode, so that a file held twice counts once
+        for pid in self.members:
+            for thread in _threads(pid)[-1:]:  # threads share their files, and the first may have ended
+                with suppress(FileNotFoundError, ProcessLookupError):
+                    for inode, size in _deleted_files(thread, folder):
+                        sizes[inode] = max(size, sizes.get(inode, 0))
+        return sum(sizes.values())
+
     def waited_for_core(self, passed: float, worked: float, *, first: bool) -> float:
         asleep = worked < passed / 2 and self.members and not any(map(_wants_core, self.members))
         return 0 if asleep else max(passed - worked, 0)
@@ -51,8 +67,10 @@ class LinuxProcessTree(ProcessTree):
     def become_supervisor(self) -> None:
         _libc.prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
 
-    def become_program(self) -> None:
-        super().become_program()
+    def become_program(self, core: int | None) -> None:
+        super().become_program(core)
+        if core is not None:
+            os.sched_setaffinity(0, [core])
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
@@ -61,6 +79,28 @@ def _threads(pid: int) -> list[str]:
     with suppress(FileNotFoundError, ProcessLookupError):
         return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
     return []
+
+
+def _deleted_files(thread: str, folder: str) -> Iterator[tuple[int, int]]:
+    """Yields the inode and size of each deleted file that a thread has mapped or open.
+
+    A mapping shows only as much of its file as it covers. PermissionError means that the thread hides them.
+    """
+    for line in Path(thread, "maps").read_bytes().splitlines():
+        if line.endswith(b" (deleted)") and os.fsencode(folder) in line:
+            addresses, _, _, _, inode = line.split()[:5]
+            start, end = (int(address, 16) for address in addresses.split(b"-"))
+            yield int(inode), end - start
+    device = os.stat(folder).st_dev
+    try:
+        for descriptor in os.listdir(f"{thread}/fd"):
+            with suppress(FileNotFoundError):
+                file = os.stat(f"{thread}/fd/{descriptor}")
+                if file.st_nlink == 0 and file.st_dev == device:
+                    yield file.st_ino, file.st_size
+    except PermissionError:
+        if Path(thread, "maps").read_bytes():  # otherwise it is only exiting
+            raise
 
 
 def _wants_core(pid: int) -> bool:

@@ -9,8 +9,12 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import psutil
+
+if TYPE_CHECKING:
+    from matchyard.sandbox.counter import CpuCounter
 
 FORGET = 2.0  # seconds without a listing after which a stranger's number may have been reused
 STALLED = 1.0  # seconds within which even a crowded machine gives every thread a turn
@@ -20,6 +24,8 @@ class ProcessTree:
     """All the descendants of a supervisor. The supervisor and the runner each keep one."""
 
     adopts_orphans = False
+    one_core = False
+    """Whether a game's programs are held to one core."""
 
     def __init__(self, root: int) -> None:
         self.root = psutil.Process(root)
@@ -79,6 +85,14 @@ class ProcessTree:
     def cpu_time(self, member: psutil.Process) -> float:
         return sum(member.cpu_times()[:2])
 
+    def counter(self) -> "CpuCounter | None":
+        """Returns a new counter for the time of the root's programs, where the system offers one."""
+        return None
+
+    def deleted_bytes(self, folder: str) -> int:
+        """Returns the size of the files that members have deleted from `folder`, but still hold."""
+        return 0
+
     def waited_for_core(self, passed: float, worked: float, *, first: bool) -> float:
         """Returns how much of the last `passed` seconds of a move the program spent waiting for a core.
 
@@ -100,6 +114,6 @@ class ProcessTree:
     def become_supervisor(self) -> None:
         """Prepares this process to be the root."""
 
-    def become_program(self) -> None:
+    def become_program(self, core: int | None) -> None:
         """Prepares this process, a new child of the root, to run a program."""
         os.setsid()

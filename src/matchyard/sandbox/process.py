@@ -5,9 +5,12 @@ import select
 import signal
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
+from matchyard.core.errors import HostError
+from matchyard.sandbox import host
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.channel import Ended
 from matchyard.sandbox.clock import Deadline, too_slow
@@ -27,7 +30,7 @@ class Reply(Struct):
     status: int | None = None
     """Set if it has ended by itself."""
     cut_off: bool = False
-    """Whether it was killed, by us or by a signal, so that a file it was writing may be incomplete."""
+    """Whether it, or a child that was writing, was killed, so that its files may be incomplete."""
 
 
 class Process:
@@ -38,6 +41,13 @@ class Process:
     ) -> None:
         """With `merge_output`, stdout goes to the log. With `again`, the sandbox prepares another start."""
         self._sandbox = sandbox
+        try:
+            self._start(command, merge_output, again)
+        except OSError as error:
+            raise host.explain(error) from None
+
+    def _start(self, command: Sequence[str], merge_output: bool, again: bool) -> None:
+        sandbox = self._sandbox
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
         self._poll = select.poll()
@@ -48,7 +58,7 @@ class Process:
             os.set_blocking(stream, False)
         self._output = self._log = b""
         self._used = 0.0
-        self._paused = False
+        self._paused = self._closed = False
         self._ended: Ended | None = None
         try:
             self._meter = sandbox.start(
@@ -60,25 +70,36 @@ class Process:
 
     def ask(self, request: bytes, limit: float) -> Reply:
         """Sends a request and waits for one line, then pauses the program until the next request."""
-        self._resume()
         return self._wait(request, limit, one_line=True)
 
     def finish(self, limit: float) -> Reply:
         """Ends the program's input, and waits for it to exit. The text is all that it has left on stdout."""
         self._close(self._in)
-        self._resume()
         return self._wait(b"", limit, one_line=False)
 
     def end(self) -> None:
+        """Kills the program if it is still running. A second call does nothing."""
+        first, self._closed = not self._closed, True
         try:
-            if self._sandbox.running:
+            if first and self._sandbox.running:
                 self._sandbox.stop()
+        except OSError as error:
+            raise host.explain(error) from None
         finally:
             for stream in list(self._open):
                 self._close(stream)
 
     def _wait(self, unsent: bytes, limit: float, *, one_line: bool) -> Reply:
-        deadline = Deadline(self._sandbox.tree, self._meter, self._used, limit)
+        self._deadline = Deadline(self._sandbox.tree, self._meter, self._used, limit)
+        try:
+            self._resume()
+            return self._converse(unsent, limit, one_line)
+        except (OSError, HostError) as error:
+            with suppress(HostError):
+                self.end()
+            raise host.explain(error) if isinstance(error, OSError) else error from None
+
+    def _converse(self, unsent: bytes, limit: float, one_line: bool) -> Reply:
         check_at = time.monotonic() + TICK
         while True:
             unsent = unsent and self._write(unsent)
@@ -93,7 +114,7 @@ class Process:
                 return self._exited(self._ended, limit)
             if time.monotonic() > check_at:
                 check_at = time.monotonic() + TICK
-                if overrun := deadline.overrun():
+                if overrun := self._deadline.overrun():
                     return self._failed(Violation("timeout", overrun))
             for stream, _ in self._poll.poll(1 if unsent else TICK * 1000):
                 if stream == self._channel:
@@ -152,19 +173,19 @@ class Process:
 
     def _answered(self, line: bytes, limit: float) -> Reply:
         tree = self._sandbox.tree
-        used = self._ended.seconds if self._ended else self._meter.read()
+        used = self._meter.total(self._ended.seconds) if self._ended else self._meter.read()
         self._paused = True
         tree.signal(signal.SIGSTOP)
         if tree.refresh():  # a process was born as we looked
             tree.signal(signal.SIGSTOP)
-        seconds, self._used = max(used - self._used, 0.0), used
+        seconds, self._used = self._deadline.charge(used), used
         if seconds > limit:
             self.end()
             return self._reply(line, seconds, Violation("timeout", too_slow(seconds, limit)))
         return self._reply(line, seconds)
 
     def _failed(self, violation: Violation) -> Reply:
-        seconds = max(self._meter.read() - self._used, 0.0)
+        seconds = self._deadline.charge(self._meter.read())
         if self._sandbox.running:
             violation = self._sandbox.stop().violation or violation
         self._drain()
@@ -173,7 +194,7 @@ class Process:
 
     def _exited(self, ended: Ended, limit: float) -> Reply:
         self.end()
-        seconds = max(ended.seconds - self._used, 0.0)
+        seconds = self._deadline.charge(self._meter.total(ended.seconds))
         violation = ended.violation or (
             Violation("timeout", too_slow(seconds, limit)) if seconds > limit else None
         )
@@ -183,7 +204,7 @@ class Process:
         self, text: bytes, seconds: float, violation: Violation | None = None, status: int | None = None
     ) -> Reply:
         log, self._log = self._log, b""
-        cut_off = violation is not None or (status or 0) < 0
+        cut_off = bool(violation or (status or 0) < 0 or (self._ended and self._ended.cut_off))
         shown = text[:LOG_TAIL].decode(errors="replace").strip().removeprefix("\ufeff")
         return Reply(shown, log.decode(errors="replace"), seconds, violation, status, cut_off)
 

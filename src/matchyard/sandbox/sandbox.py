@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,8 +15,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from matchyard.core.errors import Mistake
-from matchyard.sandbox import backend, confinement, system
+from matchyard.core.errors import HostError, Mistake
+from matchyard.sandbox import backend, confinement, host, system
 from matchyard.sandbox.bounds import MB, Bounds, wipe
 from matchyard.sandbox.channel import Configure, Ended, Ready, Start, Stop, receive, send
 from matchyard.sandbox.clock import Meter
@@ -38,9 +39,22 @@ class Access(Struct, frozen=True):
 
     def require(self) -> None:
         if self.confined and (obstacle := confinement.obstacle()):
-            raise Mistake(
+            raise HostError(
                 f"Entries cannot be confined here: {obstacle}. If you trust them all, add --unconfined. "
                 "Built-in bots and Core War need no confinement."
+            )
+
+    def require_venv(self, program: str) -> None:
+        """Raises HostError if `program` is the interpreter of a venv that the host has not granted."""
+        venv = Path(program).parent.parent
+        if not venv.is_absolute() or not os.path.isfile(venv / "pyvenv.cfg") or not os.path.isfile(program):
+            return
+        if not self.can_read(str(venv / "pyvenv.cfg")):
+            if any(venv.resolve().is_relative_to(Path(path).resolve()) for path in self.hidden):
+                raise Mistake(f"{program} is inside the contest's folder. Name it by a relative path.")
+            raise HostError(
+                f"{program} belongs to a virtual environment that confined entries cannot read. "
+                f'Activate it before the run, or grant it with read = ["{venv}"] in contest.toml.'
             )
 
     def can_read(self, path: str) -> bool:
@@ -56,19 +70,25 @@ class Sandbox:
     """Get one from `acquire`, and `release` it after. Sandboxes start slowly, so they are reused."""
 
     def __init__(self) -> None:
+        host.check()
         self.channel, theirs = socket.socketpair()
         with theirs:
             self._supervisor = subprocess.Popen(
-                [sys.executable, "-P", "-m", "matchyard.sandbox.supervisor"],
+                [sys.executable, "-P", "-m", "matchyard.sandbox.supervisor", tempfile.gettempdir()],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,  # beyond Ctrl-C, and a kill of the runner's group
             )
         _all.add(self)
-        ready = receive(self.channel)[0]
-        assert isinstance(ready, Ready)
-        self.folder = Path(os.fsdecode(ready.folder), "entry")
-        self.tree = backend.process_tree(self._supervisor.pid)
+        try:
+            ready = receive(self.channel)[0]
+            assert isinstance(ready, Ready)
+            self.folder = Path(os.fsdecode(ready.folder), "entry")
+            self.tree = backend.process_tree(self._supervisor.pid)
+            self._counter = self.tree.counter()
+        except BaseException:
+            self.close()
+            raise
         self.running = False
         self._temporary = self.folder.with_name("tmp")
         self._reaped = 0.0
@@ -82,44 +102,63 @@ class Sandbox:
         building: bool = False,
         variables: Mapping[str, str] = {},
     ) -> "Sandbox":
+        """Returns a sandbox with a fresh copy of `files`, or raises HostError.
+
+        `variables` are added to the environment of its programs.
+        """
         access.require()
         try:
-            sandbox = _idle.pop()
-        except IndexError:
-            sandbox = Sandbox()
-        try:
-            sandbox._configure(files, access, ram_mb, building, variables)
-        except BaseException:
-            sandbox.close()
-            raise
+            try:
+                sandbox = _idle.pop()
+            except IndexError:
+                sandbox = Sandbox()
+            try:
+                sandbox._configure(files, access, ram_mb, building, variables)
+            except BaseException:
+                sandbox.close()
+                raise
+        except OSError as error:
+            raise host.explain(error) from None
         return sandbox
 
     def _configure(
         self, files: Snapshot, access: Access, ram_mb: int, building: bool, variables: Mapping[str, str]
     ) -> None:
         self._access = access
+        self._claim = None
+        if self.tree.one_core and not building:
+            from matchyard.sandbox import cores
+
+            self._claim = cores.claim()
+        self._core = self._claim.core if self._claim else None
         self._temporary.mkdir()
         files.write(self.folder)
-        spare = 10 if building else 1
-        bounds = Bounds(ram_mb * MB, files.size + spare * SPARE_DISK, files.count + spare * SPARE_FILES)
+        disk, count = SPARE_DISK, SPARE_FILES
+        if building:  # ten times as much, but never enough to fill the disk
+            free_bytes, free_files = host.free_space(str(self.folder))
+            disk = max(disk, min(10 * disk, free_bytes // 2))
+            count = max(count, min(10 * count, free_files // 2))
+        bounds = Bounds(ram_mb * MB, files.size + disk, files.count + count)
         policy = None
         if access.confined:
-            syscalls = confinement.syscall_filter(confinement.landlock_abi(), building=building)
-            policy = confinement.Policy(system.readable(access.read, access.hidden), syscalls)
+            policy = confinement.policy(system.readable(access.read, access.hidden), building=building)
         usual = system.environment(str(self._temporary), ram_mb, access.read if access.confined else None)
         encoded = {os.fsencode(name): os.fsencode(value) for name, value in {**usual, **variables}.items()}
-        send(self.channel, Configure(encoded, bounds, policy))
+        send(self.channel, Configure(encoded, bounds, policy, self._core))
 
     def start(self, command: Sequence[str], streams: list[int], *, again: bool) -> Meter:
         program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
+        words = [program, *system.runtime_options(program), *command[1:]]
         self.tree.members.clear()
         self.running = True
+        if self._counter:
+            self._counter.restart(self._core)
         send(
             self.channel,
-            Start([os.fsencode(word) for word in (program, *command[1:])], again),
+            Start([os.fsencode(word) for word in words], again),
             streams,
         )
-        return Meter(self.tree, self._reaped)
+        return Meter(self.tree, self._reaped, self._counter)
 
     def wait(self) -> Ended:
         """Returns once the program and its descendants are gone: at once, if `channel` is readable."""
@@ -127,13 +166,17 @@ class Sandbox:
         assert isinstance(ended, Ended)
         self.running, self._reaped = False, ended.reaped
         self.tree.members.clear()
+        if ended.disk_full:  # whatever the program did may be due to that
+            raise host.disk_error()
         return ended
 
     def stop(self) -> Ended:
-        send(self.channel, Stop())
+        with suppress(ConnectionError):  # the supervisor may have left a Failed
+            send(self.channel, Stop())
         return self.wait()
 
     def release(self) -> None:
+        self._claim = None
         if self.running or self._supervisor.poll() is not None:  # something went wrong, so start afresh
             self.close()
             return
@@ -143,6 +186,7 @@ class Sandbox:
 
     def close(self) -> None:
         _all.discard(self)
+        self._claim = None
         self.channel.close()
         killed = self._supervisor.wait() < 0
         with suppress(AttributeError):  # the supervisor never got ready
@@ -151,6 +195,8 @@ class Sandbox:
                 self.tree.signal(signal.SIGKILL)
                 wipe(str(self.folder.parent))
             self.tree.close()
+            if self._counter:
+                self._counter.close()
 
 
 _all: set[Sandbox] = set()

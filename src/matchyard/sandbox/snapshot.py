@@ -1,4 +1,4 @@
-"""An entry's files, held in memory. A link stays a link, and is never followed."""
+"""Holds an entry's files in memory. A link stays a link, and is never followed."""
 
 import os
 import unicodedata
@@ -14,6 +14,7 @@ from matchyard.core.errors import Mistake
 MAX_BYTES = 256 * 2**20
 MAX_FILES = 20_000
 MAX_DEPTH = 50
+MAX_PATH, MAX_NAME = 2_000, 255  # bytes; a longer one might not fit in a sandbox's folder
 _IGNORED = {"__pycache__", ".git", ".DS_Store"}
 
 
@@ -23,7 +24,7 @@ class Snapshot(Struct, frozen=True):
 
     @classmethod
     def read(cls, root: Path, names: Iterable[str] | None = None) -> "Snapshot":
-        """All of `root`, or only the files and folders that `names` has, which are the host's to link."""
+        """Reads all of `root`, or only `names`. The host chose those, so they may be links to folders."""
         items: dict[str, bytes | str | None] = {}
         size = 0
         chosen = set(names or ())
@@ -49,10 +50,13 @@ class Snapshot(Struct, frozen=True):
         joined = {unicodedata.normalize("NFC", name): item for name, item in items.items()}
         if len(joined) < len(items):
             raise Mistake(f"{root}: two names in it differ only in how their accents are stored. Rename one.")
+        for name in joined:
+            if len(os.fsencode(name)) > MAX_PATH or len(os.fsencode(os.path.basename(name))) > MAX_NAME:
+                raise Mistake(f"{root}: the path {name[:60]}... is too long. Shorten it.")
         return cls(joined)
 
     def write(self, root: Path) -> None:
-        """Every file gets the run bit, which archives and confined compilers lose."""
+        """Writes the files. Each gets the run bit, which archives and confined compilers lose."""
         root.mkdir()
         for name, item in self.items.items():
             path = f"{root}/{name}"
@@ -73,13 +77,13 @@ class Snapshot(Struct, frozen=True):
         return item if isinstance(item, bytes) else None
 
     def has(self, name: str) -> bool:
-        """Whether a path exists, or may through a link."""
+        """Says whether a path exists, or may through a link."""
         path = Path(os.path.normpath(name))
         linked = any(isinstance(self.items.get(str(parent)), str) for parent in path.parents)
         return str(path) in self.items or str(path) == "." or linked
 
     def replacing(self, name: str, content: bytes | None) -> "Snapshot":
-        """The same with one file set, or with None left out, whatever stood under its name."""
+        """Returns a copy in which `name` has this content, or is left out if that is None."""
         items = {key: item for key, item in self.items.items() if not f"{key}/".startswith(f"{name}/")}
         if content is not None and ("/" not in name or items.get(os.path.dirname(name), "") is None):
             items[name] = content

@@ -12,16 +12,20 @@ import socket
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NoReturn
 
+import psutil
+
+from matchyard.sandbox import host, signals
 from matchyard.sandbox.backend import process_tree
 from matchyard.sandbox.bounds import Violation, wipe
-from matchyard.sandbox.channel import Configure, Ended, Ready, Start, receive, send
+from matchyard.sandbox.channel import Configure, Ended, Listening, Ready, Start, receive, send, send_failure
 from matchyard.sandbox.confinement import Confiner
 
 TICK = 0.02
 FOLDER_TICK = 0.2
+CANNOT_START = 127
 
 
 class Supervisor:
@@ -42,7 +46,9 @@ class Supervisor:
                     self._configure(message)
                 elif isinstance(message, Start):
                     send(self._channel, self._run(message, streams))
-                    if message.again:  # forking and confining are most of the cost of a start
+                    if (
+                        message.again and not self._emptied
+                    ):  # forking and confining are most of the cost of a start
                         self._spare = self._fork()
         finally:
             self._drop_spare()
@@ -52,6 +58,7 @@ class Supervisor:
         if self._confiner:
             self._confiner.close()
         self._terms, self._confiner = terms, None
+        self._emptied: Violation | None = None
 
     def _drop_spare(self) -> None:
         if self._spare:
@@ -61,18 +68,50 @@ class Supervisor:
 
     def _run(self, start: Start, streams: list[int]) -> Ended:
         before = _reaped_time()
-        (program, link), self._spare, self._status = self._spare or self._fork(), None, None
-        try:
-            with link:
-                send(link, start, streams)
+        if self._emptied:  # its files are gone, so it cannot start again in this game
             for stream in streams:
                 os.close(stream)
-            violation = self._watch(program)
-        finally:
-            self._kill_all(program)
-        violation = violation or self._terms.bounds.check_folder(self._folder)
-        reaped = _reaped_time()
-        return Ended(self._status or 0, reaped - before, reaped, violation)
+            return Ended(0, 0.0, before, self._emptied, cut_off=True, disk_full=False)
+        (program, link), self._spare, self._status = self._spare or self._fork(), None, None
+        with link:
+            try:
+                asks = self._terms.policy and self._terms.policy.signals
+                listeners = receive(link)[1] if asks else []
+                with suppress(ConnectionError):  # the child has failed, and says why below
+                    send(link, start, streams)
+                for stream in streams:
+                    os.close(stream)
+                violation = self._watch(program, listeners)
+                cut_off = self._files_in_use(program)
+            finally:
+                self._kill_all(program)
+            if self._status == CANNOT_START:
+                with suppress(
+                    ConnectionError
+                ):  # the link closes before a program runs, so this is not forged
+                    receive(link)
+        excess = self._terms.bounds.check_files(self._folder, self._tree)
+        disk_full = not host.has_space(self._folder)
+        if disk_full and excess:  # other games need the space now
+            self._emptied = excess
+            wipe(f"{self._folder}/entry")
+            wipe(f"{self._folder}/tmp")
+        violation, reaped = violation or excess, _reaped_time()
+        return Ended(
+            self._status or 0, reaped - before, reaped, violation, cut_off, disk_full and not violation
+        )
+
+    def _files_in_use(self, program: int) -> bool:
+        """Says whether a process that is still running has one of the entry's files open to write."""
+        if not self._reap(program) and self._tree.adopts_orphans:
+            return False
+        self._tree.refresh(enough=self._terms.bounds.processes)
+        for member in self._tree.members.values():
+            with suppress(psutil.Error):
+                for file in member.open_files():
+                    if file.path.startswith(f"{self._folder}/entry/") and getattr(file, "mode", "") != "r":
+                        return True
+        return False
 
     def _fork(self) -> tuple[int, socket.socket]:
         """Returns a confined child, and the socket on which it waits for a Start."""
@@ -84,44 +123,53 @@ class Supervisor:
             return child, link
         try:
             link.close()
-            self._tree.become_program()
+            self._tree.become_program(self._terms.core)
             self._terms.bounds.impose()
             if self._confiner:
-                self._confiner.apply()
+                self._confiner.apply(lambda listeners: send(its_link, Listening(), listeners))
             start, streams = receive(its_link)
             assert isinstance(start, Start)
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
                 os.close(stream)
-            os.chdir(f"{self._folder}/entry")
-            os.execve(start.command[0], start.command, self._terms.environment)
-        except ConnectionError:
-            pass
-        except (OSError, ValueError) as error:
-            os.write(2, f"cannot start the program: {error}\n".encode())
+            try:
+                os.chdir(f"{self._folder}/entry")
+                os.execve(start.command[0], start.command, self._terms.environment)
+            except (OSError, ValueError) as error:  # the entry's own doing
+                os.write(2, f"cannot start the program: {error}\n".encode())
+        except OSError as error:
+            send_failure(its_link, error)
         finally:
-            os._exit(127)
+            os._exit(CANNOT_START)
 
-    def _watch(self, program: int) -> Violation | None:
+    def _watch(self, program: int, listeners: list[int]) -> Violation | None:
         """Returns when the program's first process ends, it breaks a bound, or the runner says stop."""
-        bounds = self._terms.bounds
-        exits = self._tree.exit_notices(program)
-        measure_at = time.monotonic() + FOLDER_TICK
+        bounds, exits = self._terms.bounds, self._tree.exit_notices(program)
+        events = select.poll()
+        for each in (self._channel.fileno(), *exits, *listeners):
+            events.register(each, select.POLLIN)
+        check_at, measure_at = time.monotonic() + TICK, time.monotonic() + FOLDER_TICK
         try:
             while True:
-                if self._channel.fileno() in select.select([self._channel.fileno(), *exits], [], [], TICK)[0]:
-                    receive(self._channel)
-                    return None
+                for source, event in events.poll(TICK * 1000):
+                    if source == self._channel.fileno():
+                        receive(self._channel)
+                        return None
+                    if source in listeners and event & select.POLLIN:
+                        signals.answer(source, program)
                 if not self._reap(program) or self._status is not None:
                     return None
+                if (now := time.monotonic()) < check_at:
+                    continue
+                check_at = now + TICK
                 if violation := bounds.check_tree(self._tree):
                     return violation
-                if (now := time.monotonic()) > measure_at:
-                    if violation := bounds.check_folder(self._folder):
+                if now > measure_at or not host.has_space(self._folder):
+                    if violation := bounds.check_files(self._folder, self._tree):
                         return violation
                     measure_at = now + max(FOLDER_TICK, 20 * (time.monotonic() - now))
         finally:
-            for each in exits:
+            for each in (*exits, *listeners):
                 os.close(each)
 
     def _reap(self, program: int) -> bool:
@@ -153,12 +201,14 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, lambda *_: None)  # a program would inherit SIG_IGN, but not a handler
-    folder = os.path.realpath(tempfile.mkdtemp(prefix="matchyard-"))
-    try:
-        with suppress(ConnectionError):
-            Supervisor(socket.socket(fileno=0), folder).serve()
-    finally:
-        wipe(folder)
+    channel = socket.socket(fileno=0)
+    with ExitStack() as cleanup:
+        try:
+            folder = os.path.realpath(tempfile.mkdtemp(prefix="matchyard-", dir=sys.argv[1]))
+            cleanup.callback(wipe, folder)
+            Supervisor(channel, folder).serve()
+        except OSError as error:
+            send_failure(channel, error)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,8 @@ _SYSTEM = """
 _INTERPRETERS = (
     "python3 python pypy3 node deno bun java perl ruby php lua bash sh cc c++ clang rustc ghc make"
 )
+# These tell runtimes that they have one core. Their idle threads spin, and the bot would be charged for it.
+_CORE_COUNTS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS GOMAXPROCS DOTNET_PROCESSOR_COUNT PYTHON_CPU_COUNT"
 # A version manager puts a shim on PATH, which is slow and reads the host's settings. These commands make
 # the program behind it print its own folder, and then any other installation that it draws on.
 _PYTHON = "import os, site, sys; print(os.path.dirname(sys.executable), sys.base_prefix, sep='\\n')"
@@ -124,18 +126,21 @@ def _links_to_readable(folder: str, name: str, granted: tuple[str, ...]) -> bool
     return os.path.islink(path) and can_read(path, readable(granted, ()))
 
 
+def runtime_options(program: str) -> list[str]:
+    """Returns options that tell a runtime of its one core, where it takes none from the environment."""
+    return ["--single-threaded-gc"] if os.path.basename(program) in ("node", "nodejs") else []
+
+
 def environment(temporary: str, ram_mb: int, granted: tuple[str, ...] | None) -> dict[str, str]:
     """Returns a bot's variables. Only an unconfined one, whose `granted` is None, also gets the host's."""
     return {
         "LANG": "C.UTF-8",
         "HOME": temporary,
         "PYTHONUSERBASE": site.getuserbase(),
-        # Idle threads in these pools spin, and the bot would be charged for it.
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
+        **dict.fromkeys(_CORE_COUNTS.split(), "1"),
         # Java would size its heap by the whole machine, and ignores TMPDIR.
         "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={ram_mb}m -XX:MaxRAMPercentage=60 -XX:-UsePerfData "
-        f'-XX:-UseContainerSupport -Djava.io.tmpdir="{temporary}"',
+        f'-XX:ActiveProcessorCount=1 -XX:-UseContainerSupport -Djava.io.tmpdir="{temporary}"',
         **(os.environ if granted is None else {}),
         "TMPDIR": temporary,
         "PATH": search_path(granted),
