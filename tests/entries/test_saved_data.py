@@ -50,7 +50,7 @@ def test_a_file_is_kept_when_its_writer_exits_by_itself(bench, end):
 )
 def test_a_file_is_not_kept_when_its_writer_is_cut_off(bench, script, cause):
     saved = play(bench, script)[1]
-    assert saved.data is None
+    assert saved.data == b"old"
     assert saved.problem.startswith("data.txt was not kept: it may be half written")
     assert cause in saved.problem
 
@@ -80,11 +80,11 @@ def test_an_argv_bot_goes_on_from_its_last_whole_file(bench):
 def test_a_first_file_that_is_cut_off_is_removed(bench):
     script = f"ls data.txt >&2 2>/dev/null; {HALF}; kill -KILL $$"
     answers, saved = play(bench, script, moves=2, data=NO_FILE, protocol="argv", seconds=5)
-    assert ([answer.log for answer in answers], saved.data) == (["", ""], None)
+    assert ([answer.log for answer in answers], saved.data) == (["", ""], NO_FILE)
 
 
 def test_the_last_whole_file_is_not_put_back_through_a_link(bench):
     bench.write("outside", "the host's")
     script = f"rm data.txt; ln -s {Path('outside').resolve()} data.txt; kill -KILL $$"
-    assert play(bench, script, protocol="argv", seconds=5)[1].data is None
+    assert play(bench, script, protocol="argv", seconds=5)[1].data == b"old"
     assert Path("outside").read_text() == "the host's"

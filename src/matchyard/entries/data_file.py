@@ -17,10 +17,9 @@ class DataFile:
 
     def __init__(self, path: Path, start: bytes | None) -> None:
         self._path = path
-        self._start = NO_FILE if start is None else start
         self._spoilt = False
-        self.whole: bytes | None = None
-        """The last whole version that the program left."""
+        self.whole = NO_FILE if start is None else start
+        """The last whole version, which at first is the one that the game started with."""
         self.problem = ""
 
     def keep(self) -> None:
@@ -34,16 +33,15 @@ class DataFile:
 
     def roll_back(self, how: str) -> None:
         """Puts the last whole version back, since the program was killed. `how` says why."""
-        whole = self._start if self.whole is None else self.whole
-        if self._read() == whole:
+        if self._read() == self.whole:
             return
         self._refuse(f"it may be half written, since {how}")
         try:
             if self._path.parent.resolve() != self._path.parent:
                 raise NotADirectoryError
             self._path.unlink(missing_ok=True)
-            if whole != NO_FILE:
-                self._path.write_bytes(whole)
+            if self.whole != NO_FILE:
+                self._path.write_bytes(self.whole)
         except OSError:  # the program has put something in the way, so nothing later is trusted
             self._spoilt = True
 

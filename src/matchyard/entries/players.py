@@ -18,7 +18,7 @@ from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.source import blame
 from matchyard.entries.builds import prepare
-from matchyard.entries.data_file import DataFile
+from matchyard.entries.data_file import MAX_BYTES, DataFile
 from matchyard.entries.entry import NO_FILE, Entry, InProcessBot, Limits, Program
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
@@ -48,7 +48,7 @@ class Saved(Struct, frozen=True):
     data: bytes | None = None
     """None means that its earlier data stays."""
     problem: str = ""
-    """Why what it wrote was not kept."""
+    """Why something that it wrote was not kept. `data` is then the last whole version."""
 
 
 class Player:
@@ -173,9 +173,10 @@ class _ProgramPlayer(Player):
         if self._running:
             to_save = min(self._allowed, 60) + START_ALLOWANCE
             self._ended(self._running.finish(to_save if self._data else _TIME_TO_EXIT), "after the game ")
-        elif self._data and not self._data.problem:
-            self._data.keep()
-        return Saved(self._data.whole, self._data.problem) if self._data else Saved()
+        if self._data is None:
+            return Saved()
+        fits = len(self._data.whole) <= MAX_BYTES  # a submitted file may be larger
+        return Saved(self._data.whole if fits else None, self._data.problem)
 
     def end(self) -> None:
         running, self._running, self._told = self._running, None, 0
