@@ -10,9 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from matchyard import catalog
 from matchyard.arena.folder import read_contest
-from matchyard.arena.table import play_fixture
+from matchyard.arena.schedulers.base import Slot
+from matchyard.arena.store.rows import Finished
+from matchyard.formats.base import Seat, Seeds
 
 ROCK = r"""
 #include <unistd.h>
@@ -59,15 +60,14 @@ def compiled(folder: Path) -> str:
 
 def seconds_a_move(folder: Path) -> float:
     """The wall time of a whole game, with its copies and starts, over its moves."""
-    held = read_contest(folder, catalog.find)
-    plan = held.plan(seed=1)
-    fixture = plan.fixture(*next(plan.slots()))
-    times = []
-    for _ in range(6):  # the first builds the bots and starts their supervisors
+    held = read_contest(folder).admitted()
+    seats, times = [Seat(entry) for entry in held.entries], []
+    for _ in range(6):  # the first starts the supervisors
         started = time.perf_counter()
-        summary = play_fixture(held, fixture, {}).summary
-        assert not summary.faults
-        times.append((time.perf_counter() - started) / sum(sum(seat.values()) for seat in summary.times))
+        record = held.format.play(seats, Seeds(1, 1), held.terms).record
+        Finished.pack(Slot(("a", "b"), 0), 1, record, {}, {})
+        assert not record.faults
+        times.append((time.perf_counter() - started) / sum(map(len, record.times)))
     return statistics.median(times[1:])
 
 

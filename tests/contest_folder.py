@@ -12,7 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from matchyard.arena.store import Results
+from matchyard.arena.folder import read_contest
+from matchyard.arena.runner import Run
+from matchyard.arena.store import Results, Store
 
 PYTHON = "python3"
 LOOP = """\
@@ -68,17 +70,30 @@ class Yard:
     def faults(self, name, *arguments):
         return {kind: count for kind, count in self.run(*arguments)["rows"][name]["faults"].items() if count}
 
-    def records(self):
+    def games(self):
+        """The summary and record of each game that counts, by number and then by names."""
         with Results.read(self.folder) as results:
-            return [results.game(game)[1] for game, _ in results.summaries()]
+            return [results.game(game) for game, *_ in sorted(results.seatings(), key=lambda each: each[1:])]
+
+    def records(self):
+        return [record for _, record in self.games()]
 
     def logs(self):
         """What the programs wrote on stderr."""
-        with Results.read(self.folder) as results:
-            games = [results.game(game) for game, _ in results.summaries()]
-        return [
-            note.text for each, record in games for note in record.notes if each.names[note.seat] != "random"
+        notes = [
+            (summary.names[note.seat], note) for summary, record in self.games() for note in record.notes
         ]
+        return [note.text for name, note in notes if name != "random"]
+
+    def saved_data(self):
+        with Results.read(self.folder) as results:
+            return {version.name: results.saved_data(version.name) for version in results.plan.versions}
+
+    def play(self, jobs=None, **options):
+        """Plays the contest in this process, and returns the number of games that it played."""
+        contest = read_contest(self.folder, **options).admitted()
+        with Store.open(self.folder) as store:
+            return sum(game.was_played for game in Run(contest, store).missing(jobs))
 
     def stored(self):
         with suppress(Exception), Results.read(self.folder) as results:

@@ -9,15 +9,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
-from matchyard import catalog, testing
+from matchyard import catalog, formats, testing
 from matchyard.arena.contest import Contest
-from matchyard.arena.folder import read_contest, read_entries
-from matchyard.arena.runner import play_missing
+from matchyard.arena.folder import Named, contest_between, place_to_keep, read_contest
+from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
 from matchyard.catalog import find_game
-from matchyard.core.battle import Battleground
 from matchyard.core.board import Board, Cell
 from matchyard.core.bot import Ask, Bot, Builtin, Preset, Role
 from matchyard.core.definition import Definition, LoadedGame
@@ -27,10 +26,11 @@ from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
 from matchyard.core.scene import Scene, Shape, Target, disc, line, rect
 from matchyard.core.source import Source
-from matchyard.entries.entry import Entry, InProcessBot, Limits
+from matchyard.entries.entry import InProcessBot, Limits
 from matchyard.experiments import comparison
-from matchyard.experiments.folders import place_to_keep
-from matchyard.experiments.hypotheses import Comparison, Hypotheses
+from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
+from matchyard.formats.base import Format, Terms
+from matchyard.formats.game import GameFormat
 from matchyard.sandbox.sandbox import Access
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
@@ -68,25 +68,15 @@ def match(
     """Plays a round robin, or with `gauntlet` the first bot against the rest. A mapping names the bots."""
     _require_counts(games=(games, 1), opening=(opening, 0), jobs=(jobs, 1))
     named = _named(bots)
-    found = _game(game, len(named))
-    entries, access = _entries(named, found, confined)
-    contest = Contest(
-        game=found,
-        entries=entries,
-        games=games,
-        opening=opening,
-        gauntlet=entries[0].name if gauntlet and entries else None,
-        seed=seed,
-        limits=_limits(move_time),
-        access=access,
-    )
+    format, terms = _format(game, len(named)), _terms(move_time, confined, opening)
+    contest = contest_between(_bots(named, format), format, terms, games=games, gauntlet=gauntlet, seed=seed)
     return _play(contest, _keeping(keep), jobs)
 
 
 def run(folder: Where, *, jobs: int | None = None, confined: bool = True) -> "Standings":
     """Plays what is missing of the contest in a folder."""
     _require_counts(jobs=(jobs, 1))
-    return _play(read_contest(Path(folder), catalog.find, confined=confined), Path(folder), jobs)
+    return _play(read_contest(Path(folder), confined=confined), Path(folder), jobs)
 
 
 def compare(
@@ -94,7 +84,7 @@ def compare(
     new: AnyBot,
     old: AnyBot,
     *,
-    games: int = comparison.MOST_GAMES,
+    games: int = comparison.MAX_GAMES,
     elo0: float = 0,
     elo1: float = 20,
     move_time: float = 1.0,
@@ -106,20 +96,13 @@ def compare(
 ) -> Comparison:
     """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
     _require_counts(games=(games, 2), opening=(opening, 0), jobs=(jobs, 1))
-    loaded, hypotheses = _loaded(game, 2), Hypotheses(elo0, elo1)
-    (first, second), access = _entries(_named([new, old]), loaded, confined)
-    contest = comparison.paired_contest(
-        loaded,
-        first,
-        second,
-        games=games,
-        opening=opening,
-        seed=seed,
-        limits=_limits(move_time),
-        access=access,
-    )
+    format, terms, hypotheses = _format(game, 2), _terms(move_time, confined), Hypotheses(elo0, elo1)
+    if format.takes_benchmark:
+        raise Mistake(f"{format.name} is compared against a benchmark. Use `matchyard compare --benchmark`.")
+    bots = _bots(_named([new, old]), format)
+    contest = comparison.paired_contest(bots, format, terms, games, opening, seed).admitted(jobs)
     with Store.open(_keeping(keep)) as store:
-        return comparison.compare(contest, store, hypotheses, jobs=jobs)
+        return decide(comparison.compare_bots(contest, store, hypotheses, jobs))
 
 
 def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
@@ -129,9 +112,10 @@ def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
 
 
 def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings":
+    contest = contest.admitted(jobs)
     with Store.open(folder) as store:
-        with closing(play_missing(contest, store, jobs=jobs)) as games:
-            played = sum(1 for _ in games)
+        with closing(Run(contest, store).missing(jobs)) as games:
+            played = sum(game.was_played for game in games)
         from matchyard.report.standings import standings  # numpy is slow to import, and a game needs none
 
         return standings(store, played)
@@ -144,19 +128,19 @@ def _require_counts(**counts: tuple[int | None, int]) -> None:
             raise Mistake(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
-def _limits(move_time: float) -> Limits:
+def _terms(move_time: float, confined: bool, opening: int = 0) -> Terms:
     if not 0.001 <= move_time <= 3600:
         raise Mistake(f"move_time must be from 0.001 to 3600 seconds, not {move_time}.")
-    return Limits(move_time)
+    return Terms(limits=Limits(move_time), access=Access(confined), opening=opening)
 
 
 def _keeping(keep: Where | None) -> Path | None:
     return None if keep is None else place_to_keep(Path(keep))
 
 
-def _loaded(game: AnyGame, entries: int = 0) -> LoadedGame:
+def _loaded(game: AnyGame) -> LoadedGame:
     if isinstance(game, str | os.PathLike):
-        return find_game(os.fspath(game), entries=entries)
+        return find_game(os.fspath(game))
     if isinstance(game, LoadedGame):
         return game
     if isinstance(game, type) and issubclass(game, Game):
@@ -173,8 +157,10 @@ def _loaded(game: AnyGame, entries: int = 0) -> LoadedGame:
     return testing.spot_checked(catalog.load_game(definition, game, source))
 
 
-def _game(game: AnyGame, entries: int) -> LoadedGame | Battleground:
-    return (isinstance(game, str) and catalog.find_battleground(game)) or _loaded(game, entries)
+def _format(game: AnyGame, entries: int) -> Format:
+    if isinstance(game, str | os.PathLike):
+        return formats.find(os.fspath(game), entries=entries)
+    return GameFormat(_loaded(game))
 
 
 def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | None, AnyBot]]:
@@ -183,20 +169,12 @@ def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | No
     return list(bots.items()) if isinstance(bots, Mapping) else [(None, bot) for bot in bots]
 
 
-def _entries(
-    bots: list[tuple[str | None, AnyBot]], game: LoadedGame | Battleground, confined: bool
-) -> tuple[tuple[Entry, ...], Access]:
-    texts = {place: _text(bot) for place, (_, bot) in enumerate(bots) if isinstance(bot, str | os.PathLike)}
-    read, access = read_entries(list(texts.values()), game, confined=confined)
-    by_place = dict(zip(texts, read, strict=True))
-    residents = {id(bot): _resident(bot, game) for place, (_, bot) in enumerate(bots) if place not in texts}
-    entries: list[Entry] = []
-    for place, (name, bot) in enumerate(bots):
-        entry = by_place.get(place) or residents[id(bot)]
-        name = name or entry.name
-        taken = any(name.casefold() == each.name.casefold() for each in entries)
-        entries.append(structs.replace(entry, name=f"{name} #{place + 1}" if taken else name))
-    return tuple(entries), access
+def _bots(named: list[tuple[str | None, AnyBot]], format: Format) -> list[Named]:
+    """Each bot as a BOT's text or as an entry, with its name if it was given one."""
+    made = {id(bot): _in_process(bot, format) for _, bot in named if not isinstance(bot, str | os.PathLike)}
+    return [
+        (name, _text(bot) if isinstance(bot, str | os.PathLike) else made[id(bot)]) for name, bot in named
+    ]
 
 
 def _text(bot: Where) -> str:
@@ -221,10 +199,10 @@ class _Maker:
         return self._token
 
 
-def _resident(bot: Any, game: LoadedGame | Battleground) -> InProcessBot:
+def _in_process(bot: Any, format: Format) -> InProcessBot:
     name = getattr(bot, "__name__", type(bot).__name__)
-    if not isinstance(game, LoadedGame):
-        raise Mistake(f"{name} cannot play in {game.name}, whose entries are files.")
+    if format.game is None:
+        raise Mistake(f"{name} cannot play in {format.name}, whose entries are files.")
     if isinstance(bot, type) and issubclass(bot, Builtin):
         bot = bot()
     if isinstance(bot, Builtin):

@@ -7,7 +7,6 @@ from types import ModuleType
 from typing import Any
 
 from matchyard import games
-from matchyard.core.battle import Battleground
 from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Game, Traits
@@ -18,21 +17,12 @@ from matchyard.learning.menace import learner_bots
 from matchyard.search.presets import generic_bots, opening_width
 from matchyard.testing import spot_checked
 
-_BATTLEGROUNDS = {"corewar": ("matchyard.corewar.hills", "CoreWar")}
+_WITHOUT_MOVES = ("corewar",)  # named here only so that a message can point the way
 
 
 def game_names() -> list[str]:
     """Returns the games that can be named without a path."""
     return sorted({*_built_in(), *_installed()})
-
-
-def battleground_names() -> list[str]:
-    return list(_BATTLEGROUNDS)
-
-
-def find(text: str, folder: Path | None = Path(), entries: int = 0) -> LoadedGame | Battleground:
-    """Whatever a contest can be held in."""
-    return find_battleground(text) or find_game(text, folder=folder, entries=entries)
 
 
 def find_game(
@@ -64,16 +54,6 @@ def find_game(
     return spot_checked(load_game(definition, game, source))
 
 
-def find_battleground(text: str) -> Battleground | None:
-    """Returns the battleground for `name[:option=value,...]`, or None if the name is not one's."""
-    if text.partition(":")[0].strip().lower() not in _BATTLEGROUNDS:
-        return None
-    name, given = split_options(text)
-    module, attribute = _BATTLEGROUNDS[name.lower()]
-    battleground: Battleground = getattr(import_module(module), attribute)()
-    return with_options(name, battleground, given)
-
-
 def load_game(
     definition: Definition[Any], game: Game[Any], source: Source | None = None, traits: Traits | None = None
 ) -> LoadedGame:
@@ -103,11 +83,11 @@ def _installed() -> dict[str, Any]:
 def _named(name: str) -> Definition[Any]:
     if name in _built_in():
         return _definition(import_module(f"matchyard.games.{name}"), name)
-    if name in _BATTLEGROUNDS:
+    if name in _WITHOUT_MOVES:
         raise Mistake(f"{name} has no moves, so this command does not take it. Try `run`, `match` or `mars`.")
     if point := _installed().get(name):
         return _definition(point.load(), name)
-    raise Mistake(unknown("game", name, [*game_names(), *_BATTLEGROUNDS]))
+    raise Mistake(unknown("game", name, [*game_names(), *_WITHOUT_MOVES]))
 
 
 def _read(path: Path) -> Source:

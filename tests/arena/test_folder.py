@@ -4,10 +4,8 @@ import unicodedata
 
 import pytest
 
-from matchyard import catalog
 from matchyard.arena.folder import read_contest
-from matchyard.arena.runner import play_missing
-from matchyard.arena.store import Store
+from matchyard.arena.runner import plan_of
 from matchyard.core.errors import Mistake
 
 INSTRUCTIONS = "2\nalice\nsh alice/bot.sh\nZoë\nsh Zoë/bot.sh\n"
@@ -22,12 +20,12 @@ SAVED_AS = {
 
 
 def plan(yard):
-    return read_contest(yard.folder, catalog.find).plan(seed=1)
+    return plan_of(read_contest(yard.folder), seed=1)
 
 
 def problems(yard):
-    with pytest.raises(Mistake) as refusal, Store.open(None) as store:
-        play_missing(read_contest(yard.folder, catalog.find), store)
+    with pytest.raises(Mistake) as refusal:
+        read_contest(yard.folder).admitted()
     return str(refusal.value).replace(f"{yard.folder}/", "")
 
 
@@ -169,16 +167,9 @@ def test_a_command_that_cannot_start_is_refused_before_game_1(yard, entry, messa
     assert message in problems(yard)
 
 
-def test_every_problem_is_listed_at_once(yard):
+def test_every_problem_of_the_hosts_is_listed_at_once(yard):
     yard.contest(builtins=["hardd"], gmes=2)
-    yard.program("alice", "python3 missing.py")
-    yard.bot("bob", protocl="jsonl")
-    yard.bot("carol", build="false")
-    places = [line.split(": ")[0] for line in yard.refusal().splitlines()]
-    assert sorted(places) == [
-        "alice/bot.toml:1",
-        "bob/bot.toml:2",
-        "carol/bot.toml:2",
+    assert sorted(line.split(": ")[0] for line in yard.refusal().splitlines()) == [
         "contest.toml:2",
         "contest.toml:4",
     ]
@@ -190,9 +181,7 @@ def test_every_problem_is_listed_at_once(yard):
 def test_a_command_that_can_start_is_let_through(yard, run):
     yard.contest()
     yard.program("alice", run, {"bot.py": "pass", "bot.sh": "#!/bin/sh"})
-    with Store.open(None) as store:
-        play_missing(read_contest(yard.folder, catalog.find), store)
-        assert store.plan.total == 2
+    assert read_contest(yard.folder).admitted().sidelined == {}
 
 
 def test_a_folder_that_is_no_entry_is_pointed_out(yard, cli):

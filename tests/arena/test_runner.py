@@ -10,8 +10,6 @@ from contextlib import closing
 import psutil
 import pytest
 
-from matchyard.arena.store import Results
-
 # Its moves depend on all that it has seen, so one game lost, repeated or out of order changes the rest.
 LEARNER = """
 while read -r line; do
@@ -31,11 +29,6 @@ def learners(yard, games):
 
 def counts(result):
     return result["games"], result["played"]
-
-
-def memories(yard):
-    with Results.read(yard.folder) as results:
-        return {entrant.name: results.memory(entrant) for entrant in results.plan.entrants}
 
 
 def test_only_what_is_missing_is_played(yard):
@@ -94,19 +87,19 @@ def test_a_bot_can_save_its_memory_after_its_input_ends(yard):
         setup="import atexit; atexit.register(lambda: time.sleep(0.2) or open('data.txt', 'a').write('x'))",
     )
     yard.run()
-    assert memories(yard)["ann"] == b"xxx"
+    assert yard.saved_data()["ann"] == b"xxx"
 
 
 def test_jobs_do_not_change_the_standings(yard):
     learners(yard, games=4)
-    alone = yard.table(yard.run("--jobs", 1)), memories(yard)
+    alone = yard.table(yard.run("--jobs", 1)), yard.saved_data()
     yard.forget()
-    assert (yard.table(yard.run("--jobs", 4)), memories(yard)) == alone
+    assert (yard.table(yard.run("--jobs", 4)), yard.saved_data()) == alone
 
 
 def test_a_run_killed_at_20_random_moments_ends_as_an_unbroken_one(yard):
     learners(yard, games=40)
-    unbroken = yard.table(yard.run()), memories(yard)
+    unbroken = yard.table(yard.run()), yard.saved_data()
     yard.forget()
     rng = random.Random(20)
     for _ in range(20):
@@ -117,7 +110,7 @@ def test_a_run_killed_at_20_random_moments_ends_as_an_unbroken_one(yard):
             time.sleep(rng.random() / 20)
             runner.kill()
     assert 0 < yard.stored() < 240
-    assert (yard.table(yard.run()), memories(yard)) == unbroken
+    assert (yard.table(yard.run()), yard.saved_data()) == unbroken
 
 
 def test_ctrl_c_keeps_what_finished(yard):
@@ -133,7 +126,7 @@ def test_ctrl_c_keeps_what_finished(yard):
 @pytest.mark.parametrize("generation", [1, 2], ids=["worker", "supervisor"])
 def test_a_process_that_dies_loses_no_game(yard, generation):
     learners(yard, games=6)
-    unbroken = yard.table(yard.run()), memories(yard)
+    unbroken = yard.table(yard.run()), yard.saved_data()
     yard.forget()
     with yard.running() as runner:
         yard.until(lambda: yard.stored() > 3)
@@ -143,7 +136,7 @@ def test_a_process_that_dies_loses_no_game(yard, generation):
         family[0].kill()
         assert runner.wait() == 0, runner.stderr.read()
     result = yard.run()
-    assert (result["played"], yard.table(result), memories(yard)) == (0, *unbroken)
+    assert (result["played"], yard.table(result), yard.saved_data()) == (0, *unbroken)
 
 
 def test_a_second_run_on_a_busy_folder_is_refused(yard, cli):

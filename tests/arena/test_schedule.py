@@ -1,47 +1,79 @@
+import tracemalloc
 from collections import Counter
+from itertools import combinations, islice, permutations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchyard.arena.schedule import Entrant, Plan
+from matchyard.arena.plan import Plan, Schedule, Version
+from matchyard.arena.schedulers import scheduler_for
+from matchyard.core.errors import Mistake
 
 
-def fixtures(entries, seats, games, gauntlet=None):
-    entrants = tuple(Entrant(name, digest=name) for name in "abcdefg"[:entries])
-    plan = Plan(game="", terms="", seed=1, seats=seats, games=games, gauntlet=gauntlet, entrants=entrants)
-    made = [plan.fixture(*slot) for slot in plan.slots()]
-    assert len(made) == plan.total
+def scheduler(entries, seats, games, gauntlet=None, seed=1):
+    names = "abcdefg"[:entries] if entries < 8 else [f"e{number:04}" for number in range(entries)]
+    versions = tuple(Version(name, digest=name) for name in names)
+    return scheduler_for(
+        Plan(game="", terms="", seed=seed, seats=seats, schedule=Schedule(games, gauntlet), versions=versions)
+    )
+
+
+def slots(*arguments, **options):
+    made = list((found := scheduler(*arguments, **options)).slots())
+    assert len(made) == found.total == len({(frozenset(slot.names), slot.number) for slot in made})
     return made
 
 
 @given(st.integers(2, 4), st.integers(0, 3), st.integers(1, 4))
 def test_every_entry_sits_in_every_seat_equally_often(seats, extra, laps):
-    made = fixtures(seats + extra, seats, seats * laps)
-    sittings = Counter((name, seat) for fixture in made for seat, name in enumerate(fixture.names))
+    made = slots(seats + extra, seats, seats * laps)
+    sittings = Counter((name, seat) for slot in made for seat, name in enumerate(slot.names))
     assert len(sittings) == (seats + extra) * seats
     assert len(set(sittings.values())) == 1
-    assert len({fixture.seed for fixture in made}) == len(made)
+
+
+@given(st.integers(2, 4), st.integers(0, 3), st.sampled_from([None, "a", "b"]))
+def test_groups_come_in_the_order_in_which_format_1_chained_saved_data(seats, extra, gauntlet):
+    count = seats + extra
+    groups = sorted(combinations(range(count), seats), key=lambda group: sum(group) % count)
+    named = [tuple("abcdefg"[place] for place in group) for group in groups]
+    expected = [group for group in named if gauntlet in (None, *group)]
+    assert [slot.names for slot in slots(count, seats, seats, gauntlet)][: len(expected)] == expected
 
 
 def test_24_games_seat_four_entries_in_every_order():
-    assert len({fixture.names for fixture in fixtures(4, 4, 24)}) == 24
+    firsts = [slot.names for slot in slots(4, 4, 24)[::4]]
+    assert firsts == [("a", *others) for others in permutations("bcd")]
+    assert len({slot.names for slot in slots(4, 4, 24)}) == 24
 
 
 def test_a_gauntlet_has_its_entry_in_every_game():
-    assert sorted("".join(fixture.names) for fixture in fixtures(4, 2, 2, "c")) == [
-        "ac",
-        "bc",
-        "ca",
-        "cb",
-        "cd",
-        "dc",
-    ]
+    assert sorted("".join(slot.names) for slot in slots(4, 2, 2, "c")) == ["ac", "bc", "ca", "cb", "cd", "dc"]
 
 
-def test_a_late_entry_leaves_the_others_games_as_they_were():
-    assert set(fixtures(3, 2, 2)) < set(fixtures(4, 2, 2))
+@pytest.mark.parametrize("games", [1, 2, 3])
+def test_a_late_entry_or_more_games_leave_the_others_games_as_they_were(games):
+    assert set(slots(3, 2, games)) < set(slots(4, 2, games)) < set(slots(4, 2, games + 1))
 
 
-def test_both_games_of_a_pair_share_an_opening():
-    first, second, third, _ = fixtures(2, 2, 4)
-    assert first.opening_seed == second.opening_seed != third.opening_seed
+@pytest.mark.parametrize("games", [1, 3])
+def test_the_extra_first_move_goes_by_lot(games):
+    firsts = Counter(slot.names[0] for seed in range(200) for slot in slots(5, 2, games, seed=seed))
+    # Each entry has 800 lots, so chance alone moves its count by about 14.
+    assert all(abs(count - 400 * games) < 60 for count in firsts.values())
+
+
+def test_a_large_gauntlet_is_never_listed_in_memory():
+    tracemalloc.start()
+    found = scheduler(146, 4, None, "e0000")
+    assert all("e0000" in slot.names for slot in islice(found.slots(), 1000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.total == 4 * 145 * 144 * 143 // 6
+    assert peak < 2**20
+
+
+def test_too_many_games_are_refused():
+    with pytest.raises(Mistake, match="a contest may have 10,000,000"):
+        scheduler(146, 4, None)

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from matchyard.core.battle import Byline
 from matchyard.core.record import Rounds
 from matchyard.corewar import RedcodeError, battle
-from matchyard.corewar.hills import FLAG, HILLS, CoreWar
+from matchyard.corewar.hills import FLAG, HILLS, Byline, CoreWar
 from matchyard.corewar.scoring import score
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

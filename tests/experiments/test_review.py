@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from matchyard import Referee, find_game
+from matchyard import Referee, find_game, formats
 from matchyard.arena.store import Results
 from matchyard.core.moves import position, positions
 from matchyard.core.record import Fault, Record
@@ -208,7 +208,7 @@ def test_stored_results_never_import_a_file(bench, digest):
         bench.write(path, "open('sprung', 'w')")
     with sqlite3.connect("kept/results.sqlite") as database:
         database.execute(
-            "UPDATE plans SET json = json_set(json, '$.game', 'trap.py', '$.game_digest', ?)", [digest]
+            "UPDATE boards SET plan = json_set(plan, '$.game', 'trap.py', '$.game_digest', ?)", [digest]
         )
     database.close()
     assert "trap.py" in bench.refusal("review kept 1")
@@ -218,7 +218,7 @@ def test_stored_results_never_import_a_file(bench, digest):
 def test_the_third_copy_of_a_built_in_reruns_too(bench):
     bench.run("match ludo:players=3 random random random --games 1 --keep kept --seed 1")
     with Results.read(Path("kept")) as results:
-        assert all(stored_builtin(find_game("ludo:players=3"), each) for each in results.plan.entrants)
+        assert all(stored_builtin(formats.find("ludo:players=3"), each) for each in results.plan.versions)
 
 
 def test_games_are_not_kept_in_a_contest(bench):

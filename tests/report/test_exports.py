@@ -25,7 +25,17 @@ NAMES = [
 
 
 def standings(name):
-    numbers = {"points": -1.5, "wins": 1, "draws": 0, "losses": 0, "rating": -3.0, "low": -9.0, "high": 9.0}
+    numbers = {
+        "points": -1.5,
+        "games": 1,
+        "mean": -1.5,
+        "wins": 1,
+        "draws": 0,
+        "losses": 0,
+        "rating": -3.0,
+        "low": -9.0,
+        "high": 9.0,
+    }
     rest = {
         "faults": {"illegal": 0},
         "median_seconds": 0.1,

@@ -13,10 +13,6 @@ import tempfile
 
 import pytest
 
-from matchyard import catalog
-from matchyard.arena.folder import read_contest
-from matchyard.arena.runner import play_missing
-from matchyard.arena.store import Store
 from matchyard.core.errors import Mistake
 from matchyard.sandbox import confinement
 from matchyard.sandbox.snapshot import Snapshot
@@ -115,8 +111,7 @@ def test_every_attempt_succeeds_when_unconfined(yard, probe):
 def test_seccomp_alone_stops_signals_on_an_older_kernel(yard, probe, monkeypatch):
     monkeypatch.setattr(confinement, "landlock_abi", lambda: 1)
     yard.write("probe/probe.py", PROBE.replace('print("done"', 'os.kill(os.getpid(), 0); print("done"'))
-    with Store.open(yard.folder) as store:
-        list(play_missing(read_contest(yard.folder, catalog.find), store))
+    yard.play()
     assert probe() == []
 
 
@@ -227,12 +222,11 @@ def test_restoring_memory_does_not_write_through_a_submitted_link(yard, tmp_path
 def test_without_landlock_entries_need_unconfined_but_builtins_do_not(yard, monkeypatch):
     monkeypatch.setattr(confinement, "obstacle", lambda: "this system has no Landlock")
     yard.contest(builtins=["random", "easy"])
-    with Store.open(None) as store:
-        assert len(list(play_missing(read_contest(yard.folder, catalog.find), store))) == 2
-        yard.bot("alice")
-        with pytest.raises(Mistake, match=r"no Landlock.*--unconfined"):
-            play_missing(read_contest(yard.folder, catalog.find), store)
-        assert len(list(play_missing(read_contest(yard.folder, catalog.find, confined=False), store))) == 4
+    assert yard.play() == 2
+    yard.bot("alice")
+    with pytest.raises(Mistake, match=r"no Landlock.*--unconfined"):
+        yard.play()
+    assert yard.play(confined=False) == 4
 
 
 C = r"""

@@ -3,28 +3,33 @@
 import ipaddress
 import math
 import pickle
+import sys
 import time
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
-from importlib.metadata import version
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
+from msgspec import structs
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.pool import Memories
-from matchyard.arena.schedule import Fixture
-from matchyard.arena.store import Finished
-from matchyard.arena.table import play_fixture
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
+from matchyard.arena.pool import PATIENCE, WORKER_DIED
+from matchyard.arena.store.rows import Finished
+from matchyard.arena.worker import Fixture, play_fixture
+from matchyard.core.errors import HostError, Mistake, or_mistake
 from matchyard.core.source import Source
+from matchyard.entries.entry import Entry, Program
 
-Parcel = tuple[str, Source | None, bytes]  # matchyard's version, the game's file, and the pickled contest
+# A task is this text, which any Python can read. A pickled function would fail inside Dask, with no message
+# of ours, wherever matchyard cannot be imported.
+_TASK = "__import__('matchyard.arena.cluster', fromlist=['play_task']).play_task(code, parcel, task)"
+_ADVICE = "Install the same matchyard and Python on every machine."
+_NOT_CODE = {".pyc", ".so"}  # each machine makes its own
 
 
 def check_address(address: str) -> None:
@@ -49,6 +54,7 @@ def _is_loopback(host: str) -> bool:
 
 class ClusterPool:
     def __init__(self, contest: Contest, address: str) -> None:
+        check_address(address)
         try:
             import cloudpickle
             import distributed
@@ -65,11 +71,15 @@ class ClusterPool:
             )
         except (OSError, TypeError, RuntimeError) as error:
             raise Mistake(f"{address}: cannot reach the scheduler: {error}") from None
-        source = contest.game.source if isinstance(contest.game, LoadedGame) else None
-        packed = cloudpickle.dumps(contest)
+        source = contest.format.source
+        unbuilt = [
+            structs.replace(each, built=None) if isinstance(each, Program) else each
+            for each in contest.entries
+        ]
+        packed = cloudpickle.dumps(structs.replace(contest, entries=tuple(unbuilt)))
+        parcel = pickle.dumps((source, packed))
         # A task, not scattered data, so that the scheduler can send it again when a worker dies.
-        key = f"contest-{sha256(packed).hexdigest()}"
-        self._parcel = self._client.submit(_parcel, version("matchyard"), source, packed, key=key)
+        self._parcel = self._client.submit(bytes, parcel, key=f"contest-{sha256(parcel).hexdigest()}")
         self._playing: dict[Any, Fixture] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
         self._width, self._counted = 1, -math.inf
@@ -82,24 +92,33 @@ class ClusterPool:
                 self._width = max(1, sum(self._client.nthreads().values()))
         return self._width
 
-    def submit(self, fixture: Fixture, memories: Memories) -> None:
+    def submit(self, task: Fixture) -> None:
         self._require_scheduler()
-        future = self._client.submit(
-            _play, self._parcel, msgspec.msgpack.encode((fixture, memories)), pure=False
-        )
-        self._playing[future] = fixture
+        given = {"code": code_digest(), "parcel": self._parcel, "task": msgspec.msgpack.encode(task)}
+        future = self._client.submit(eval, _TASK, given, pure=False)
+        self._playing[future] = task
         future.add_done_callback(self._done.put)
 
-    def collect(self) -> list[tuple[Fixture, Finished | None]]:
+    def collect(self) -> list[tuple[Fixture, Finished | ConnectionError]]:
         try:
-            future = self._done.get(timeout=1)
+            future = self._done.get(timeout=PATIENCE)
         except Empty:
             return []
         try:
-            finished = msgspec.msgpack.decode(future.result(), type=Finished)
-        except self._lost:
-            finished = None
-        return [(self._playing.pop(future), finished)]
+            return [(self._playing[future], msgspec.msgpack.decode(future.result(), type=Finished))]
+        except self._lost as error:
+            return [
+                (
+                    self._playing[future],
+                    error if isinstance(error, ConnectionError) else ConnectionError(WORKER_DIED),
+                )
+            ]
+        except (ImportError, AttributeError) as error:
+            if isinstance(error, AttributeError) and "play_task" not in str(error):
+                raise
+            raise HostError(f"A worker cannot import this matchyard: {error}. {_ADVICE}") from None
+        finally:
+            del self._playing[future]
 
     def close(self) -> None:
         self._client.close()
@@ -109,22 +128,39 @@ class ClusterPool:
             raise Mistake(f"{self._address}: the scheduler is gone. The finished games are stored.")
 
 
-def _parcel(runner_version: str, source: Source | None, packed: bytes) -> Parcel:
-    return runner_version, source, packed
+@cache
+def code_digest() -> str:
+    """A hash of Python's version and of every file of this installation that may bear on a game."""
+    root, whole = Path(__file__).parents[1], sha256(repr(sys.version_info[:2]).encode())
+    for path in sorted(root.rglob("*")):
+        relative = path.relative_to(root)
+        if (
+            path.is_file()
+            and path.suffix not in _NOT_CODE
+            and relative.parts[0] not in ("examples", "frontend")
+        ):
+            whole.update(msgspec.msgpack.encode((relative.as_posix(), path.read_bytes())))
+    return whole.hexdigest()
+
+
+def play_task(code: str, parcel: bytes, task: bytes) -> bytes:
+    """Runs on a worker. Tasks and results travel as bytes, which Dask does not look into."""
+    if code != code_digest():
+        raise HostError(f"A worker has other code than this machine, so its games would differ. {_ADVICE}")
+    fixture, (contest, admitted) = msgspec.msgpack.decode(task, type=Fixture), _unpack(parcel)
+    for entry in contest.entries:
+        if entry.name in fixture.slot.names and entry.name not in admitted:
+            if isinstance(built := or_mistake(contest.format.admit, entry, contest.terms), Mistake):
+                raise HostError(f"A worker lacks what {entry.name} needs, which this machine has: {built}")
+            admitted[entry.name] = built
+    return msgspec.msgpack.encode(play_fixture(contest.format, contest.terms, admitted, fixture))
 
 
 @lru_cache(maxsize=2)
-def _unpack(parcel: Parcel) -> Contest:
-    runner_version, source, packed = parcel
-    if runner_version != version("matchyard"):
-        raise Mistake(f"a worker has matchyard {version('matchyard')}, and the runner {runner_version}.")
-    if source:
+def _unpack(parcel: bytes) -> tuple[Contest, dict[str, Entry]]:
+    """The contest, and a place for the entries that this worker has built."""
+    source: Source | None
+    source, packed = pickle.loads(parcel)
+    if source and source.path.lower().endswith(".py"):  # the contest's classes are in its module
         source.module()
-    contest: Contest = pickle.loads(packed)
-    return contest
-
-
-def _play(parcel: Parcel, task: bytes) -> bytes:
-    """Tasks and results travel as bytes, which Dask does not look into."""
-    fixture, memories = msgspec.msgpack.decode(task, type=tuple[Fixture, dict[str, bytes | None]])
-    return msgspec.msgpack.encode(play_fixture(_unpack(parcel), fixture, memories))
+    return pickle.loads(packed), {}

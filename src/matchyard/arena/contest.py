@@ -1,95 +1,86 @@
 """A contest: what is played, by whom, and on what terms."""
 
 from collections import Counter
+from collections.abc import Iterable
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Self
 
-from msgspec import Struct
+from msgspec import Struct, field, structs
 
-from matchyard.arena.schedule import Entrant, Plan
-from matchyard.core.battle import Battleground
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake, unknown
-from matchyard.core.options import join_options
-from matchyard.entries.entry import Entry, Limits, Program, digest_of
-from matchyard.sandbox.sandbox import Access
+from matchyard.arena.plan import Schedule
+from matchyard.arena.pool import cores
+from matchyard.core.errors import Mistake, or_mistake, unknown
+from matchyard.entries.entry import Entry, Program
+from matchyard.formats.base import Format, Terms
+from matchyard.sandbox.sandbox import close_idle_sandboxes
 
 MAX_ENTRIES = 1_000
-MAX_PAIRINGS = 500_000
-MAX_GAMES = 10_000_000
 
 
 class Contest(Struct, frozen=True, kw_only=True):
-    game: LoadedGame | Battleground
+    format: Format
     entries: tuple[Entry, ...]
-    games: int | None = None
-    """For each pairing. By default, one in each rotation of the seats."""
-    rounds: int | None = None
-    """For each battle, on a battleground."""
-    opening: int = 0
-    """Random moves that start each game, the same ones for one game in each seating."""
-    gauntlet: str | None = None
-    """The entry that plays all the others, which do not play each other."""
+    terms: Terms = Terms()
+    schedule: Schedule = Schedule()
     seed: int | None = None
     """By default the one in the stored results, or else a random one."""
-    limits: Limits = Limits()
-    access: Access = Access()
+    sidelined: dict[str, str] = field(default_factory=dict)
+    """Why each entry that cannot play cannot."""
+    folder: Path | None = None
 
     def __post_init__(self) -> None:
-        names = [entry.name for entry in self.entries]
-        for name, count in Counter(name.casefold() for name in names).items():
+        for name, count in Counter(entry.name.casefold() for entry in self.entries).items():
             if count > 1:
                 raise Mistake(f'{count} entries are named "{name}". Give each a name of its own.')
-        if not self.seats <= len(names) <= MAX_ENTRIES:
-            raise Mistake(f"{self.text} needs {self.seats} to {MAX_ENTRIES:,} entries, and has {len(names)}.")
-        if self.gauntlet is not None and self.gauntlet not in names:
-            raise Mistake(f"gauntlet: {unknown('entry', self.gauntlet, names)}")
-        for program in self.programs:
-            if self.opening and isinstance(self.game, LoadedGame) and not program.takes_openings(self.game):
-                raise Mistake(f"{program.name}'s protocol cannot tell it an opening. Leave the opening at 0.")
-
-    @property
-    def seats(self) -> int:
-        return self.game.game.seats if isinstance(self.game, LoadedGame) else self.game.seats
-
-    @property
-    def text(self) -> str:
-        game = self.game
-        return game.text if isinstance(game, LoadedGame) else join_options(game.name, game, type(game)())
+        if len(self.entries) > MAX_ENTRIES:
+            raise Mistake(f"a contest may have {MAX_ENTRIES:,} entries, and this has {len(self.entries):,}.")
 
     @property
     def programs(self) -> list[Program]:
         return [entry for entry in self.entries if isinstance(entry, Program)]
 
-    def plan(self, seed: int) -> Plan:
-        game, code, rounds = self.game, "", None
-        if isinstance(game, LoadedGame):
-            code = game.source.digest if game.source else ""
-            terms = digest_of(
-                game.definition.name, game.game, game.game.version, code, self.limits, self.opening
-            )
-        else:
-            rounds = self.rounds or game.default_rounds
-            terms = digest_of(game, game.version, rounds)
-        plan = Plan(
-            game=self.text,
-            game_digest=code,
+    def admitted(self, jobs: int | None = None) -> Self:
+        """Builds and checks the entries, and sidelines those that fail. Raises Mistake if too few pass."""
+        terms = self.format.complete(self.terms)
+        if self.programs:
+            terms.access.require()
+        # Not an executor, which would keep Ctrl-C waiting for the builds under way.
+        with ThreadPool(jobs or cores()) as threads:
+            found = threads.map(lambda entry: or_mistake(self.format.admit, entry, terms), self.entries, 1)
+            threads.close()
+            threads.join()  # the workers are forked next, which is safe only with no other thread
+        close_idle_sandboxes()
+        entries, problems = sort_out(zip((entry.name for entry in self.entries), found, strict=True))
+        contest = structs.replace(
+            self,
+            format=self.format.for_entries(len(entries)) if problems else self.format,
+            entries=entries,
             terms=terms,
-            seed=seed,
-            seats=self.seats,
-            games=self.games or self.seats,
-            rounds=rounds,
-            move_time=None if rounds else self.limits.move_time,
-            gauntlet=self.gauntlet,
-            entrants=tuple(sorted(map(self._entrant, self.entries), key=lambda entrant: entrant.name)),
+            sidelined=dict(sorted((self.sidelined | problems).items())),
         )
-        if plan.total > MAX_GAMES or plan.total // plan.games > MAX_PAIRINGS:
-            raise Mistake(
-                f"That makes {plan.total:,} games in {plan.total // plan.games:,} pairings. "
-                f"A contest may have {MAX_GAMES:,} in {MAX_PAIRINGS:,}."
-            )
-        return plan
+        contest._require_a_field()
+        return contest
 
-    def _entrant(self, entry: Entry) -> Entrant:
-        digest = entry.digest()
-        if isinstance(entry, Program):  # what it can reach is part of how it plays
-            digest = digest_of(digest, self.access.confined and sorted(self.access.as_written))
-        return Entrant(entry.name, digest, entry.remembers, entry.title, entry.author)
+    def _require_a_field(self) -> None:
+        names, gauntlet, seats = (
+            [entry.name for entry in self.entries],
+            self.schedule.gauntlet,
+            self.format.seats,
+        )
+        if len(names) < seats:
+            problem = f"{self.format.text} needs {seats} to {MAX_ENTRIES:,} entries, and has {len(names)}"
+            raise Mistake("\n".join([*self.sidelined.values(), f"{problem} that can play."]))
+        if gauntlet is not None and gauntlet not in names:
+            raise Mistake(f"gauntlet: {self.sidelined.get(gauntlet) or unknown('entry', gauntlet, names)}")
+
+
+def sort_out(found: Iterable[tuple[str, Entry | Mistake]]) -> tuple[tuple[Entry, ...], dict[str, str]]:
+    """The entries, and by name the problem of each that is none."""
+    entries, problems = [], {}
+    for name, each in found:
+        if isinstance(each, Mistake):
+            problems[name] = str(each)
+        else:
+            entries.append(each)
+    return tuple(entries), problems

@@ -1,106 +1,90 @@
-"""Reads a contest from its folder, or an entry from what a user typed."""
+"""Reads a contest from its folder, or from the BOTs that a user typed. Nothing is built here."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from msgspec import structs
 
-from matchyard.arena.contest import Contest
+from matchyard import formats
+from matchyard.arena.contest import Contest, sort_out
+from matchyard.arena.plan import Schedule
 from matchyard.arena.settings import ContestSettings
-from matchyard.core.battle import Battleground
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Attempt, Mistake, gathering, located
+from matchyard.core.errors import Attempt, Mistake, gathering, located, or_mistake
 from matchyard.entries import classic
-from matchyard.entries.builds import prepare
-from matchyard.entries.entry import Entry, InProcessBot, Limits, Program, WarriorEntry
-from matchyard.entries.reading import (
-    child,
-    children,
-    entry_folders,
-    folded,
-    home_of,
-    normal_name,
-    read_bot,
-    read_program,
-)
-from matchyard.entries.settings import (
-    SettingsFile,
-    checked_file,
-)
+from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.reading import child, home_of, normal_name
+from matchyard.entries.settings import SettingsFile
+from matchyard.formats.base import Format, Terms
 from matchyard.sandbox.sandbox import Access
 
-Finder = Callable[[str, Path, int], LoadedGame | Battleground]
-"""Finds a game by its text, the folder that paths count from, and the number of entries: `catalog.find`."""
+CONTEST_FILES = ("contest.toml", "instructions.txt")
+_COMMON_KEYS = {"game", "seed", *Schedule.__struct_fields__}
+
+Named = tuple[str | None, str | Entry]
+"""A BOT argument or a ready entry, behind the name to give it if it is not to keep its own."""
 
 
-def read_contest(folder: Path, find: Finder, *, confined: bool = True) -> Contest:
-    """Raises one Mistake that lists every problem found."""
+def is_contest(folder: Path) -> bool:
+    return folder.is_dir() and any(path.name.lower() in CONTEST_FILES for path in folder.iterdir())
+
+
+def place_to_keep(folder: Path | None) -> Path | None:
+    """The folder, if the games of a match or a comparison may be stored there."""
+    if folder and folder.is_file():
+        raise Mistake(f"{folder} is a file. Games are kept in a folder.")
+    if folder and is_contest(folder):
+        raise Mistake(f"{folder} is a contest, with results of its own. Keep the games in another folder.")
+    return folder
+
+
+def read_contest(folder: Path, *, confined: bool = True) -> Contest:
+    """Raises one Mistake that lists the problems of the host's own files. An entry's problem sidelines it."""
     if not folder.is_dir():
         raise Mistake(f"{folder}: there is no such folder.")
-    with gathering() as attempt:
-        file = SettingsFile(child(folder, "contest.toml"), ContestSettings(), attempt)
-        settings = file.values
-        game, entries = _field(folder, file, find, attempt)
-        programs = [entry for entry in entries if isinstance(entry, Program)]
-        homes = [
-            folder,
-            *(child(folder, program.name) or folder for program in programs),
-        ]  # some may be links
-        access = Access(confined, _granted(file, folder), tuple(map(os.path.realpath, homes)), settings.read)
-        if attempt.problems and isinstance(game, LoadedGame):  # the run will not get as far as its builds
-            for program in programs:
-                with attempt():
-                    prepare(program, game, access)
-    with located(str(folder)):
-        return Contest(
-            game=game,
-            entries=tuple(entries),
-            games=settings.games,
-            rounds=settings.rounds,
-            opening=settings.opening,
-            gauntlet=settings.gauntlet,
-            seed=settings.seed,
-            limits=Limits(settings.move_time, settings.time_margin, settings.ram_mb),
-            access=access,
-        )
-
-
-def _field(
-    folder: Path, file: SettingsFile[ContestSettings], find: Finder, attempt: Attempt
-) -> tuple[LoadedGame | Battleground, list[Entry]]:
-    """The game, and the entries that can be read."""
-    settings, instructions = file.values, child(folder, "instructions.txt")
-    if not file.path and not instructions:
+    if not is_contest(folder):
         raise Mistake(
             f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
         )
-    entries: list[Entry] = []
-    for each in classic.read_programs(instructions, settings.memory).values() if instructions else ():
-        if isinstance(each, Mistake):
-            attempt.problems.append(str(each))
-        else:
-            entries.append(each)
-    for home in entry_folders(folder, is_classic=bool(instructions)):
-        with attempt():
-            entries.append(read_program(home, settings.memory))
-    if not settings.game and not instructions:
+    with gathering() as attempt:
+        file = SettingsFile(child(folder, "contest.toml"), ContestSettings(), attempt)
+        settings, format = file.values, _format(folder, file, attempt)
+        limits = Limits(settings.move_time, settings.time_margin, settings.ram_mb)
+        terms = Terms(limits=limits, opening=settings.opening, rounds=settings.rounds)
+        found = format.read_folder(folder, terms, settings.memory)
+        entries, sidelined = sort_out(found.items())
+        format = format.for_entries(len(entries) + len(settings.builtins))
+        for text in settings.builtins if "builtins" in format.keys else ():
+            with attempt(), located(file.where("builtins")):
+                entries += (format.read_builtin(text.strip()),)
+        homes = {
+            folder,
+            *(path for path in folder.iterdir() if path.is_symlink() and normal_name(path.name) in found),
+        }
+        hidden = tuple(sorted(map(os.path.realpath, homes)))
+        access = Access(confined, _granted(file, folder), hidden, settings.read)
+    with located(str(folder)):
+        return Contest(
+            format=format,
+            entries=entries,
+            terms=structs.replace(terms, access=access),
+            schedule=Schedule(**{key: getattr(settings, key) for key in Schedule.__struct_fields__}),
+            seed=settings.seed,
+            sidelined=sidelined,
+            folder=folder,
+        )
+
+
+def _format(folder: Path, file: SettingsFile[ContestSettings], attempt: Attempt) -> Format:
+    if not file.values.game and not child(folder, "instructions.txt"):
         raise Mistake(f'{file.path}: it needs a line such as game = "ultimate".')
     with located(file.where("game")):
-        game = find(settings.game or classic.GAME, folder, len(entries) + len(settings.builtins))
-    _check_keys(file, game)
-    if isinstance(game, Battleground):
-        return game, [*read_submissions(_submitted(folder, game), game, settings.rounds)]
-    for text in settings.builtins:
-        with attempt(), located(file.where("builtins")):
-            entries.append(InProcessBot(text.strip(), game.bot(text)))
-    return game, entries
-
-
-def bystanders(folder: Path, contest: Contest) -> list[str]:
-    """The subfolders that are not entries, in case the host meant them to be."""
-    names = {folded(entry.name) for entry in contest.entries} | {"__pycache__"}
-    return [path.name for path in children(folder) if path.is_dir() and folded(path.name) not in names]
+        format = formats.find(file.values.game or classic.GAME, folder)
+    for key in sorted(file.given - _COMMON_KEYS - format.keys):
+        with attempt():
+            raise Mistake(f'{file.where(key)}: "{key}" does not apply to this game. Remove the line.')
+    return format
 
 
 def _granted(file: SettingsFile[ContestSettings], folder: Path) -> tuple[str, ...]:
@@ -111,52 +95,46 @@ def _granted(file: SettingsFile[ContestSettings], folder: Path) -> tuple[str, ..
     return paths
 
 
-def _check_keys(file: SettingsFile[ContestSettings], game: LoadedGame | Battleground) -> None:
-    for_games = {"opening", "move_time", "time_margin", "ram_mb", "memory", "builtins", "read"}
-    for key in sorted(file.given & ({"rounds"} if isinstance(game, LoadedGame) else for_games)):
-        raise Mistake(f'{file.where(key)}: "{key}" does not apply to this game. Remove the line.')
+def contest_between(
+    bots: Sequence[Named],
+    format: Format,
+    terms: Terms,
+    *,
+    games: int | None = None,
+    gauntlet: bool = False,
+    seed: int | None = None,
+) -> Contest:
+    """A contest between bots, in their order. A repeated name gets a number.
 
-
-def read_entries(
-    texts: Sequence[str], game: LoadedGame | Battleground, *, rounds: int | None = None, confined: bool = True
-) -> tuple[tuple[Entry, ...], Access]:
-    """Entries from BOT arguments, in their order. A name that comes twice gets a number."""
-    entries: list[Entry] = []
+    A BOT that names nothing is an error. One whose files are there but are wrong is sidelined.
+    With `gauntlet`, the first plays the rest.
+    """
+    found: dict[str, Entry | Mistake] = {}
     with gathering() as attempt:
-        for text in texts:
+        for given, bot in bots:
             with attempt():
-                if isinstance(game, LoadedGame):
-                    entries.append(read_bot(text, game))
-                else:
-                    entries += read_submissions([Path(text)], game, rounds)
-    taken: set[str] = set()
-    for place, entry in enumerate(entries):
-        name = next(
-            name
-            for name in (entry.name, *(f"{entry.name} #{number}" for number in range(2, len(entries) + 2)))
-            if name.casefold() not in taken
-        )
-        taken.add(name.casefold())
-        entries[place] = structs.replace(entry, name=name)
-    return tuple(entries), Access(
-        confined, hidden=tuple(os.path.realpath(home) for text in texts if (home := home_of(text)))
+                entry = or_mistake(format.read_entry, bot, terms) if isinstance(bot, str) else bot
+                if isinstance(entry, Mistake) and not (home_of(str(bot)) or os.path.exists(str(bot))):
+                    raise entry
+                own = (
+                    normal_name(Path(str(bot)).absolute().stem) if isinstance(entry, Mistake) else entry.name
+                )
+                name = _unused(given or own, {each.casefold() for each in found})
+                found[name] = entry if isinstance(entry, Mistake) else structs.replace(entry, name=name)
+    entries, sidelined = sort_out(found.items())
+    hidden = tuple(
+        os.path.realpath(path) for _, bot in bots if isinstance(bot, str) and (path := home_of(bot))
+    )
+    return Contest(
+        format=format.for_entries(len(entries)) if sidelined else format,
+        entries=entries,
+        terms=structs.replace(terms, access=structs.replace(terms.access, hidden=hidden)),
+        schedule=Schedule(games, next(iter(found), None) if gauntlet else None),
+        seed=seed,
+        sidelined=sidelined,
     )
 
 
-def _submitted(folder: Path, ground: Battleground) -> list[Path]:
-    return [path for path in children(folder) if path.suffix.lower() == ground.suffix and not path.is_dir()]
-
-
-def read_submissions(paths: Sequence[Path], ground: Battleground, rounds: int | None) -> list[WarriorEntry]:
-    submissions = []
-    rounds = rounds or ground.default_rounds
-    with gathering() as attempt:
-        for path in paths:
-            with attempt():
-                source = checked_file(path).read_bytes()
-                byline = ground.admit(str(path), source, rounds)
-                if ground.is_entry(source, rounds):
-                    submissions.append(
-                        WarriorEntry(normal_name(path.stem), source, byline.title, byline.author)
-                    )
-    return submissions
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (name if number == 1 else f"{name} #{number}" for number in count(1))
+    return next(each for each in numbered if each.casefold() not in taken)

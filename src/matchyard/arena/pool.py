@@ -1,4 +1,4 @@
-"""Where fixtures are played: in processes on this machine, or on a cluster."""
+"""Workers that each call one function on tasks: processes on this machine, or a cluster."""
 
 import multiprocessing
 import os
@@ -7,99 +7,127 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 import psutil
 
-from matchyard.arena.contest import Contest
-from matchyard.arena.schedule import Fixture
-from matchyard.arena.store import Finished
-from matchyard.arena.table import play_fixture
+from matchyard.sandbox import crowding
 
-Memories = Mapping[str, bytes | None]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+WORKER_DIED = "its worker died. Is the machine out of memory?"
+PATIENCE = 0.05  # seconds that `collect` waits
+CROWDED, CALM = 0.35, 0.1  # shares of their time that bots wait for a core
+WIDEN_AFTER = 10.0  # seconds of calm
 
 
-class Pool(Protocol):
+class Pool(Protocol[Task, Result]):
     def width(self) -> int:
-        """How many games it can play at once."""
+        """How many tasks it works on at once."""
 
-    def submit(self, fixture: Fixture, memories: Memories) -> None: ...
+    def submit(self, task: Task) -> None: ...
 
-    def collect(self) -> list[tuple[Fixture, Finished | None]]:
-        """Waits up to a second for games to end. None stands for one that was lost with its worker."""
+    def collect(self) -> list[tuple[Task, Result | ConnectionError]]:
+        """Waits a moment for tasks to end. One that was lost, and may be tried again, has the error."""
 
     def close(self) -> None:
-        """Abandons the games that are under way."""
+        """Abandons the tasks that are under way."""
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class LocalPool:
+class Width:
+    """How many games to play at once: up to `jobs`, and fewer while bots wait long for a core.
+
+    A bot that stops by its wall clock gets less done the longer it waits, though it is not timed out.
+    """
+
+    def __init__(self, jobs: int) -> None:
+        self.now = self._jobs = jobs
+        self._waits: list[float] = []
+        self._crowded_at = time.monotonic()
+
+    def note(self, waited: float) -> None:
+        """Takes the share of one game that its bots waited. It decides once all workers may have told it."""
+        self._waits.append(waited)
+        if len(self._waits) < self.now:
+            return
+        usual, self._waits = sum(self._waits) / len(self._waits), []
+        if usual > CROWDED:  # the share of time that they ran is about the cores that we have for each
+            self.now = max(1, min(self.now - 1, round(self.now * (1 - usual))))
+        if usual > CALM:
+            self._crowded_at = time.monotonic()
+        elif time.monotonic() - self._crowded_at > WIDEN_AFTER:
+            self.now, self._crowded_at = min(self.now + 1, self._jobs), time.monotonic()
+
+
+class LocalPool(Generic[Task, Result]):
     """Workers are forked, so they start at once with the built entries, and with any class from a script.
 
     Each has a pipe of its own. ProcessPoolExecutor shares one, so a worker's death loses every game
     under way, and hangs the pool if it comes in mid-message.
     """
 
-    def __init__(self, contest: Contest, jobs: int) -> None:
-        self._contest, self._jobs = contest, jobs
-        self._backlog: deque[tuple[Fixture, Memories]] = deque()
+    def __init__(self, work: Callable[[Task], Result], jobs: int) -> None:
+        self._work, self._width = work, Width(jobs)
+        self._backlog: deque[Task] = deque()
         self._workers: dict[Connection, multiprocessing.process.BaseProcess] = {}
-        self._playing: dict[Connection, Fixture] = {}
+        self._busy: dict[Connection, Task] = {}
 
     def width(self) -> int:
-        return self._jobs
+        return self._width.now
 
-    def submit(self, fixture: Fixture, memories: Memories) -> None:
-        self._backlog.append((fixture, memories))
+    def submit(self, task: Task) -> None:
+        self._backlog.append(task)
         self._hand_out()
 
-    def collect(self) -> list[tuple[Fixture, Finished | None]]:
-        ended: list[tuple[Fixture, Finished | None]] = []
-        ready = wait(list(self._playing), timeout=1)
-        for pipe in [pipe for pipe in self._playing if pipe in ready]:
+    def collect(self) -> list[tuple[Task, Result | ConnectionError]]:
+        ended: list[tuple[Task, Result | ConnectionError]] = []
+        ready = wait(list(self._busy), timeout=PATIENCE)
+        for pipe in [pipe for pipe in self._busy if pipe in ready]:
             try:
-                result = pipe.recv()
+                result, waited = pipe.recv()
+                self._width.note(waited)
             except (EOFError, OSError):
-                result = None
-                self._dismiss([pipe])
-            if isinstance(result, Exception):
+                result = ConnectionError(WORKER_DIED)
+                self._stop([pipe])
+            if isinstance(result, Exception) and not isinstance(result, ConnectionError):
                 raise result
-            ended.append((self._playing.pop(pipe), result))
+            ended.append((self._busy.pop(pipe), result))
         self._hand_out()
         return ended
 
     def close(self) -> None:
-        self._dismiss(list(self._workers))
+        self._stop(list(self._workers))
 
     def _hand_out(self) -> None:
-        while self._backlog and len(self._playing) < self._jobs:
-            pipe = next((pipe for pipe in self._workers if pipe not in self._playing), None) or self._hire()
-            task = self._backlog.popleft()
-            self._playing[pipe] = task[0]
+        while self._backlog and len(self._busy) < self._width.now:
+            pipe = next((pipe for pipe in self._workers if pipe not in self._busy), None) or self._start()
+            self._busy[pipe] = self._backlog.popleft()
             with suppress(OSError):  # the worker is dead, which `collect` will find
-                pipe.send(task)
+                pipe.send(self._busy[pipe])
 
-    def _hire(self) -> Connection:
+    def _start(self) -> Connection:
         pipe, theirs = multiprocessing.Pipe()
         worker = multiprocessing.get_context("fork").Process(
-            target=_work, args=(self._contest, theirs, os.getpid())
+            target=_serve, args=(self._work, theirs, os.getpid())
         )
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # until the worker is ready to ignore it
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until the worker is ready to ignore them
         try:
             with theirs:
                 worker.start()
             self._workers[pipe] = worker
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         return pipe
 
-    def _dismiss(self, pipes: list[Connection]) -> None:
+    def _stop(self, pipes: list[Connection]) -> None:
         """Returns once the workers' supervisors have ended their bots and cleared their folders."""
         supervisors = []
         for pipe in pipes:
@@ -116,21 +144,23 @@ class LocalPool:
                     time.sleep(0.002)
 
 
-def _work(contest: Contest, pipe: Connection, runner: int) -> None:
+_STOPS = [signal.SIGINT, signal.SIGTERM]
+
+
+def _serve(work: Callable[[Task], Result], pipe: Connection, runner: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the runner's to handle
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
-    os.dup2(2, 1)  # what a game or a resident bot prints is no result
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+    os.dup2(2, 1)  # what a game or a Python bot prints is no result
     threading.Thread(target=_follow, args=(runner,), daemon=True).start()
     while True:
-        result: Finished | Exception | None
+        result: Result | Exception
         try:
-            result = play_fixture(contest, *pipe.recv())
-        except ConnectionError:  # a supervisor was killed
-            result = None
+            result = work(pipe.recv())
         except Exception as error:
             error.add_note(traceback.format_exc())
             result = error
-        pipe.send(result)
+        pipe.send((result, crowding.waited()))
 
 
 def _follow(runner: int) -> None:

@@ -1,119 +1,197 @@
-"""Plays what is missing of a contest."""
+"""Plays what is missing of a contest, and stores each game as it ends."""
 
-import secrets
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from functools import partial
 
-from msgspec import structs
+from msgspec import Struct
 
 from matchyard.arena.contest import Contest
+from matchyard.arena.plan import Plan, Version
 from matchyard.arena.pool import LocalPool, Pool, cores
-from matchyard.arena.schedule import Fixture
-from matchyard.arena.store import Finished, Store
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake, gathering
-from matchyard.entries.builds import prepare
-from matchyard.entries.entry import Program
-from matchyard.sandbox.sandbox import close_idle_sandboxes
+from matchyard.arena.schedulers import scheduler_for
+from matchyard.arena.schedulers.base import Slot
+from matchyard.arena.store import Store
+from matchyard.arena.store.rows import Finished
+from matchyard.arena.walk import Walk
+from matchyard.arena.worker import Fixture, play_fixture
+from matchyard.core.bot import Builtin
+from matchyard.core.errors import HostError
+from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
+from matchyard.sandbox.sandbox import Access
 
 ATTEMPTS = 5
-LOOK_AHEAD = 64  # fixtures, beyond those under way, among which to find one whose entries are free
+LOOK_AHEAD = 64  # slots that wait for their entries, while later ones are played
 
 
-def play_missing(
-    contest: Contest, store: Store, *, jobs: int | None = None, scheduler: str | None = None
-) -> Generator[Finished, None, None]:
-    """Builds and checks the entries now, and returns an iterator that plays and stores the missing games.
-
-    Close the iterator to stop early.
-    """
-    if scheduler is not None:
-        from matchyard.arena.cluster import check_address
-
-        check_address(scheduler)
-    seed = next(each for each in (contest.seed, store.first_seed(), secrets.randbits(63)) if each is not None)
-    plan = contest.plan(seed)
-    due = {
-        entrant.name
-        for key, group in plan.pairings.items()
-        if store.lacks(key, plan.games)
-        for entrant in group
-    }
-    if isinstance(contest.game, LoadedGame):
-        entries = list(contest.entries)
-        with gathering() as attempt:
-            for at, entry in enumerate(entries):
-                if isinstance(entry, Program) and entry.name in due:
-                    with attempt():
-                        entries[at] = prepare(entry, contest.game, contest.access)
-        contest = structs.replace(contest, entries=tuple(entries))
-        close_idle_sandboxes()
-    store.begin(plan)
-    return _play(contest, store, jobs or cores(), scheduler)
+class Counted(Struct, frozen=True):
+    position: int
+    """In the schedule."""
+    game: int
+    """Its id in the store."""
+    was_played: bool = False
+    """By this run."""
+    was_counted: bool = False
+    """Before this run came to it."""
 
 
-def _play(
-    contest: Contest, store: Store, jobs: int, scheduler: str | None
-) -> Generator[Finished, None, None]:
-    plan = store.plan
-    missing = plan.total - store.count()
-    if not missing:
-        return
-    pool: Pool
-    if scheduler is None:
-        pool = LocalPool(contest, min(jobs, missing))
-    else:
+class Run:
+    """Making one counts the stored games that still hold. `games` then plays the others."""
+
+    def __init__(self, contest: Contest, store: Store, *, one_off: bool = False) -> None:
+        """`contest` is admitted. A `one_off` has its own standings, and leaves the published ones alone."""
+        self._contest, self._store = contest, store
+        with store.changing():
+            secret = store.secret(contest.seed)
+            plan = plan_of(contest, secret.seed, secret.seated_by_name)
+            self._scheduler = scheduler_for(plan)
+            self.total = self._scheduler.total
+            is_changed = store.begin(plan, self.total, one_off=one_off)
+            for entry in contest.entries:
+                store.keep_files(entry)
+            first_data = {
+                each.name: store.keep_blob(each.first_data) for each in contest.entries if each.remembers
+            }
+            entrants = {
+                each.name: each.digest() for each in contest.entries if not isinstance(each, InProcessBot)
+            }
+            self._new_walk = partial(Walk, store, first_data, entrants)
+            if is_changed or (first_data and store.count() < self.total):
+                walk = self._new_walk()
+                store.count_only(walk.holding(self._scheduler.slots() if store.has_games() else ()))
+                store.set_data(walk.data)
+        store.commit()
+
+    def games(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
+        """Yields every game of the schedule, stored or new. Close the iterator to stop early."""
+        open_pool = partial(_pool, self._contest, jobs, cluster)
+        with closing(
+            _Dispatcher(self._store, self._new_walk(), self._scheduler.slots(), open_pool)
+        ) as dispatcher:
+            yield from dispatcher.run()
+
+    def missing(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
+        """Like `games`, but it yields only those that did not count yet, and stops after the last of them."""
+        left = self.total - self._store.count()
+        with closing(self.games(jobs, cluster)) as games:
+            while left > 0 and (each := next(games, None)):
+                if not each.was_counted:
+                    left -= 1
+                    yield each
+
+
+def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> Plan:
+    """`seed` serves if the contest sets none."""
+    format, terms = contest.format, contest.terms
+    entries = sorted(contest.entries, key=lambda entry: entry.name)
+    versions = tuple(_version(entry, terms.access) for entry in entries)
+    return Plan(
+        game=format.text,
+        game_digest=format.source.digest if format.source else "",
+        terms=format.key(terms),
+        seed=seed if contest.seed is None else contest.seed,
+        seats=format.seats,
+        rounds=terms.rounds,
+        move_time=None if terms.rounds else terms.limits.move_time,
+        schedule=contest.schedule,
+        versions=versions,
+        sidelined={name: why.removeprefix(f"{contest.folder}/") for name, why in contest.sidelined.items()},
+        seated_by_name=tuple(each.name for each in versions if each.digest in seated_by_name),
+    )
+
+
+def _version(entry: Entry, access: Access) -> Version:
+    digest = entry.digest()
+    if isinstance(entry, Program):  # what it can reach is part of how it plays
+        digest = digest_of(digest, access.confined and sorted(access.as_written))
+    is_built_in = isinstance(entry, InProcessBot) and isinstance(entry.bot, Builtin)
+    return Version(entry.name, digest, entry.remembers, entry.title, entry.author, is_built_in)
+
+
+def _pool(contest: Contest, jobs: int | None, cluster: str | None) -> Pool[Fixture, Finished]:
+    if cluster is not None:
         from matchyard.arena.cluster import ClusterPool
 
-        pool = ClusterPool(contest, scheduler)
-    with closing(pool):
-        fixtures = (plan.fixture(*slot) for slot in plan.slots() if not store.find(*slot))
-        yield from _Dispatcher(pool, store, fixtures).run()
+        return ClusterPool(contest, cluster)
+    entries = {entry.name: entry for entry in contest.entries}
+    return LocalPool(partial(play_fixture, contest.format, contest.terms, entries), jobs or cores())
 
 
 class _Dispatcher:
-    """Keeps the pool busy. An entry with a memory plays one game at a time, in schedule order."""
+    """Asks the scheduler for games, and keeps the pool busy with those that are not stored."""
 
-    def __init__(self, pool: Pool, store: Store, fixtures: Iterator[Fixture]) -> None:
-        self._pool, self._store, self._fixtures = pool, store, fixtures
-        self._remembering = {entrant.name: entrant for entrant in store.plan.entrants if entrant.remembers}
-        self._waiting: list[Fixture] = []
-        self._playing: dict[Fixture, int] = {}  # each with the attempts so far
+    def __init__(
+        self,
+        store: Store,
+        walk: Walk,
+        slots: Iterator[Slot],
+        open_pool: Callable[[], Pool[Fixture, Finished]],
+    ) -> None:
+        self._store, self._walk, self._slots, self._open_pool = store, walk, enumerate(slots), open_pool
+        self._pool: Pool[Fixture, Finished] | None = None
+        self._waiting: list[tuple[int, Slot]] = []
+        self._playing: dict[int, Slot] = {}
+        self._losses: dict[int, int] = {}
 
-    def run(self) -> Iterator[Finished]:
-        while self._fill():
+    def run(self) -> Iterator[Counted]:
+        yield from self._fill()
+        while self._pool and self._playing:
             for fixture, finished in self._pool.collect():
-                if finished:
-                    self._store.add(finished)
-                    del self._playing[fixture]
-                    yield finished
-                elif self._playing[fixture] < ATTEMPTS:
-                    self._submit(fixture)
+                if isinstance(finished, Finished):
+                    with self._store.changing():
+                        game = self._store.add(finished)
+                    self._walk.data |= finished.summary.data_after
+                    del self._playing[fixture.position]
+                    yield Counted(fixture.position, game, was_played=True)
                 else:
-                    raise Mistake(
-                        f"{ATTEMPTS} workers died in the game {' against '.join(fixture.names)}. Is the "
-                        "machine out of memory? The finished games are stored."
-                    )
+                    self._retry(fixture, finished)
+            yield from self._fill()
+            self._store.commit(now=False)
 
-    def _fill(self) -> bool:
-        """Starts what can start, with some to spare so that no worker waits. False when all is played."""
-        room = 2 * self._pool.width() - len(self._playing)
-        wanted = room + (LOOK_AHEAD if self._remembering else 0) - len(self._waiting)
-        self._waiting += islice(self._fixtures, max(wanted, 0))
-        engaged = {name for fixture in self._playing for name in fixture.names}
-        held = []
-        for fixture in self._waiting:
-            if room > 0 and not any(name in engaged and name in self._remembering for name in fixture.names):
-                self._submit(fixture)
-                room -= 1
+    def close(self) -> None:
+        try:
+            self._store.commit()
+        finally:
+            if self._pool:
+                self._pool.close()
+
+    def _fill(self) -> Iterator[Counted]:
+        """Counts stored games and starts others, with some to spare so that no worker waits."""
+        engaged = {name for slot in self._playing.values() for name in self._walk.keepers(slot)}
+        earlier, self._waiting = iter(self._waiting), []
+        while (
+            len(self._playing) < 2 * (self._pool.width() if self._pool else 1)
+            and len(self._waiting) < LOOK_AHEAD
+        ):
+            if (found := next(earlier, None) or next(self._slots, None)) is None:
+                break
+            position, slot = found
+            if not engaged.isdisjoint(slot.names):
+                self._waiting.append(found)
+            elif game := self._walk.take_stored(slot):
+                yield self._count(position, game)
+                continue
             else:
-                held.append(fixture)
-            engaged.update(fixture.names)
-        self._waiting = held
-        return bool(self._playing)
+                self._playing[position] = slot
+                self._submit(self._walk.fixture(position, slot))
+            engaged |= self._walk.keepers(slot)
+        self._waiting += earlier
+
+    def _count(self, position: int, game: int) -> Counted:
+        if not (was_counted := self._store.counts(game)):
+            with self._store.changing():
+                self._store.count_stored(game)
+        return Counted(position, game, was_counted=was_counted)
 
     def _submit(self, fixture: Fixture) -> None:
-        entrants = [self._remembering[name] for name in fixture.names if name in self._remembering]
-        self._playing[fixture] = self._playing.get(fixture, 0) + 1
-        self._pool.submit(fixture, {entrant.name: self._store.memory(entrant) for entrant in entrants})
+        self._pool = self._pool or self._open_pool()
+        self._pool.submit(fixture)
+
+    def _retry(self, fixture: Fixture, error: ConnectionError) -> None:
+        self._losses[fixture.position] = self._losses.get(fixture.position, 0) + 1
+        if self._losses[fixture.position] == ATTEMPTS:
+            game = " against ".join(fixture.slot.names)
+            raise HostError(
+                f"The game {game} was lost {ATTEMPTS} times: {error}\nThe finished games are stored."
+            )
+        self._submit(fixture)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from matchyard.arena.contest import MAX_GAMES
+from matchyard.arena.plan import MAX_GAMES
 from matchyard.entries.entry import Limits
 from matchyard.entries.settings import Memory
 

@@ -4,18 +4,19 @@ from pathlib import Path
 import click
 from msgspec import structs
 
-from matchyard import catalog, protocols
+from matchyard import catalog, formats, protocols
 from matchyard.arena.contest import Contest
-from matchyard.arena.folder import read_contest, read_submissions
+from matchyard.arena.folder import CONTEST_FILES, is_contest, read_contest
+from matchyard.arena.runner import plan_of
+from matchyard.arena.schedulers import scheduler_for
 from matchyard.cli.contests import move_time_option, unconfined_option
-from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
 from matchyard.entries.reading import read_program
 from matchyard.entries.settings import checked_file
 from matchyard.experiments.checker import Checkup, check_bot
-from matchyard.experiments.folders import CONTEST_FILES, is_contest
+from matchyard.formats.base import Terms
 from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game
@@ -44,7 +45,7 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     place, confined = _subject(Path(path)), not unconfined
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
     if is_contest(place):
-        _check_contest(read_contest(place, catalog.find, confined=confined), place)
+        _check_contest(read_contest(place, confined=confined), place)
     elif place.is_dir():
         if not _check_folder(place, game, move_time if timed else None, confined):
             context.exit(1)
@@ -87,10 +88,10 @@ def _check_rules(loaded: LoadedGame) -> None:
 
 
 def _check_warrior(path: Path, game: str | None) -> None:
-    for ground in map(catalog.find, [game] if game else catalog.battleground_names()):
-        if isinstance(ground, Battleground) and (game or path.suffix.lower() == ground.suffix):
-            read_submissions([path], ground, None)
-            say(f"{path}: OK for {game or ground.name}.")
+    for format in map(formats.find, [game] if game else formats.names()):
+        if format.suffix and (game or path.suffix.lower() == format.suffix):
+            format.read_entry(str(path), Terms())
+            say(f"{path}: OK for {game or format.name}.")
             return
     raise Mistake(
         f"{path}: this is no game, which is a .py file with a subclass of Game. "
@@ -99,23 +100,31 @@ def _check_warrior(path: Path, game: str | None) -> None:
 
 
 def _check_contest(contest: Contest, folder: Path) -> None:
-    """An entry's faults are its own affair, and do not stop the contest."""
-    games = contest.plan(0).total
-    if isinstance(loaded := contest.game, LoadedGame):
+    """Fails if an entry is sidelined. An entry's faults in play are its own affair."""
+    contest = contest.admitted()
+    games, terms = scheduler_for(plan_of(contest, 0)).total, contest.terms
+    if loaded := contest.format.game:
         if loaded.source:
             _check_rules(loaded)
         for program in contest.programs:
-            _tell(check_bot(program, loaded, contest.limits, contest.access), loaded, program)
-    say(f"{folder}: ready to run {games:,} games of {contest.text} between {len(contest.entries)} entries.")
+            _tell(check_bot(program, loaded, terms.limits, terms.access), loaded, program)
+    if contest.sidelined:
+        raise Mistake("\n".join(f"{name} is sidelined. {why}" for name, why in contest.sidelined.items()))
+    say(
+        f"{folder}: ready to run {games:,} games of {contest.format.text} "
+        f"between {len(contest.entries)} entries."
+    )
 
 
 def _check_folder(home: Path, game: str | None, move_time: float | None, confined: bool) -> bool:
     around = home.resolve().parent
     if game is None and is_contest(around):
-        contest = read_contest(around, catalog.find, confined=confined)
+        contest = read_contest(around, confined=confined)
+        if problem := contest.sidelined.get(home.resolve().name):
+            raise Mistake(problem)
         named = [program for program in contest.programs if program.name == home.resolve().name]
         bot = named[0] if named else read_program(home)
-        loaded_games, limits, access = [contest.game], contest.limits, contest.access
+        loaded_games, limits, access = [contest.format.game], contest.terms.limits, contest.terms.access
     else:
         bot, limits, access = read_program(home), Limits(), Access(confined)
         loaded_games = [catalog.find_game(game)] if game else [*_games_for(bot)]

@@ -1,25 +1,24 @@
 import secrets
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
-from msgspec import structs
 
-from matchyard import catalog
+from matchyard import formats
 from matchyard.arena import pool
-from matchyard.arena.contest import MAX_GAMES
-from matchyard.arena.folder import read_entries
+from matchyard.arena.plan import MAX_GAMES
 from matchyard.arena.store import Store
 from matchyard.cli import contests
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
 from matchyard.entries.entry import Limits
-from matchyard.experiments.comparison import MOST_GAMES, compare, paired_contest
-from matchyard.experiments.hypotheses import Comparison, Hypotheses
+from matchyard.experiments import comparison
+from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
+from matchyard.formats.base import Terms
+from matchyard.sandbox.sandbox import Access
 from matchyard.stats.sprt import BOUND
 from matchyard.terminal.progress import status_line
 
@@ -76,41 +75,46 @@ def command(
       matchyard compare connect4 ./new-bot ./old-bot --move-time 0.1 --keep games
       matchyard compare corewar new.red old.red --benchmark examples/warriors
     """
-    found = catalog.find(game, entries=2)
-    if not isinstance(found, LoadedGame):
-        from matchyard.corewar.hills import CoreWar  # no other game needs the MARS loaded
-        from matchyard.experiments.benchmark import MOST_ROUNDS, USUAL_ELO1, compare_warriors
-
-        assert isinstance(found, CoreWar)
-        if benchmark is None or keep or opening:
-            raise Mistake("warriors are compared with --benchmark FOLDER, and with no --keep or --opening.")
-        hypotheses = Hypotheses(elo0, USUAL_ELO1 if elo1 is None else elo1)
-        terms = {"rounds": games or MOST_ROUNDS, "seed": secrets.randbits(63) if seed is None else seed}
-        with _reporting(as_json, None) as watch:
-            for so_far in compare_warriors(
-                found, Path(new), Path(old), benchmark, hypotheses, jobs=jobs or pool.cores(), **terms
-            ):
-                watch(so_far)
-        return
-    if benchmark:
+    format = formats.find(game, entries=2)
+    if format.takes_benchmark and (benchmark is None or keep or opening):
+        raise Mistake("warriors are compared with --benchmark FOLDER, and with no --keep or --opening.")
+    if benchmark and not format.takes_benchmark:
         raise Mistake("--benchmark is for corewar. Bots play each other.")
-    hypotheses = Hypotheses(elo0, 20 if elo1 is None else elo1)
-    (first, second), access = read_entries([new, old], found, confined=not unconfined)
-    if new != old and second.name.endswith(" #2"):  # two folders of one name
-        first, second = structs.replace(first, name=new), structs.replace(second, name=old)
-    contest = paired_contest(
-        found,
-        first,
-        second,
-        games=games or MOST_GAMES,
-        opening=opening,
-        seed=seed,
-        limits=Limits(move_time),
-        access=access,
-    )
-    contests.announce_protections(contest)
-    with Store.open(keep) as store, _reporting(as_json, keep) as watch:
-        compare(contest, store, hypotheses, jobs=jobs, watch=watch)
+    with ExitStack() as stack:
+        if benchmark:
+            from matchyard.experiments.benchmark import (  # loads the MARS
+                MAX_ROUNDS,
+                USUAL_ELO1,
+                compare_warriors,
+            )
+
+            hypotheses = Hypotheses(elo0, USUAL_ELO1 if elo1 is None else elo1)
+            seed, rounds = secrets.randbits(63) if seed is None else seed, games or MAX_ROUNDS
+            comparisons = compare_warriors(
+                format,
+                Path(new),
+                Path(old),
+                benchmark,
+                hypotheses,
+                rounds=rounds,
+                seed=seed,
+                jobs=jobs or pool.cores(),
+            )
+        else:
+            hypotheses = Hypotheses(elo0, 20 if elo1 is None else elo1)
+            terms = Terms(limits=Limits(move_time), access=Access(not unconfined))
+            by_path = (
+                new != old and Path(new).resolve().name == Path(old).resolve().name
+            )  # two folders of one name
+            bots = [(bot if by_path else None, bot) for bot in (new, old)]
+            contest = comparison.paired_contest(
+                bots, format, terms, games or comparison.MAX_GAMES, opening, seed
+            )
+            contest = contests.admit(contest, jobs)
+            comparisons = comparison.compare_bots(
+                contest, stack.enter_context(Store.open(keep)), hypotheses, jobs
+            )
+        decide(comparisons, stack.enter_context(_reporting(as_json, keep)))
 
 
 @contextmanager

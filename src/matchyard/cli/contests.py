@@ -3,15 +3,16 @@
 import math
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import click
 
-from matchyard.arena.contest import MAX_GAMES, Contest
-from matchyard.arena.runner import play_missing
+from matchyard.arena.contest import Contest
+from matchyard.arena.folder import place_to_keep
+from matchyard.arena.plan import MAX_GAMES
+from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
-from matchyard.experiments.folders import place_to_keep
+from matchyard.core.text import printable
 from matchyard.terminal.progress import progress_bar
 
 
@@ -57,47 +58,55 @@ keep_option = click.option(
 def announce_protections(contest: Contest) -> None:
     if not contest.programs:
         return
-    contest.access.require()
-    bounds = f"CPU time, {contest.limits.ram_mb} MB of memory, files, processes and output are bounded."
-    if contest.access.confined:
-        walls = (
+    contest.terms.access.require()
+    bounds = f"CPU time, {contest.terms.limits.ram_mb} MB of memory, files, processes and output are bounded."
+    if contest.terms.access.confined:
+        reach = (
             "Entries are confined: own files only, no sockets, no signals to others, none of your variables."
         )
     else:
-        walls = "Entries are UNCONFINED: they can read, change and reach all that you can."
-    click.echo(f"{walls}\n{bounds}", err=True)
+        reach = "Entries are UNCONFINED: they can read, change and reach all that you can."
+    click.echo(f"{reach}\n{bounds}", err=True)
 
 
-def play_and_print(contest: Contest, folder: Path | None, as_json: bool, **where: Any) -> None:
-    """`where` is passed on to `play_missing`."""
+def admit(contest: Contest, jobs: int | None) -> Contest:
+    """Says how the entries are confined, builds them, and says why any is sidelined."""
     announce_protections(contest)
-    with Store.open(folder) as store:
-        games = play_missing(contest, store, **where)
-        before, total, played = store.count(), store.plan.total, 0
-        try:
-            with closing(games), progress_bar("Playing") as update:
-                update(before, total)
-                for played, _ in enumerate(games, 1):
-                    update(before + played, total)
-        except KeyboardInterrupt:
-            if folder:
-                click.echo(
-                    f"{store.count():,} of {total:,} games are stored. Run it again to go on.", err=True
-                )
-            elif store.count():
-                _print(store, played, as_json)
-            raise
-        if before:
-            click.echo(f"Played {played:,} games; {before:,} were stored already.", err=True)
-        elif contest.seed is None and not folder:
-            click.echo(f"To play these games again, add --seed {store.plan.seed}", err=True)
-        _print(store, played, as_json)
+    contest = contest.admitted(jobs)
+    for name, reason in contest.sidelined.items():
+        click.echo(printable(f"{name} is sidelined. {reason}"), err=True)
+    return contest
+
+
+def play_and_print(
+    run: Run, store: Store, is_kept: bool, as_json: bool, jobs: int | None, cluster: str | None = None
+) -> None:
+    done, played = store.count(), 0
+    try:
+        with closing(run.missing(jobs, cluster)) as games, progress_bar("Playing") as update:
+            update(done, run.total)
+            for game in games:
+                done, played = done + 1, played + game.was_played
+                update(done, run.total)
+    except KeyboardInterrupt:
+        if is_kept:
+            click.echo(
+                f"{store.count():,} of {run.total:,} games are stored. Run it again to go on.", err=True
+            )
+        elif store.count():
+            _print(store, played, as_json)
+        raise
+    if played < run.total:
+        click.echo(f"Played {played:,} games; {run.total - played:,} were stored already.", err=True)
+    _print(store, played, as_json)
 
 
 def _print(store: Store, played: int, as_json: bool) -> None:
     # Imported late: numpy starts threads, and the workers are forked.
     from matchyard.report.standings import standings
-    from matchyard.terminal.tables import print_standings
+    from matchyard.terminal.tables import CROSS_ENTRIES, print_standings
 
-    result = standings(store, played)
-    (print_json if as_json else print_standings)(result)
+    if as_json:
+        print_json(standings(store, played))
+    else:
+        print_standings(standings(store, played, CROSS_ENTRIES))

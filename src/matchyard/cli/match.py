@@ -2,14 +2,15 @@ from pathlib import Path
 
 import click
 
-from matchyard import catalog
-from matchyard.arena.contest import Contest
-from matchyard.arena.folder import read_entries
+from matchyard import formats
+from matchyard.arena.folder import contest_between
+from matchyard.arena.runner import Run
+from matchyard.arena.store import Store
 from matchyard.cli import contests
 from matchyard.cli.output import json_option
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits
+from matchyard.formats.base import Terms
+from matchyard.sandbox.sandbox import Access
 
 
 @click.command("match")
@@ -45,18 +46,17 @@ def command(
     Example:
       matchyard match ultimate hard mcts:simulations=2000 ./my-bot --games 10
     """
-    found = catalog.find(game, entries=len(bots))
-    if rounds and isinstance(found, LoadedGame):
-        raise Mistake(f"--rounds is for Core War. For {found.definition.name}, use --games.")
-    entries, access = read_entries(bots, found, rounds=rounds, confined=not unconfined)
-    contest = Contest(
-        game=found,
-        entries=entries,
+    terms = Terms(limits=Limits(move_time), access=Access(not unconfined), rounds=rounds)
+    contest = contest_between(
+        [(None, bot) for bot in bots],
+        formats.find(game, entries=len(bots)),
+        terms,
         games=games,
-        rounds=rounds,
-        gauntlet=entries[0].name if gauntlet else None,
+        gauntlet=gauntlet,
         seed=seed,
-        limits=Limits(move_time),
-        access=access,
     )
-    contests.play_and_print(contest, keep, as_json, jobs=jobs)
+    contest = contests.admit(contest, jobs)
+    with Store.open(keep) as store:
+        contests.play_and_print(Run(contest, store), store, bool(keep), as_json, jobs)
+        if seed is None and not keep:
+            click.echo(f"To play these games again, add --seed {store.plan.seed}", err=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from matchyard import catalog
+from matchyard import catalog, formats
 from matchyard.core.text import printable
 from matchyard.experiments import starter
 
@@ -46,7 +46,7 @@ def command(kind: str, folder: Path, language: str, game: str) -> None:
         files, path = starter.game_files(), os.path.join(path, "game.py")
         steps = [["check", path], ["play", path]]
     else:
-        files = starter.contest_files(catalog.find(game), game, language, folder)
+        files = starter.contest_files(formats.find(game), game, language, folder)
         steps = [["run", path], ["review", path]]
     written = "".join(f"Wrote {each}\n" for each in starter.write(folder, files))
     commands = "".join(f"\n    matchyard {shlex.join(step)}" for step in steps)

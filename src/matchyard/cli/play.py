@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -6,14 +7,15 @@ from secrets import randbits
 
 import click
 
-from matchyard.arena.folder import read_entries
 from matchyard.catalog import find_game
 from matchyard.cli.contests import seed_option, unconfined_option
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import read_moves
 from matchyard.entries.entry import InProcessBot
+from matchyard.entries.reading import home_of, read_bot
 from matchyard.learning.menace import Menace
+from matchyard.sandbox.sandbox import Access
 from matchyard.session.bots import Bots
 from matchyard.session.session import Progress, Session
 from matchyard.terminal.play import TerminalGame
@@ -48,7 +50,8 @@ def command(
     if seat not in range(loaded.game.seats):
         raise Mistake(f"--seat must be from 0, who moves first, to {loaded.game.seats - 1}, not {seat}.")
     bot_text = bot_text or ("menace" if brain else "medium" if "medium" in loaded.bots else "random")
-    (rival,), access = read_entries([bot_text], loaded, confined=not unconfined)
+    rival, home = read_bot(bot_text, loaded), home_of(bot_text)
+    access = Access(not unconfined, hidden=(os.path.realpath(home),) if home else ())
     bot = rival.bot if isinstance(rival, InProcessBot) and isinstance(rival.bot, Builtin) else rival
     if brain:
         if not isinstance(bot, Menace):

@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from matchyard.arena.store import Results
+from matchyard.core.text import printable
 from matchyard.report.exports import as_csv, as_markdown
-from matchyard.report.standings import standings
+from matchyard.report.stored import published_standings
 from matchyard.terminal.progress import progress_bar
 
 
@@ -28,11 +29,18 @@ from matchyard.terminal.progress import progress_bar
 )
 @click.option("--markdown", is_flag=True, help="Print the tables for a forum post.")
 @click.option("--csv", is_flag=True, help="Print the standings for a spreadsheet.")
+@click.option("--logs", is_flag=True, help="Publish the bots' stderr, and paths on this machine, too.")
 @click.option(
     "--game", "game_file", metavar="FILE.py", help="The game's file, if contest.toml does not name it."
 )
 def command(
-    folder: Path, site: Path | None, replays: int, markdown: bool, csv: bool, game_file: str | None
+    folder: Path,
+    site: Path | None,
+    replays: int,
+    markdown: bool,
+    csv: bool,
+    logs: bool,
+    game_file: str | None,
 ) -> None:
     """Publish the results in DIR. The site needs no server: open SITE/index.html, or upload the folder.
 
@@ -44,10 +52,13 @@ def command(
         raise click.UsageError("Give -o SITE, or one of --markdown and --csv.")
     if markdown or csv:
         with Results.read(folder) as results:
-            click.echo((as_csv if csv else as_markdown)(standings(results)), nl=False)
+            click.echo((as_csv if csv else as_markdown)(published_standings(results, logs=logs)), nl=False)
     if site:
         from matchyard.report.site import write_site  # slow to import
 
         with progress_bar("Reviewing") as progress:
-            included, games = write_site(folder, site, replays, game_file, progress)
-        click.echo(f"Wrote {site / 'index.html'}, with replays of {included:,} of {games:,} games.", err=True)
+            written = write_site(folder, site, replays, game_file, logs, progress)
+        counts = f"with replays of {written.replays:,} of {written.games:,} games"
+        click.echo(
+            printable("\n".join([*written.damaged, f"Wrote {site / 'index.html'}, {counts}."])), err=True
+        )

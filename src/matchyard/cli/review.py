@@ -1,20 +1,20 @@
 import shlex
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import click
 
-from matchyard.arena.schedule import Entrant
+from matchyard.arena.folder import is_contest
 from matchyard.arena.store import Results
 from matchyard.cli.contests import unconfined_option
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import choices
 from matchyard.core.moves import position
-from matchyard.experiments.folders import is_contest
-from matchyard.experiments.rerun import rerun, stored_builtin, understudy
+from matchyard.experiments.rerun import bot_to_rerun, rerun, stored_builtin
 from matchyard.report.listing import Filter, entry_name, listing, listing_table
-from matchyard.report.review import stored_game, verdict
+from matchyard.report.review import verdict
+from matchyard.report.stored import stored_format, stored_game
 from matchyard.terminal import review as screen
 from matchyard.terminal.tables import print_table
 
@@ -66,13 +66,13 @@ def command(
         raise Mistake(f'to put "{stand_in}" into the position, add --rerun.')
     if lost and not bot:
         raise Mistake("--lost needs --bot NAME, to say whose losses.")
-    with Results.read(folder) as results:
-        names = [entrant.name for entrant in results.plan.entrants]
+    with _results_with(folder, game) as results:
+        names = [version.name for version in results.plan.versions]
         bot, against = (name and entry_name(name, names) for name in (bot, against))
         if game is None:
             _list(results, Filter(bot, against, lost, faults), limit, as_json)
             return
-        case = _Case(folder, results, game, game_file)
+        case = _Review(folder, results, game, game_file)
         step = None if move is None else move - 1
         if again:
             case.rerun(step, bot, stand_in, not unconfined, as_json)
@@ -80,8 +80,16 @@ def command(
             case.explain(step, as_json)
 
 
+def _results_with(folder: Path, game: int | None) -> AbstractContextManager[Results]:
+    """Those of the latest run, unless that was a one-off and the game is one of the published table."""
+    with Results.read(folder) as published:
+        return Results.read(folder, latest=game is None or not published.counts(game))
+
+
 def _list(results: Results, wanted: Filter, limit: int, as_json: bool) -> None:
     found = listing(results, wanted, limit)
+    for game in found.damaged:
+        click.echo(f"The record of game {game} is damaged.", err=True)
     if as_json:
         print_json(found)
     elif not found.games:
@@ -92,18 +100,18 @@ def _list(results: Results, wanted: Filter, limit: int, as_json: bool) -> None:
             click.echo(f"These are {limit:,} of {found.matching:,} games. --limit N shows more.", err=True)
 
 
-class _Case:
+class _Review:
     """One stored game."""
 
     def __init__(self, folder: Path, results: Results, game: int, game_file: str | None) -> None:
         self.folder, self.results, self.game, self.game_file = folder, results, game, game_file
-        summary, self.record = results.game(game)
-        self.names = summary.names
-        self.rules = stored_game(folder, results.plan, game_file)
+        self.format = stored_format(folder, results.plan, game_file)
+        self.stored = stored_game(results, game, self.format)
+        self.names, self.record, self.rules = self.stored.names, self.stored.record, self.format.game
 
     def explain(self, step: int | None, as_json: bool) -> None:
         record, names = self.record, self.names
-        loaded = self.rules if isinstance(self.rules, LoadedGame) else None
+        loaded = self.rules
         faults = [fault for fault in record.faults if step in (None, fault.step)]
         seat = None if step is None else self._seat(step, None)
         found = verdict(self.rules, names, record)
@@ -113,7 +121,10 @@ class _Case:
             step, seat = faults[0].step, faults[0].seat
         again = None if step is None or seat is None else self._rerun_command(step, seat)
         if as_json:
-            parts = {key: getattr(record, key) for key in ("outcome", "moves", "opening", "faults", "notes")}
+            parts = {
+                key: getattr(record, key)
+                for key in ("outcome", "moves", "opening", "faults", "notes", "unsaved")
+            }
             print_json({"id": self.game, "names": names, "verdict": found, "rerun": again, **parts})
             return
         screen.print_heading(self.game, names, record, loaded)
@@ -123,6 +134,8 @@ class _Case:
             screen.print_position(loaded, record, shown, found.better if step == found.step else None)
             screen.print_notes(names, record, shown)
         screen.print_faults(names, faults)
+        for each, problem in record.unsaved.items():
+            screen.say(f"\n{names[each]}: {problem}")
         if again:
             screen.say(f"\nTo ask for that move again, with no clock:\n    {again}")
 
@@ -132,10 +145,14 @@ class _Case:
         if step is None and (step := verdict(self.rules, self.names, self.record).step) is None:
             raise Mistake("no one move decided this game, so say which to rerun, with --move N.")
         seat = self._seat(step, name)
-        assert isinstance(self.rules, LoadedGame)
-        entry = understudy(self.folder, self.rules, self._entrant(seat), bot, confined)
+        assert self.rules
+        entry = bot_to_rerun(
+            self.folder, self.results, self.game, self.format, self.names[seat], bot, confined
+        )
+        limit = self.results.plan.move_time
+        self.results.close()  # or a bot that hangs would keep a run from starting
         click.echo("There is no clock: Ctrl-C stops a bot that hangs.", err=True)
-        again = rerun(self.results, self.game, self.rules, entry, seat, step)
+        again = rerun(self.rules, self.stored, entry, seat, step, limit)
         if as_json:
             print_json(again)
         else:
@@ -147,7 +164,7 @@ class _Case:
         record = self.record
         faulty = [fault.seat for fault in record.faults if fault.step == step]
         seats = []
-        if isinstance(self.rules, LoadedGame) and (record.opening <= step < len(record.moves) or faulty):
+        if self.rules and (record.opening <= step < len(record.moves) or faulty):
             turn = self.rules.game.turn(position(self.rules.game, record.moves[:step]))
             seats = [each.seat for each in choices(turn) if name in (None, self.names[each.seat])]
         if step < record.opening:
@@ -157,15 +174,13 @@ class _Case:
             raise Mistake(f"in game {self.game}, {who} asked for move {step + 1}.")
         return max(seats, key=lambda seat: (seat in faulty, record.outcome.places[seat]))
 
-    def _entrant(self, seat: int) -> Entrant:
-        return next(each for each in self.results.plan.entrants if each.name == self.names[seat])
-
     def _rerun_command(self, step: int, seat: int) -> str:
-        assert isinstance(self.rules, LoadedGame)
         words = ["matchyard", "review", str(self.folder), str(self.game)]
         words += ["--game", self.game_file] if self.game_file else []
         words += ["--move", str(step + 1), "--rerun"]
-        if not is_contest(self.folder) and not stored_builtin(self.rules, self._entrant(seat)):
+        if not is_contest(self.folder) and not stored_builtin(
+            self.format, self.results.plan.version(self.names[seat])
+        ):
             name = self.names[seat]
             near = ".." not in name and (Path(f"./{name}") / "bot.toml").is_file()
             words.append(f"./{name.removeprefix('./')}" if near else "BOT_FOLDER")

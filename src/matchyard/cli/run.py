@@ -3,11 +3,19 @@ from pathlib import Path
 import click
 from msgspec import structs
 
-from matchyard import catalog
-from matchyard.arena.folder import bystanders, read_contest
-from matchyard.cli.contests import games_option, jobs_option, play_and_print, seed_option, unconfined_option
+from matchyard.arena.folder import read_contest
+from matchyard.arena.plan import Schedule
+from matchyard.arena.runner import Run
+from matchyard.arena.store import Store
+from matchyard.cli.contests import (
+    admit,
+    games_option,
+    jobs_option,
+    play_and_print,
+    seed_option,
+    unconfined_option,
+)
 from matchyard.cli.output import json_option
-from matchyard.core.definition import LoadedGame
 from matchyard.core.text import printable
 
 
@@ -39,11 +47,30 @@ def command(
     Example:
       matchyard run examples/meta-tic-tac-toe --games 4
     """
-    contest = read_contest(folder, catalog.find, confined=not unconfined)
-    if isinstance(contest.game, LoadedGame) and (others := bystanders(folder, contest)):
-        click.echo(
-            printable(f"Not entries, for want of a bot.toml or instructions: {', '.join(others)}"), err=True
+    if scheduler is not None:
+        from matchyard.arena.cluster import check_address
+
+        check_address(scheduler)
+    contest = read_contest(folder, confined=not unconfined)
+    if strays := contest.format.strays(
+        folder, [*(entry.name for entry in contest.entries), *contest.sidelined]
+    ):
+        click.echo(printable(strays), err=True)
+    usual = contest.schedule
+    schedule = structs.replace(usual, games=games or usual.games, gauntlet=gauntlet or usual.gauntlet)
+    contest = admit(
+        structs.replace(contest, schedule=schedule, seed=contest.seed if seed is None else seed), jobs
+    )
+    with Store.open(folder) as store:
+        one_off = schedule.gauntlet != usual.gauntlet or (
+            games is not None and games < _games_published(store, usual, contest.format.seats)
         )
-    given = {"games": games, "seed": seed, "gauntlet": gauntlet}
-    contest = structs.replace(contest, **{key: value for key, value in given.items() if value is not None})
-    play_and_print(contest, folder, as_json, jobs=jobs, scheduler=scheduler)
+        if one_off and store.published_plan():
+            click.echo("This is a one-off. `matchyard report` still shows the full table.", err=True)
+        play_and_print(Run(contest, store, one_off=one_off), store, True, as_json, jobs, scheduler)
+
+
+def _games_published(store: Store, usual: Schedule, seats: int) -> int:
+    """The games for each group that `report` shows now, or that contest.toml asks for if that is more."""
+    published = store.published_plan()
+    return max(usual.games or seats, published.games_a_group if published else 0)

@@ -1,7 +1,11 @@
 """Errors that are the user's to fix."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Mistake(Exception):
@@ -14,6 +18,16 @@ class IllegalMove(Mistake):
 
 class HostError(Mistake):
     """Trouble with this machine, such as a full disk. It stops a run, and no entry is charged for it."""
+
+
+def or_mistake(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T | Mistake:
+    """The function's result, or the Mistake that it raised. The host's trouble is still raised."""
+    try:
+        return function(*arguments, **keywords)
+    except HostError:
+        raise
+    except Mistake as mistake:
+        return mistake
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

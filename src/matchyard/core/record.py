@@ -46,3 +46,5 @@ class Record(Struct, frozen=True, omit_defaults=True):
     notes: list[Note] = field(default_factory=list)
     rounds: list[Rounds] = field(default_factory=list)
     """Empty for a game, which counts as one round."""
+    unsaved: dict[int, str] = field(default_factory=dict)
+    """By seat, why what an entry wrote in its data.txt was not kept."""

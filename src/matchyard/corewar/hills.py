@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-from msgspec import structs
+from msgspec import Struct, structs
 
-from matchyard.core.battle import Battleground, Byline
 from matchyard.core.outcome import Outcome
 from matchyard.core.record import Record, Rounds
 from matchyard.corewar.assembler import assemble
@@ -28,14 +27,23 @@ FLAG = Warrior((Instruction("DJN", "B", "$", 0, "#", 0),), name="The Flag '88", 
 WIN, TIE = 3, 1
 
 
-class CoreWar(Battleground, frozen=True):
+class Byline(Struct, frozen=True):
+    """What a warrior calls itself, and who wrote it."""
+
+    title: str = ""
+    author: str = ""
+
+
+class CoreWar(Struct, frozen=True):
     """Two Redcode warriors share a core, and each tries to make the other execute a DAT.
 
     A round scores 3 for a win and 1 for a tie. On `ctf88` the Flag is in the core too, and nobody scores in
     a round that it does not survive.
     """
 
-    name: ClassVar[str] = "corewar"
+    version: ClassVar[int] = 1
+    """Raise it when the rules change, so that stored results are played again."""
+    seats: ClassVar[int] = 2
     suffix: ClassVar[str] = ".red"
 
     hill: Hill = "94"

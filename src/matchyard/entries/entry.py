@@ -59,6 +59,11 @@ class Entry(Struct, frozen=True):
         """Whether it saves data from one game for the next."""
         return False
 
+    @property
+    def first_data(self) -> bytes:
+        """The data that it starts its first game with, if it `remembers`. A program must be built."""
+        return b""
+
     def digest(self) -> str:
         """Returns a hash that changes whenever the entry's play might. Stored results are found by it."""
         raise NotImplementedError
@@ -81,6 +86,11 @@ class Program(Entry, frozen=True):
     @property
     def remembers(self) -> bool:
         return self.data_path is not None
+
+    @property
+    def first_data(self) -> bytes:
+        content = (self.built or self.files).file(self.data_path or "")
+        return NO_FILE if content is None else content
 
     def takes_openings(self, loaded: LoadedGame) -> bool:
         return protocols.find(self.protocol).encoding(loaded).gives_position

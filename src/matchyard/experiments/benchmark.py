@@ -1,25 +1,27 @@
 """Compares two Core War warriors by how each does against a folder of others, from the same positions."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from itertools import count
 from pathlib import Path
 
 from msgspec import structs
 
 from matchyard.core.seeds import derive
-from matchyard.corewar.hills import WIN, CoreWar
+from matchyard.corewar.hills import WIN
 from matchyard.corewar.placement import span
 from matchyard.corewar.scoring import play_opponents, read_opponents
 from matchyard.corewar.source import read_file
 from matchyard.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
+from matchyard.formats.base import Format
+from matchyard.formats.battle import hill_of
 
 BATCH = 100  # rounds against each opponent between two looks at the evidence
-MOST_ROUNDS = 200_000
+MAX_ROUNDS = 200_000
 USUAL_ELO1 = 5  # about 4 points for 100 rounds, which is some places on a hill
 
 
 def compare_warriors(
-    hill: CoreWar,
+    format: Format,
     new: Path,
     old: Path,
     folder: Path,
@@ -28,8 +30,9 @@ def compare_warriors(
     rounds: int,
     seed: int,
     jobs: int,
-) -> Iterator[Comparison]:
-    """The comparison after each batch, up to a verdict or to `rounds` of both warriors together."""
+) -> Generator[Comparison, None, None]:
+    """The comparison after each batch, up to `rounds` of both warriors together."""
+    hill = hill_of(format)
     warriors = [hill.assemble(read_file(path), BATCH, str(path)) for path in (new, old)]
     opponents = read_opponents(folder, hill, BATCH)
     names = (new.stem, old.stem) if new.stem != old.stem else (str(new), str(old) + " #2" * (new == old))
@@ -63,5 +66,5 @@ def compare_warriors(
             pairs=list(pairs),
             scores=scores,
         )
-        if at_limit or not undecided:
+        if at_limit:
             return

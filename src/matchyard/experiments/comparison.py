@@ -1,31 +1,31 @@
 """Plays pairs of games until a sequential test can say whether a new bot is stronger than an old one."""
 
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from random import Random
 from statistics import fmean
 from typing import Any
 
-import msgspec
 from msgspec import structs
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.runner import play_missing
-from matchyard.arena.store import Finished, Store, Summary
+from matchyard.arena.folder import Named, contest_between
+from matchyard.arena.plan import Schedule
+from matchyard.arena.runner import Counted, Run
+from matchyard.arena.store import Store
+from matchyard.arena.store.rows import Summary
 from matchyard.core.bot import Builtin
-from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game
 from matchyard.core.moves import position
 from matchyard.core.record import Record
 from matchyard.core.referee import Referee
-from matchyard.entries.entry import Entry, InProcessBot, Limits, Program
+from matchyard.entries.entry import Entry, InProcessBot
 from matchyard.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
-from matchyard.sandbox.sandbox import Access
+from matchyard.formats.base import Format, Terms
 
-MOST_GAMES = 10_000
+MAX_GAMES = 10_000
 WANTED_OPENINGS = 5_000  # one for each pair of a test that runs to its cap
 LONGEST_OPENING = 0.4  # as a share of a random game, so that the bots still decide it
 
@@ -33,30 +33,16 @@ Played = tuple[Summary, Record]
 
 
 def paired_contest(
-    loaded: LoadedGame,
-    new: Entry,
-    old: Entry,
-    *,
-    games: int = MOST_GAMES,
-    opening: int | None = None,
-    seed: int | None = None,
-    limits: Limits,
-    access: Access,
+    bots: Sequence[Named], format: Format, terms: Terms, games: int, opening: int | None, seed: int | None
 ) -> Contest:
-    if loaded.game.seats != 2:
-        raise Mistake(f"a comparison needs a game for two, and {loaded.text} has {loaded.game.seats} seats.")
-    if opening is None:
-        able = all(each.takes_openings(loaded) for each in (new, old) if isinstance(each, Program))
+    """A contest between the new bot and the old, whose schedule is pairs of games with the seats swapped."""
+    if format.seats != 2:
+        raise Mistake(f"a comparison needs a game for two, and {format.text} has {format.seats} seats.")
+    contest = contest_between(bots, format, terms, games=games - games % 2, seed=seed)
+    if opening is None and (loaded := format.game):
+        able = all(program.takes_openings(loaded) for program in contest.programs)
         opening = usual_opening(loaded.game) if able else 0
-    return Contest(
-        game=loaded,
-        entries=(new, old),
-        games=games - games % 2,
-        opening=opening,
-        seed=seed,
-        limits=limits,
-        access=access,
-    )
+    return structs.replace(contest, terms=structs.replace(contest.terms, opening=opening or 0))
 
 
 def usual_opening(game: Game[Any]) -> int:
@@ -77,54 +63,42 @@ def usual_opening(game: Game[Any]) -> int:
     return round(min(fmean(needed), LONGEST_OPENING * fmean(lengths)))
 
 
-def compare(
-    contest: Contest,
-    store: Store,
-    hypotheses: Hypotheses,
-    *,
-    jobs: int | None = None,
-    watch: Callable[[Comparison], None] = lambda so_far: None,
-) -> Comparison:
-    """Plays a contest from `paired_contest`. `watch` is called after each pair."""
-    with closing(play_missing(contest, store, jobs=jobs)) as playing:
-        evidence = _Evidence(contest, hypotheses, store.plan.seed)
-        games = _in_order(store, playing)
-        try:
+def compare_bots(
+    contest: Contest, store: Store, hypotheses: Hypotheses, jobs: int | None = None
+) -> Generator[Comparison, None, None]:
+    """Plays an admitted `paired_contest`, and yields the comparison after each pair."""
+    run = Run(contest, store)
+    evidence = _Evidence(contest, hypotheses, store.plan.seed)
+    try:
+        with closing(run.games(jobs)) as counted:
+            games = map(store.game, _in_order(counted))
             for pair in zip(games, games, strict=True):
                 evidence.add(pair)
-                watch(so_far := evidence.comparison())
-                if so_far.verdict != "undecided" or evidence.exhausted:
+                yield evidence.comparison()
+                if evidence.exhausted:
                     break
-        finally:
-            if evidence.games:  # so that a review shows just the games that counted
-                store.begin(structs.replace(store.plan, games=evidence.games))
-    return evidence.comparison()
+    finally:
+        if evidence.games:  # so that a review shows just the games that counted
+            Run(structs.replace(contest, schedule=Schedule(evidence.games)), store)
 
 
-def _in_order(store: Store, playing: Iterator[Finished]) -> Iterator[Played]:
-    """The games by number, stored or new. In the order of finishing, quick games would count first."""
-    plan = store.plan
-    (pairing,) = plan.pairings
-    stored = {summary.seed: game for game, summary in store.summaries()}
-    early: dict[int, Finished] = {}
-    for number in range(plan.games):
-        if stored and (game := stored.get(plan.fixture(pairing, number).seed)):
-            yield store.game(game)
-            continue
-        while number not in early:
-            finished = next(playing)
-            early[finished.fixture.number] = finished
-        finished = early.pop(number)
-        yield finished.summary, msgspec.json.decode(zlib.decompress(finished.record), type=Record)
+def _in_order(counted: Iterator[Counted]) -> Iterator[int]:
+    """The games' ids in schedule order. In the order of finishing, quick games would count first."""
+    early: dict[int, int] = {}
+    due = 0
+    for each in counted:
+        early[each.position] = each.game
+        while due in early:
+            yield early.pop(due)
+            due += 1
 
 
 class _Evidence:
     def __init__(self, contest: Contest, hypotheses: Hypotheses, seed: int) -> None:
-        assert isinstance(contest.game, LoadedGame)
-        self._game, self._opening, self._seed = contest.game.game, contest.opening, seed
+        self._loaded, self._opening, self._seed = contest.format.game, contest.terms.opening, seed
         self._new, self._old = (entry.name for entry in contest.entries)
         self._twins = same_bot(*contest.entries)
-        self._hypotheses, self._most = hypotheses, contest.games
+        self._hypotheses, self._most = hypotheses, contest.schedule.games
         self._seen: set[int] = set()
         self._repeats = 0  # since the last pair that was new
         self._pairs = [0] * 5
@@ -145,15 +119,17 @@ class _Evidence:
                 self._faults[name][fault.kind] += 1
                 last_words = "".join(f" ({line.strip()})" for line in fault.stderr.strip().splitlines()[-1:])
                 self._first_faults.setdefault(name, f"{fault.kind}: {fault.detail}{last_words}")
-        course = hash(tuple(self._course(record) for _, record in pair))
-        self._repeats = self._repeats + 1 if course in self._seen else 0
-        self._seen.add(course)
+        played = hash(tuple(self._as_played(*game) for game in pair))
+        self._repeats = self._repeats + 1 if played in self._seen else 0
+        self._seen.add(played)
         points = sum(summary.outcome.share(summary.names.index(self._new)) for summary, _ in pair)
         self._pairs[round(2 * points)] += 1
 
-    def _course(self, record: Record) -> object:
+    def _as_played(self, summary: Summary, record: Record) -> object:
         """Two openings that reach one position in different orders are the same start."""
-        start = position(self._game, record.moves[: record.opening])
+        if self._loaded is None:  # with no moves to go by, only the seed tells games apart
+            return summary.seed
+        start = position(self._loaded.game, record.moves[: record.opening])
         return start, tuple(record.moves[record.opening :]), record.outcome.places
 
     def comparison(self) -> Comparison:

@@ -1,6 +1,7 @@
 """What a comparison asks, and its answer in figures and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from typing import Literal
 
 from msgspec import Struct, field
@@ -76,3 +77,15 @@ class Hypotheses(Struct, frozen=True):
             claim += f" by {self.elo1:g} Elo"
         low, high = sorted(round(sign * end) for end in (result.low, result.high))
         return f"{claim}: {round(sign * result.elo):+} Elo (95% interval {low:+} to {high:+})"
+
+
+def decide(
+    comparisons: Generator[Comparison, None, None], watch: Callable[[Comparison], None] = lambda so_far: None
+) -> Comparison:
+    """The first comparison that has a verdict, or else the last. `watch` is shown each one."""
+    with closing(comparisons):
+        for so_far in comparisons:
+            watch(so_far)
+            if so_far.verdict != "undecided":
+                break
+    return so_far

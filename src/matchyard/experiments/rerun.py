@@ -2,21 +2,20 @@
 
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from matchyard import catalog
-from matchyard.arena.folder import read_contest, read_entries
-from matchyard.arena.schedule import Entrant
+from matchyard.arena.folder import is_contest, read_contest
+from matchyard.arena.plan import Version
 from matchyard.arena.store import Results
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
+from matchyard.core.errors import Mistake, or_mistake
 from matchyard.core.game import Move, choices
 from matchyard.core.record import Record
 from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
-from matchyard.entries.entry import InProcessBot, Limits, Program
+from matchyard.entries.entry import Entry
 from matchyard.entries.players import Answer, Player, seat_player
-from matchyard.experiments.folders import is_contest
+from matchyard.formats.base import Format, StoredGame, Terms
 from matchyard.sandbox.sandbox import Access
 
 
@@ -34,52 +33,54 @@ class Rerun(Struct, frozen=True, kw_only=True):
 
 
 class RerunBot(Struct, frozen=True):
-    """A bot to rerun, and its terms."""
+    """A bot to rerun, its terms, and the data that its seat started the game with."""
 
-    entry: Program | InProcessBot
-    limits: Limits
-    access: Access
+    entry: Entry
+    terms: Terms
+    data: bytes | None
 
 
-def stored_builtin(loaded: LoadedGame, entrant: Entrant) -> InProcessBot | None:
+def stored_builtin(format: Format, version: Version) -> Entry | None:
     """The built-in that played under this name, if it was one. A stored name is never taken for a path."""
-    try:
-        entry = InProcessBot(entrant.name, loaded.bot(entrant.name.partition(" #")[0]))
-    except Mistake:
+    entry = or_mistake(format.read_builtin, version.name.partition(" #")[0])
+    if isinstance(entry, Mistake):
         return None
-    return entry if entry.digest() == entrant.digest else None
+    entry = structs.replace(entry, name=version.name)
+    return entry if entry.digest() == version.digest else None
 
 
-def understudy(
-    folder: Path, loaded: LoadedGame, entrant: Entrant, bot: str | None, confined: bool
+def bot_to_rerun(
+    folder: Path, results: Results, game: int, format: Format, name: str, bot: str | None, confined: bool
 ) -> RerunBot:
     """`bot` if the user names one, or else the entry as it now stands in the contest's folder."""
-    contest = read_contest(folder, catalog.find, confined=confined) if is_contest(folder) else None
-    limits, access = (contest.limits, contest.access) if contest else (Limits(), Access(confined))
+    contest = read_contest(folder, confined=confined) if is_contest(folder) else None
+    terms = contest.terms if contest else Terms(access=Access(confined))
     if bot is not None:
-        entry = read_entries([bot], loaded)[0][0]
+        entry = format.read_entry(bot, terms)
     else:
-        entries = contest.entries if contest else [stored_builtin(loaded, entrant)]
-        named = [entry for entry in entries if entry and entry.name == entrant.name]
-        if not named:
-            raise Mistake(f'{folder} does not hold the bot "{entrant.name}". Name its folder after --rerun.')
+        entries = contest.entries if contest else [stored_builtin(format, results.plan.version(name))]
+        if not (named := [entry for entry in entries if entry and entry.name == name]):
+            problem = contest and contest.sidelined.get(name)
+            raise Mistake(
+                problem or f'{folder} does not hold the bot "{name}". Name its folder after --rerun.'
+            )
         entry = named[0]
-    assert isinstance(entry, Program | InProcessBot)
-    return RerunBot(entry, limits, access)
+    data = results.summary(game).data_before.get(name)
+    return RerunBot(entry, terms, results.blob(data) if data else None)
 
 
-def rerun(results: Results, game: int, loaded: LoadedGame, bot: RerunBot, seat: int, step: int) -> Rerun:
-    """Sends the bot all that the seat was sent up to `step`, starting from the memory that it had then."""
-    plan, (summary, record) = results.plan, results.game(game)
-    name = summary.names[seat]
-    memory = results.memory(next(each for each in plan.entrants if each.name == name), before=game)
-    rivals = ", ".join(sorted(set(summary.names) - {name}))
-    referee = Referee(loaded.game, summary.seed, record.moves[: record.opening])
+def rerun(
+    loaded: LoadedGame, stored: StoredGame, bot: RerunBot, seat: int, step: int, limit: float | None
+) -> Rerun:
+    """Sends the bot all that the seat was sent up to `step`. `limit` is the time that the requests name."""
+    record, terms = stored.record, bot.terms
+    rivals = ", ".join(sorted(set(stored.names) - {stored.names[seat]}))
+    referee = Referee(loaded.game, stored.seed, record.moves[: record.opening])
     seated = seat_player(
-        bot.entry, loaded, bot.limits, bot.access, data=memory, opponent=rivals, clocked=False
+        bot.entry, loaded, terms.limits, terms.access, data=bot.data, opponent=rivals, clocked=False
     )
     with blaming(), seated as player:
-        answer, strayed = _lead_up_to(step, seat, referee, record, player, plan.move_time)
+        answer, strayed = _lead_up_to(step, seat, referee, record, player, limit)
     return Rerun(
         name=bot.entry.name,
         step=step,

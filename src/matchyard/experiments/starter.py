@@ -4,11 +4,11 @@ import json
 import os
 from pathlib import Path
 
-from matchyard.core.battle import Battleground
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
+from matchyard.formats.base import Format
 from matchyard.protocols import jsonl
 
 LANGUAGES = ("python", "javascript", "cpp", "bash")
@@ -27,10 +27,10 @@ def game_files() -> Files:
     return _filled("game")
 
 
-def contest_files(game: LoadedGame | Battleground, text: str, language: str, folder: Path) -> Files:
+def contest_files(format: Format, text: str, language: str, folder: Path) -> Files:
     """`text` is the game as the user named it."""
-    if not isinstance(game, LoadedGame):
-        return _filled(game.name, GAME=_toml(text))
+    if (game := format.game) is None:
+        return _filled(format.name, GAME=_toml(text))
     if game.source:
         text = os.path.relpath(game.source.path, folder) + game.text.removeprefix(game.definition.name)
     levels = game.levels(2, 4) or game.levels()

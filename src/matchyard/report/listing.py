@@ -1,10 +1,9 @@
 """A contest's games, a row each."""
 
-from heapq import nsmallest
-
 from msgspec import Struct
 
-from matchyard.arena.store import Results, Summary
+from matchyard.arena.store import Results
+from matchyard.arena.store.rows import Summary
 from matchyard.core.errors import Mistake, unknown
 from matchyard.report.tables import Table, points
 
@@ -25,6 +24,8 @@ class Listing(Struct, frozen=True):
     matching: int
     games: list[Listed]
     """The first of those that match."""
+    damaged: list[int]
+    """The ids of the games that cannot be read."""
 
 
 class Filter(Struct, frozen=True):
@@ -54,10 +55,13 @@ def entry_name(text: str, names: list[str]) -> str:
 
 
 def listing(results: Results, wanted: Filter, limit: int) -> Listing:
-    matching = [game for game, summary in results.summaries() if wanted.admits(summary)]
-    shown = set(nsmallest(limit, matching))
-    rows = [_row(game, summary) for game, summary in results.summaries() if game in shown]
-    return Listing(len(matching), sorted(rows, key=lambda row: row.id))
+    matching, rows, damaged = 0, list[Listed](), list[int]()
+    for game, summary in results.summaries(wanted.bot):
+        if not isinstance(summary, Summary):
+            damaged.append(game)
+        elif wanted.admits(summary) and (matching := matching + 1) <= limit:
+            rows.append(_row(game, summary))
+    return Listing(matching, rows, damaged)
 
 
 def _row(game: int, summary: Summary) -> Listed:

@@ -1,33 +1,28 @@
 """A contest's pages. The server and the static site show the same ones, at the same relative addresses."""
 
 import os
-from collections.abc import Container
+from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import chain, islice, permutations
-from math import ceil
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from matchyard import catalog
-from matchyard.arena.folder import read_contest
-from matchyard.arena.store import Results, Summary
-from matchyard.core.battle import Battleground
-from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
-from matchyard.core.options import options
-from matchyard.core.record import Record
-from matchyard.core.source import blaming
+from matchyard.arena.store import Results
+from matchyard.arena.store.rows import Summary
+from matchyard.boards.frames import pack
+from matchyard.core.errors import or_mistake
 from matchyard.core.text import printable
-from matchyard.corewar.hills import CoreWar
-from matchyard.entries.entry import WarriorEntry
+from matchyard.formats.base import Format, StoredGame
+from matchyard.formats.battle import stored_battle
 from matchyard.report import tables
 from matchyard.report.exports import as_csv, as_markdown
-from matchyard.report.frames import Frame, draw, frames, pack
-from matchyard.report.review import Verdict, stored_game, verdict
-from matchyard.report.standings import standings
-from matchyard.report.trace import trace
+from matchyard.report.review import Verdict, verdict
+from matchyard.report.stored import published_standings, stored_format, stored_game, without_logs
+
+if TYPE_CHECKING:
+    from matchyard.corewar.hills import CoreWar
 
 EXPORTS = {
     "standings.md": (as_markdown, "utf-8"),
@@ -36,8 +31,8 @@ EXPORTS = {
 CROSS_ENTRIES = 60
 """The cross table shows so many of the best. The CSV file has them all."""
 LISTED_GAMES = 200
-MOST_SCENES = 12_000
-"""A longer game is replayed in strides."""
+SEARCHED_GAMES = 20_000
+"""Of one entry, when a page looks for its games with a rival."""
 
 
 def _in_order(value: object) -> object:
@@ -60,26 +55,34 @@ def templates() -> Environment:
 
 
 class Pages:
-    """`included` has the ids of a static site's replays. Without it the pages are live, and have them all."""
+    """`included` has a static site's games, each with its names. Without it the pages are live.
+
+    Bots' stderr and the host's paths are shown only with `logs`. The seed is never shown.
+    """
 
     def __init__(
-        self, folder: Path, game_file: str | None = None, included: Container[int] | None = None
+        self,
+        folder: Path,
+        game_file: str | None = None,
+        included: Mapping[int, tuple[str, ...]] | None = None,
+        logs: bool = False,
     ) -> None:
-        self.folder, self._game_file, self._included = folder, game_file, included
+        self.folder, self._game_file, self._included, self._logs = folder, game_file, included, logs
         self.title = os.fsencode(folder.resolve().name).decode(errors="replace")
 
     def progress(self) -> str:
         """Changes whenever the standings do."""
         with Results.read(self.folder) as results:
-            return f"{results.count()}-{hash(results.plan)}"
+            return results.revision()
 
     def index(self, replays: int | None = None) -> str:
         with Results.read(self.folder) as results:
-            result, opens = standings(results), dict[tuple[str, ...], int]()
-            for pairing in results.plan.pairings:
-                for game, summary in islice(results.summaries(pairing), 1):
-                    if self._included is None or game in self._included:
-                        opens |= {pair: game for pair in permutations(summary.names, 2) if pair not in opens}
+            result = published_standings(results, CROSS_ENTRIES, self._logs)
+            opens = {
+                (name, rival): game
+                for name, rivals in result.cross.items()
+                for rival, game in self._first_meetings(results, name, rivals).items()
+            }
         return self._render(
             "contest.html",
             "",
@@ -96,83 +99,75 @@ class Pages:
         """One of EXPORTS."""
         write, encoding = EXPORTS[name]
         with Results.read(self.folder) as results:
-            return write(standings(results)).encode(encoding)
+            return write(published_standings(results, logs=self._logs)).encode(encoding)
 
     def replay(self, game: int) -> str:
         with Results.read(self.folder) as results:
-            summary, record = results.game(game)
-            rules = stored_game(self.folder, results.plan, self._game_file)
-            titles = {each.name: each.title or each.name for each in results.plan.entrants}
-            related = self._related(results, summary)
-        shared = {"game": game, "summary": summary, "titles": titles, "related": related}
-        if isinstance(rules, LoadedGame):
-            return self._render("replay.html", "../", **shared, **self._film(rules, summary, record))
-        try:
-            ground, sources, rounds, seed = self.battle(game)
-        except Mistake as mistake:  # it may name the host's folders, so it is not published
-            problem = str(mistake) if self._included is None else "Its warriors have changed, or are gone."
-            return self._render("battle.html", "../", **shared, trace=None, problem=problem)
-        packed = pack(trace(ground.replay(sources, rounds, seed, 0), len(ground.residents)))
-        return self._render("battle.html", "../", **shared, trace=packed)
+            format, stored = self._open(results, game)
+            summary, related = results.summary(game), self._related(results, stored.names)
+            titles = {each.name: each.title or each.name for each in results.plan.versions}
+        replay, name = format.replay(stored), format.name
+        film = replay.film
+        if isinstance(film, dict):  # a live page asks for the verdict later, as that may take seconds
+            film |= {
+                "verdict": None
+                if self._included is None
+                else verdict(format.game, stored.names, stored.record)
+            }
+        if format.source and self._included is not None:
+            name = Path(format.source.path).name
+        return self._render(
+            replay.template,
+            "../",
+            **replay.values,
+            film=film and pack(film),
+            game=game,
+            game_text=f"{name}:{replay.values.get('options', '')}".rstrip(":"),
+            summary=summary,
+            unsaved=stored.record.unsaved,
+            titles=titles,
+            related=related,
+        )
 
     def verdict(self, game: int) -> Verdict:
         with Results.read(self.folder) as results:
-            summary, record = results.game(game)
-            rules = stored_game(self.folder, results.plan, self._game_file)
-        return verdict(rules, summary.names, record)
+            format, stored = self._open(results, game)
+        return verdict(format.game, stored.names, stored.record)
 
-    def battle(self, game: int) -> tuple[CoreWar, list[bytes], int, int]:
-        """What it takes to fight a stored battle again: the hill, the sources, the rounds and the seed."""
+    def battle(self, game: int) -> tuple["CoreWar", list[bytes], int, int]:
         with Results.read(self.folder) as results:
-            summary, plan = results.game(game)[0], results.plan
-        ground: Battleground | None = catalog.find_battleground(plan.game)
-        if not isinstance(ground, CoreWar) or plan.rounds is None:
-            raise Mistake(f"{self.folder}: game {game} is not a battle of Core War.")
-        digests = {entrant.digest for entrant in plan.entrants}
-        entries = read_contest(self.folder, catalog.find).entries
-        sources = {
-            each.name: each.source
-            for each in entries
-            if isinstance(each, WarriorEntry) and each.digest() in digests
-        }
-        for name in set(summary.names) - set(sources):
-            raise Mistake(f"{name} has changed since this battle. Run the contest again to watch it.")
-        return ground, [sources[name] for name in summary.names], plan.rounds, summary.seed
+            return stored_battle(*self._open(results, game))
 
-    def _film(self, loaded: LoadedGame, summary: Summary, record: Record) -> dict[str, Any]:
-        start, count = loaded.game.start(), len(record.moves)
-        drawn = {*range(0, count, ceil(count / MOST_SCENES) or 1), count}
-        with blaming():
-            film = [Frame("", [], draw(loaded, start)), *frames(loaded, start, record.moves, drawn)]
-        judged = None if self._included is None else verdict(loaded, summary.names, record)
-        kept = {
-            "times": record.times,
-            "notes": record.notes,
-            "faults": record.faults,
-            "opening": record.opening,
-        }
-        data = {"frames": film, "names": summary.names, "ticks": loaded.definition.ticks, "verdict": judged}
-        name = loaded.definition.name
-        if loaded.source and self._included is not None:
-            name = Path(loaded.source.path).name
-        written = [f"{each.name}={each.written()}" for each in options(loaded.game) if each.value is not None]
-        return {
-            "loaded": loaded,
-            "game_text": f"{name}:{','.join(written)}".rstrip(":"),
-            "colours": draw(loaded, start).colours,
-            "film": pack(data | kept),
-        }
+    def _open(self, results: Results, game: int) -> tuple[Format, StoredGame]:
+        format = stored_format(self.folder, results.plan, self._game_file)
+        stored = stored_game(results, game, format)
+        return format, stored if self._logs else without_logs(stored, results.plan)
 
-    def _related(self, results: Results, summary: Summary) -> list[tuple[int, Summary]]:
-        """The games in which two of these entries meet, those in which all do first."""
-        shared = {
-            pairing: sum(each.name in summary.names for each in group)
-            for pairing, group in results.plan.pairings.items()
-        }
-        pairings = sorted((each for each in shared if shared[each] > 1), key=lambda each: -shared[each])
-        first = chain.from_iterable(islice(results.summaries(each), LISTED_GAMES) for each in pairings)
-        kept = (each for each in first if self._included is None or each[0] in self._included)
-        return list(islice(kept, LISTED_GAMES))
+    def _games_of(self, results: Results, name: str) -> Iterable[tuple[int, tuple[str, ...]]]:
+        """An entry's games that have a page, each with its names by seat."""
+        if self._included is None:
+            return ((game, names) for game, _, names in islice(results.seatings(name), SEARCHED_GAMES))
+        return ((game, names) for game, names in self._included.items() if name in names)
+
+    def _first_meetings(self, results: Results, name: str, rivals: Iterable[str]) -> dict[str, int]:
+        found, wanted = dict[str, int](), set(rivals)
+        for game, names in self._games_of(results, name):
+            found |= dict.fromkeys(wanted.intersection(names), game)
+            wanted.difference_update(names)
+            if not wanted:
+                break
+        return found
+
+    def _related(self, results: Results, names: tuple[str, ...]) -> list[tuple[int, Summary]]:
+        """The games in which the first of these entries meets another, those in which all meet first."""
+        shared = ((len({*names} & {*seated}), game) for game, seated in self._games_of(results, names[0]))
+        games = [
+            game
+            for count, game in sorted(shared, key=lambda each: -each[0])
+            if count >= min(2, len({*names}))
+        ]
+        summaries = ((game, or_mistake(results.summary, game)) for game in games[:LISTED_GAMES])
+        return [(game, summary) for game, summary in summaries if isinstance(summary, Summary)]
 
     def _render(self, template: str, root: str, **values: object) -> str:
         live = self._included is None

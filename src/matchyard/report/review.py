@@ -1,24 +1,16 @@
 """Why a stored game went as it did: the fault that ended it, or the move that threw it."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from matchyard import catalog
-from matchyard.arena.schedule import Plan
-from matchyard.arena.settings import ContestSettings
-from matchyard.core.battle import Battleground
 from matchyard.core.bot import MoveScore
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Choice, Game, Move, Together, choices
 from matchyard.core.moves import positions
-from matchyard.core.options import split_options, with_options
 from matchyard.core.record import Fault, Record
 from matchyard.core.source import blaming
-from matchyard.entries.settings import SettingsFile
 from matchyard.search.judge import best_analyst, question
 from matchyard.search.values import describe
 
@@ -39,33 +31,10 @@ class Verdict(Struct, frozen=True):
     proven: bool = False
 
 
-def stored_game(folder: Path, plan: Plan, given: str | None = None) -> LoadedGame | Battleground:
-    """The game that stored results were played in.
-
-    Results may come from a stranger, so a game's file is named only by contest.toml or by `given`.
-    """
-    if not plan.game_digest:
-        return catalog.find(plan.game, folder=None)
-    name, chosen = split_options(plan.game)
-    settings = next((path for path in folder.iterdir() if path.name.lower() == "contest.toml"), None)
-    text = given or SettingsFile(settings, ContestSettings()).values.game
-    if text is None:
-        raise Mistake(f"{folder}: its game, {name}, came from a file. Name that with --game FILE.py.")
-    loaded = catalog.find_game(text, folder=Path() if given else folder)
-    if loaded.source is None or loaded.source.digest != plan.game_digest:
-        raise Mistake(
-            f"{text} is not the file that these games of {name} were played with, or it has changed since. "
-            "Name that version with --game FILE.py, or play the games again."
-        )
-    return catalog.load_game(
-        loaded.definition, with_options(name, loaded.definition.rules(), chosen), loaded.source
-    )
-
-
-def verdict(loaded: LoadedGame | Battleground, names: Sequence[str], record: Record) -> Verdict:
+def verdict(loaded: LoadedGame | None, names: Sequence[str], record: Record) -> Verdict:
     """Explains the loser's result, or a draw. `names` are by seat. It searches, for ten seconds at worst."""
-    if not isinstance(loaded, LoadedGame):
-        return Verdict("none", "Nobody moves in a battle, so no move is to blame.")
+    if loaded is None:
+        return Verdict("none", "No moves were refereed here, so none is to blame.")
     for fault in record.faults:
         if fault.step == len(record.moves):
             return _forfeit(names, fault)

@@ -1,21 +1,27 @@
-"""A contest's standings and cross table. The field names are the keys of `--json`."""
+"""A contest's standings, from its running totals. The field names are the keys of `--json`."""
 
-from collections import Counter
-from itertools import permutations
+from itertools import chain, islice
 
-from msgspec import Struct
+import numpy as np
+from msgspec import Struct, field
 
-from matchyard.arena.schedule import Entrant
-from matchyard.arena.store import Results, Summary
-from matchyard.core.record import Rounds
+from matchyard.arena.plan import Version
+from matchyard.arena.store import Results
+from matchyard.arena.store.totals import Total
 from matchyard.stats.ratings import Rating, rate
+
+_USUAL_FAULTS = {"illegal": 0, "timeout": 0, "crash": 0}
+_BATCH = 50_000  # meetings read at once
 
 
 class Standing(Struct, frozen=True, kw_only=True):
     name: str
     points: float
+    games: int
+    mean: float | None
+    """Points a game."""
     wins: int
-    """First place alone. On a battleground, these three count rounds."""
+    """First place alone. In battles, these three count rounds."""
     draws: int
     losses: int
     rating: float
@@ -40,115 +46,98 @@ class Standings(Struct, frozen=True, kw_only=True):
     """By the call that made this."""
     distinct_games: int
     rounds: int | None
-    """For each battle, on a battleground."""
+    """For each battle."""
     standings: list[Standing]
     """Best first: by points, or in a gauntlet, where entries play unequal numbers of games, by rating."""
     cross: dict[str, dict[str, float]]
     """`cross[a][b]` is a's points in the games that it had with b."""
+    sidelined: dict[str, str] = field(default_factory=dict)
+    """Why each entry that could not play could not."""
 
 
-class _Tally:
-    """One entry's totals."""
-
-    def __init__(self) -> None:
-        self.points = 0.0
-        self.results: Counter[str] = Counter()
-        self.faults = Counter({"illegal": 0, "timeout": 0, "crash": 0})
-        self.times: Counter[int] = Counter()
-        self.against: dict[str, float] = {}
-
-    def standing(self, entrant: Entrant, rating: Rating) -> Standing:
-        return Standing(
-            name=entrant.name,
-            points=_tidy(self.points),
-            wins=self.results["wins"],
-            draws=self.results["draws"],
-            losses=self.results["losses"],
-            rating=round(rating.rating, 1) + 0.0,
-            low=round(rating.low, 1),
-            high=round(rating.high, 1),
-            faults=dict(self.faults),
-            median_seconds=self._median(),
-            worst_seconds=max(self.times) / 1e6 if self.times else None,
-            title=entrant.title,
-            author=entrant.author,
-        )
-
-    def _median(self) -> float | None:
-        left = self.times.total() / 2
-        for microseconds in sorted(self.times):
-            if (left := left - self.times[microseconds]) <= 0:
-                return microseconds / 1e6
-        return None
-
-
-def standings(results: Results, played: int = 0) -> Standings:
-    plan = results.plan
-    index = {entrant.name: place for place, entrant in enumerate(plan.entrants)}
-    tallies = {name: _Tally() for name in index}
-    scores, evidence = ([[0.0] * len(index) for _ in index] for _ in range(2))
-    games = distinct = 0
-    for pairing in plan.pairings:
-        finishes: Counter[tuple[tuple[str, ...], tuple[int, ...]]] = Counter()
-        count = 0
-        for _, summary in results.summaries(pairing):
-            count += 1
-            _add(summary, tallies)
-            for rounds in summary.rounds or [Rounds(summary.outcome.places, 1)]:
-                finishes[summary.names, rounds.places] += rounds.count
-        different = results.count(pairing, distinct=True)
-        games, distinct = games + count, distinct + different
-        # Repeats are no evidence. Nor are the comparisons within one game independent: between equals,
-        # a seat's tally of them varies (seats + 1) / 3 times as much as it would then.
-        weight = different / max(count, 1) * 3 / (plan.seats + 1)
-        for (names, places), times in finishes.items():
-            for name, place in zip(names, places, strict=True):
-                tallies[name].results[
-                    "losses" if place > 1 else "wins" if places.count(1) == 1 else "draws"
-                ] += times
-            for (name, place), (rival, theirs) in permutations(zip(names, places, strict=True), 2):
-                score = times * ((place < theirs) + (place == theirs) / 2)
-                scores[index[name]][index[rival]] += score
-                evidence[index[name]][index[rival]] += score * weight
-    rows = [
-        tallies[each.name].standing(each, rating)
-        for each, rating in zip(plan.entrants, rate(scores, evidence), strict=True)
-    ]
-    rows.sort(key=lambda row: (0 if plan.gauntlet else -row.points, -row.rating, row.name))
-    cross = {
-        row.name: {rival.name: _tidy(against[rival.name]) for rival in rows if rival.name in against}
-        for row in rows
-        for against in [tallies[row.name].against]
-    }
+def standings(results: Results, played: int = 0, crossed: int | None = None) -> Standings:
+    """With `crossed`, the cross table has only so many of the best entries."""
+    plan, meetings = results.plan, _Meetings(results)
+    ratings = rate(meetings.scores, meetings.evidence)
+    rows = [_standing(each, results.total(each.name), ratings[at]) for at, each in enumerate(plan.versions)]
+    rows.sort(key=lambda row: (0 if plan.schedule.gauntlet else -row.points, -row.rating, row.name))
     return Standings(
         game=plan.game,
         seats=plan.seats,
         seed=plan.seed,
-        games=games,
-        scheduled=plan.total,
+        games=results.count(),
+        scheduled=results.scheduled(),
         played=played,
-        distinct_games=distinct,
+        distinct_games=results.count(distinct=True),
         rounds=plan.rounds,
         standings=rows,
-        cross=cross,
+        cross=meetings.cross([row.name for row in rows[:crossed]]),
+        sidelined=plan.sidelined,
     )
 
 
-def _add(summary: Summary, tallies: dict[str, _Tally]) -> None:
-    for name, points in zip(summary.names, summary.outcome.points, strict=True):
-        tally = tallies[name]
-        tally.points += points
-        for rival in summary.names:
-            if rival != name:
-                tally.against[rival] = tally.against.get(rival, 0) + points
-    for seat, kind in summary.faults:
-        tallies[summary.names[seat]].faults[kind] += 1
-    for name, times in zip(summary.names, summary.times, strict=False):
-        total = tallies[name].times
-        for microseconds, moves in times.items():
-            total[microseconds] += moves
+class _Meetings:
+    """Square tables of what each entry did against each, in the plan's order of entries."""
+
+    def __init__(self, results: Results) -> None:
+        self._places = {each.name: place for place, each in enumerate(results.plan.versions)}
+        count, ids = len(self._places), [results.version_ids[name] for name in self._places]
+        place_of = np.zeros(max(ids, default=0) + 1, dtype=int)
+        place_of[ids] = range(count)
+        self.scores, self.evidence = np.zeros((count, count)), np.zeros((count, count))
+        self._points = np.full((count, count), np.nan)
+        rows = results.meetings()
+        while len(batch := np.fromiter(chain.from_iterable(islice(rows, _BATCH)), float)):
+            first, second, games, distinct, *sides = batch.reshape(-1, 8).T
+            # Repeats are no evidence. Nor are the comparisons within one game independent: between equals,
+            # a seat's tally of them varies (seats + 1) / 3 times as much as it would then.
+            weight = distinct / games * 3 / (results.plan.seats + 1)
+            pair = place_of[first.astype(int)], place_of[second.astype(int)]
+            for cells, points, score in ((pair, sides[0], sides[2]), (pair[::-1], sides[1], sides[3])):
+                self._points[cells], self.scores[cells], self.evidence[cells] = points, score, score * weight
+
+    def cross(self, names: list[str]) -> dict[str, dict[str, float]]:
+        places = [self._places[name] for name in names]
+        return {
+            name: {
+                rival: _tidy(points)
+                for rival, points in zip(names, self._points[place, places].tolist(), strict=True)
+                if points == points  # NaN where they have not met
+            }
+            for name, place in zip(names, places, strict=True)
+        }
+
+
+def _standing(version: Version, total: Total, rating: Rating) -> Standing:
+    return Standing(
+        name=version.name,
+        points=_tidy(total.points),
+        games=total.games,
+        mean=_tidy(_tidy(total.points) / total.games) if total.games else None,
+        wins=total.wins,
+        draws=total.draws,
+        losses=total.losses,
+        rating=round(rating.rating, 1) + 0.0,
+        low=round(rating.low, 1),
+        high=round(rating.high, 1),
+        faults=_USUAL_FAULTS | dict(sorted(total.faults.items())),
+        median_seconds=_median(total.times),
+        worst_seconds=max(total.times) / 1e6 if total.times else None,
+        title=version.title,
+        author=version.author,
+    )
+
+
+def _median(times: dict[int, int]) -> float | None:
+    left = sum(times.values()) / 2
+    for microseconds in sorted(times):
+        if (left := left - times[microseconds]) <= 0:
+            return microseconds / 1e6
+    return None
 
 
 def _tidy(points: float) -> float:
-    """Whole points are written without a fraction."""
-    return int(points) if points == int(points) else round(points, 6)
+    """Whole points are written without a fraction. Rounding hides the order in which games were added."""
+    if points != int(points):
+        points = round(points, 6)
+    return int(points) if points == int(points) else points

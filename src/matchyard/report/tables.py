@@ -27,15 +27,20 @@ def headline(result: Standings) -> str:
     return f"{result.game}: {', '.join(parts)}"
 
 
-def tables(result: Standings) -> list[Table]:
-    """The leaderboard, the cross table, and the times where there were moves."""
-    return [table for table in (_leaderboard(result), _cross_table(result), _times(result)) if table.rows]
+def tables(result: Standings, *, cross: bool = True) -> list[Table]:
+    """The leaderboard, the cross table, the times where there were moves, and the sidelined entries."""
+    sidelined = [[name, reason.partition("\n")[0]] for name, reason in result.sidelined.items()]
+    found = [_leaderboard(result), *([_cross_table(result)] if cross else []), _times(result)]
+    return [
+        table for table in (*found, Table("Sidelined", ["Entry", "Why"], sidelined, {0, 1})) if table.rows
+    ]
 
 
 def ranks(result: Standings) -> list[int]:
     """Entries that are level on points and rating share a rank."""
     keys = [(row.points, row.rating) for row in result.standings]
-    return [keys.index(key) + 1 for key in keys]
+    first = {key: place for place, key in reversed(list(enumerate(keys, 1)))}
+    return [first[key] for key in keys]
 
 
 def _names(result: Standings) -> tuple[list[str], list[list[str]]]:

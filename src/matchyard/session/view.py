@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 
 from msgspec import Struct
 
+from matchyard.boards.frames import Frame, draw, frames
 from matchyard.core.game import Area, Choice, Move
 from matchyard.core.outcome import Outcome
 from matchyard.entries.players import Answer
-from matchyard.report.frames import Frame, draw, frames
 from matchyard.session.session import Session
 
 

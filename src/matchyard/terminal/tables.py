@@ -10,6 +10,9 @@ from matchyard.report.standings import Standings
 from matchyard.report.tables import Table, headline, tables
 from matchyard.terminal.console import PIPED_WIDTH, console
 
+CROSS_ENTRIES = 30
+"""A cross table with more columns cannot be read in a terminal, so it is left out."""
+
 
 def print_table(table: Table, *, wrap: bool = False) -> None:
     """Without `wrap`, a table too wide for the terminal runs over its edge rather than lose digits."""
@@ -32,5 +35,5 @@ def print_table(table: Table, *, wrap: bool = False) -> None:
 
 def print_standings(result: Standings) -> None:
     console().print(printable(headline(result)), soft_wrap=True)
-    for table in tables(result):
+    for table in tables(result, cross=len(result.standings) <= CROSS_ENTRIES):
         print_table(table)

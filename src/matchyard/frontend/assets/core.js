@@ -1,4 +1,4 @@
-// A round of Core War, played back from its trace. See trace.py for the format.
+// A round of Core War, played back from its trace. See viewer.py for the format.
 
 export const [UNTOUCHED, READ, WRITTEN, RUN] = [0, 1, 2, 3];
 

@@ -14,10 +14,10 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
+from matchyard.boards.frames import pack
 from matchyard.core.errors import Mistake
 from matchyard.corewar.hills import CoreWar, Hill
 from matchyard.frontend import ASSETS
-from matchyard.report.frames import pack
 from matchyard.report.pages import Pages, templates
 from matchyard.web.channel import Channel
 from matchyard.web.guard import SameSiteMiddleware

@@ -6,13 +6,12 @@ from msgspec import Struct
 
 from matchyard import catalog
 from matchyard.arena.contest import Contest
-from matchyard.arena.folder import read_contest
+from matchyard.arena.folder import is_contest, read_contest
 from matchyard.arena.store import FILE
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
 from matchyard.entries.entry import Entry, InProcessBot, Program
-from matchyard.experiments.folders import is_contest
 
 ENTRY = "entry:"
 """Before the name of an entry, which may also be that of a built-in."""
@@ -61,5 +60,5 @@ def read_config(path: Path | None, *, confined: bool) -> ServerConfig:
         return ServerConfig(own=catalog.find_game(path.name, folder=path.parent, casual=True))
     if (path / FILE).is_file() and not is_contest(path):
         return ServerConfig(path)
-    contest = read_contest(path, catalog.find, confined=confined)
-    return ServerConfig(path, contest, contest.game if isinstance(contest.game, LoadedGame) else None)
+    contest = read_contest(path, confined=confined)
+    return ServerConfig(path, contest, contest.format.game)

@@ -17,7 +17,7 @@ from matchyard.web.worker import R, Worker
 
 class LiveContest:
     def __init__(self, folder: Path) -> None:
-        self._pages = partial(Pages, folder)
+        self._pages = partial(Pages, folder, logs=True)
         self._tables = Worker(self._pages, patient=True)  # kept, as the ratings are slow to import
         self._places = asyncio.Semaphore(4)
 

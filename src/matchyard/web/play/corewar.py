@@ -5,10 +5,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from starlette.websockets import WebSocket
 
+from matchyard.boards.frames import pack
 from matchyard.corewar import RedcodeError
 from matchyard.corewar.hills import CoreWar, Hill
-from matchyard.report.frames import pack
-from matchyard.report.trace import trace
+from matchyard.corewar.viewer import trace
 from matchyard.web.channel import Channel, Request
 from matchyard.web.worker import Worker
 

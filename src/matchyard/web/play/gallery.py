@@ -7,12 +7,12 @@ from random import Random
 from msgspec import Struct
 
 from matchyard import catalog
+from matchyard.boards.frames import draw
 from matchyard.boards.scene import TILE, mark
 from matchyard.core.definition import LoadedGame
 from matchyard.core.moves import position
 from matchyard.core.referee import Referee
 from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
-from matchyard.report.frames import draw
 from matchyard.web.play.config import ServerConfig
 
 _BEST_KNOWN = ("tictactoe", "connect4", "ultimate", "ludo", "airhockey", "rps", "cube")

@@ -92,7 +92,7 @@ def session_maker(config: ServerConfig, setup: Setup) -> Callable[[], Session]:
     """Returns a function that can be sent to a worker. It resumes the setup as that is when it is sent."""
     loaded, contest = config.game(setup.game), config.contest
     entries = {name: entry for name, entry in config.entries(loaded).items() if name in setup.players}
-    terms = (contest.access, contest.limits) if contest else (Access(), Limits())
+    terms = (contest.terms.access, contest.terms.limits) if contest else (Access(), Limits())
     return partial(_resume, loaded.text, loaded.source, setup, entries, *terms)
 
 

@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
+from matchyard.boards.frames import draw
 from matchyard.catalog import find_game, game_names
 from matchyard.core.moves import positions
 from matchyard.core.referee import Referee
-from matchyard.report.frames import draw
 
 GAMES = [
     *game_names(),

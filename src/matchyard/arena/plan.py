@@ -1,0 +1,52 @@
+"""A contest as its results know it. This is data alone, so reading it runs nobody's code."""
+
+from msgspec import Struct, field
+
+MAX_GAMES = 10_000_000
+
+
+class Schedule(Struct, frozen=True, omit_defaults=True):
+    """The host's choice of games, from which a scheduler makes the list."""
+
+    games: int | None = None
+    """For each group that meets. By default, one in each rotation of the seats."""
+    gauntlet: str | None = None
+    """The entry that plays all the others, which do not play each other."""
+
+
+class Version(Struct, frozen=True, omit_defaults=True):
+    """An entry as it stands between two edits."""
+
+    name: str
+    digest: str
+    remembers: bool = False
+    title: str = ""
+    author: str = ""
+    is_built_in: bool = False
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    game: str
+    """The format's name and options."""
+    game_digest: str = ""
+    """Of the game's file, if it came from one."""
+    terms: str
+    """A digest of all that decides a game, but for the entries and the seed."""
+    seed: int
+    seats: int
+    rounds: int | None = None
+    """For each battle."""
+    move_time: float | None = None
+    schedule: Schedule = Schedule()
+    versions: tuple[Version, ...]
+    """In order of name."""
+    sidelined: dict[str, str] = field(default_factory=dict)
+    seated_by_name: tuple[str, ...] = ()
+    """Entries whose games with each other were stored in format 1, which drew no lots for seats."""
+
+    @property
+    def games_a_group(self) -> int:
+        return self.schedule.games or self.seats
+
+    def version(self, name: str) -> Version:
+        return next(each for each in self.versions if each.name == name)

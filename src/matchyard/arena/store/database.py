@@ -1,0 +1,198 @@
+"""The SQLite file: its tables, its lock, and what its errors mean."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from matchyard.core.errors import HostError, Mistake
+
+FILE = "results.sqlite"
+FORMAT = 2
+_APPLICATION = int.from_bytes(b"myrd")
+# Versions, games and blobs are never changed or removed. A board says which of the games count.
+_SCHEMA = f"""
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE secret (json TEXT NOT NULL);
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    files TEXT REFERENCES blobs  -- with its command. NULL for a built-in, or if it last played in format 1
+);
+CREATE INDEX versions_by_name ON versions (name);
+CREATE TABLE series (id INTEGER PRIMARY KEY, terms TEXT NOT NULL, seed TEXT NOT NULL, UNIQUE (terms, seed));
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY,
+    series INTEGER REFERENCES series,
+    number INTEGER NOT NULL,
+    seating TEXT NOT NULL,     -- the versions' ids by seat, as in "3,1"
+    moves_hash BLOB NOT NULL,  -- of the seating and the moves: equal for a repeated game
+    summary TEXT NOT NULL      -- JSON
+);
+CREATE INDEX games_by_slot ON games (series, number, seating);
+CREATE TABLE seats (
+    version INTEGER REFERENCES versions,
+    game INTEGER REFERENCES games,
+    seat INTEGER,
+    PRIMARY KEY (version, game, seat)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS records (  -- format 1 has the same table
+    game INTEGER PRIMARY KEY REFERENCES games,
+    json BLOB NOT NULL  -- zlib
+);
+CREATE TABLE blobs (
+    hash TEXT PRIMARY KEY,
+    base TEXT REFERENCES blobs,
+    generation INTEGER NOT NULL,
+    bytes BLOB NOT NULL  -- zstd, with the base's content as its prefix
+);
+CREATE TABLE boards (
+    id INTEGER PRIMARY KEY,  -- 0 is the published table, and 1 that of a one-off run since
+    games INTEGER NOT NULL DEFAULT 0,
+    distinct_games INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 0,
+    scheduled INTEGER NOT NULL,
+    series INTEGER NOT NULL REFERENCES series,
+    plan TEXT NOT NULL  -- JSON
+);
+CREATE TABLE counted (
+    board INTEGER REFERENCES boards,
+    game INTEGER REFERENCES games,
+    moves_hash BLOB NOT NULL,
+    PRIMARY KEY (board, game)
+) WITHOUT ROWID;
+CREATE INDEX counted_by_moves ON counted (board, moves_hash);
+CREATE TABLE totals (
+    board INTEGER REFERENCES boards,
+    version INTEGER REFERENCES versions,
+    json TEXT NOT NULL,
+    PRIMARY KEY (board, version)
+) WITHOUT ROWID;
+CREATE TABLE meetings (  -- the totals of the games that two versions shared
+    board INTEGER REFERENCES boards,
+    first INTEGER REFERENCES versions,
+    second INTEGER REFERENCES versions,  -- the higher id
+    games INTEGER NOT NULL,
+    distinct_games INTEGER NOT NULL,
+    first_points REAL NOT NULL,
+    second_points REAL NOT NULL,
+    first_score REAL NOT NULL,  -- the games or rounds in which it was ahead, a tie counting half
+    second_score REAL NOT NULL,
+    PRIMARY KEY (board, first, second)
+) WITHOUT ROWID;
+"""
+
+
+def create_tables(database: sqlite3.Connection) -> None:
+    for statement in _SCHEMA.split(";\n"):  # `executescript` would end the caller's transaction
+        database.execute(statement)
+
+
+@contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def is_writable(path: Path) -> bool:
+    return os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
+
+
+@contextmanager
+def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
+    """With no path, the database lasts until the block ends. SQLite's errors in the block become messages."""
+    try:
+        # SQLite would make side files, which a reader who may not write could leave in the next run's way.
+        frozen = path and path.exists() and not is_writable(path) and not _has_side_file(path)
+        address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}" if path else ""
+        with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)) as database:
+            yield database
+    except sqlite3.DatabaseError as error:
+        if (explained := _explained(error, path)) is None:
+            raise
+        raise explained from None
+
+
+def _has_side_file(path: Path) -> bool:
+    return any(Path(f"{path}-{ending}").exists() for ending in ("wal", "journal"))
+
+
+def _explained(error: sqlite3.DatabaseError, path: Path | None) -> Mistake | None:
+    where = path or "the temporary folder"
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_FULL:
+            return HostError(
+                f"{where}: the disk is full. Free some space and run again: stored games are safe."
+            )
+        case sqlite3.SQLITE_IOERR:
+            return HostError(f"{where}: the disk is full or failing ({error}). Stored games are safe.")
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            return HostError(f"{where}: it is read-only, or its disk or folder is, or no file can be opened.")
+        case sqlite3.SQLITE_BUSY:
+            return HostError(f"{where}: another program has it locked. Close that, and try again.")
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return Mistake(
+                f"{where}: it is damaged: {error}. Restore a copy, or move it away to start afresh."
+            )
+    return None
+
+
+def stored_format(database: sqlite3.Connection, path: Path | None) -> int:
+    """The format of the results, or 0 if the file is still empty."""
+    application, version, tables = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != _APPLICATION:
+        raise Mistake(f"{path}: this database is not matchyard's. Move it away.")
+    if version > FORMAT:
+        raise Mistake(
+            f"{path}: a newer matchyard wrote these results (format {version}). Upgrade to read them."
+        )
+    return int(version) if tables else 0
+
+
+@contextmanager
+def write_ahead(database: sqlite3.Connection) -> Iterator[None]:
+    """Lets others read while the block writes. After it, the one file holds everything."""
+    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    try:
+        yield
+    finally:
+        # While a reader is open the last step fails, and that reader removes the side files instead.
+        with suppress(sqlite3.OperationalError):
+            database.rollback()
+            database.executescript(
+                "PRAGMA busy_timeout = 10000; PRAGMA wal_checkpoint(FULL);"
+                "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;"
+            )
+
+
+class Busy(Mistake):
+    """Another process is the writer."""
+
+
+@contextmanager
+def sole_use(folder: Path) -> Iterator[None]:
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        for patience in range(
+            10, -1, -1
+        ):  # the workers of a run that was just killed hold it a moment longer
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if not patience:
+                    raise Busy(
+                        f"{folder}: another run is playing this contest. Wait for it, or stop it."
+                    ) from None
+                time.sleep(0.05)
+        yield
+    finally:
+        os.close(lock)

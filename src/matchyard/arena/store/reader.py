@@ -1,0 +1,194 @@
+"""Reads a contest's results, also while it runs."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from matchyard.arena.plan import Plan
+from matchyard.arena.store import blobs
+from matchyard.arena.store.database import (
+    FILE,
+    FORMAT,
+    connect,
+    is_writable,
+    sole_use,
+    stored_format,
+    write_ahead,
+)
+from matchyard.arena.store.rows import Summary
+from matchyard.arena.store.totals import Total
+from matchyard.core.errors import Mistake
+from matchyard.core.record import Record
+from matchyard.entries.entry import Entry
+from matchyard.entries.packing import unpack_entry
+
+T = TypeVar("T")
+PUBLISHED, ONE_OFF = 0, 1
+
+
+class Damaged(Mistake):
+    """One game cannot be read. The others can."""
+
+
+class Results:
+    """One board: a plan, the stored games that count in it, and their totals."""
+
+    def __init__(self, database: sqlite3.Connection, name: str, board: int = PUBLISHED) -> None:
+        self._database, self._name, self._board = database, name, board
+
+    @classmethod
+    @contextmanager
+    def read(cls, folder: Path, *, latest: bool = False) -> Iterator["Results"]:
+        """The published board. With `latest`, that of a one-off run, if the last run was one."""
+        path = folder / FILE
+        if not path.is_file():
+            raise Mistake(f"{folder}: it has no results. Play the contest first, with `matchyard run`.")
+        with ExitStack() as stack:
+            database = stack.enter_context(connect(path))
+            if (format := stored_format(database, path)) and format < FORMAT:
+                database = _migrated(database, path, stack)
+            database.execute("BEGIN")  # one view of a contest that is still running
+            boards = (
+                [row[0] for row in database.execute("SELECT id FROM boards ORDER BY id")] if format else []
+            )
+            if not boards:
+                raise Mistake(f"{path}: no game has been played yet.")
+            yield Results(database, str(path), boards[-1 if latest else 0])
+
+    def close(self) -> None:
+        """Lets go of the file before the block of `read` ends."""
+        self._database.close()
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self._decode(self._of_board("plan", str), Plan, "the list of entries")
+
+    def count(self, *, distinct: bool = False) -> int:
+        """The games that count. With `distinct`, a repeated game counts once."""
+        return self._of_board("distinct_games" if distinct else "games", int)
+
+    def scheduled(self) -> int:
+        return self._of_board("scheduled", int)
+
+    def revision(self) -> str:
+        """Changes whenever the standings do."""
+        return f"{self._board}-{self._of_board('changes', int)}-{self.count()}"
+
+    def _of_board(self, column: str, kind: type[T]) -> T:
+        query = f"SELECT {column} FROM boards WHERE id = ?"
+        return msgspec.convert(self._database.execute(query, (self._board,)).fetchone()[0], kind)
+
+    @cached_property
+    def version_ids(self) -> dict[str, int]:
+        """The id of each entry's version in the plan, by name."""
+        query = "SELECT id FROM versions WHERE digest = ?"
+        return {
+            each.name: self._database.execute(query, (each.digest,)).fetchone()[0]
+            for each in self.plan.versions
+        }
+
+    def total(self, name: str) -> Total:
+        query = "SELECT json FROM totals WHERE board = ? AND version = ?"
+        row = self._database.execute(query, (self._board, self.version_ids[name])).fetchone()
+        return self._decode(row[0], Total, f"the total of {name}") if row else Total()
+
+    def meetings(self) -> Iterator[tuple[float, ...]]:
+        """A row for each two versions that met, as in the table `meetings`."""
+        columns = (
+            "first, second, games, distinct_games, first_points, second_points, first_score, second_score"
+        )
+        return self._database.execute(f"SELECT {columns} FROM meetings WHERE board = ?", (self._board,))
+
+    def seatings(self, name: str | None = None) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+        """The id, number and names by seat of each game that counts, or of one entry's, in order of id."""
+        names = {str(version): each for each, version in self.version_ids.items()}
+        for game, number, seating in self._counted("number, seating", name):
+            yield game, number, tuple(names[version] for version in seating.split(","))
+
+    def summaries(self, name: str | None = None) -> Iterator[tuple[int, Summary | Damaged]]:
+        """The id and summary of each game that counts, or of one entry's, in order of id."""
+        for game, summary in self._counted("summary", name):
+            try:
+                yield game, self._decode(summary, Summary, f"the record of game {game}")
+            except Damaged as damage:
+                yield game, damage
+
+    def _counted(self, columns: str, name: str | None) -> sqlite3.Cursor:
+        if name is None:
+            query = f"SELECT id, {columns} FROM counted JOIN games ON id = game WHERE board = ? ORDER BY game"
+            return self._database.execute(query, (self._board,))
+        return self._database.execute(
+            f"SELECT id, {columns} FROM seats CROSS JOIN counted USING (game) CROSS JOIN games ON id = game "
+            "WHERE version = ? AND board = ? GROUP BY seats.game ORDER BY seats.game",
+            (self.version_ids[name], self._board),
+        )
+
+    def counts(self, game: int) -> bool:
+        query = "SELECT 1 FROM counted WHERE board = ? AND game = ?"
+        return 0 < game < 2**63 and bool(self._database.execute(query, (self._board, game)).fetchone())
+
+    def summary(self, game: int) -> Summary:
+        row = (
+            0 < game < 2**63
+            and self._database.execute("SELECT summary FROM games WHERE id = ?", (game,)).fetchone()
+        )
+        if not row:
+            raise Mistake(f"{self._name}: there is no game {game}.")
+        return self._decode(row[0], Summary, f"the record of game {game}")
+
+    def game(self, game: int) -> tuple[Summary, Record]:
+        """A game that the plan's entries played on its terms."""
+        summary = self.summary(game)
+        query = "SELECT series, seating, json FROM games LEFT JOIN records ON game = id WHERE id = ?"
+        series, seating, packed = self._database.execute(query, (game,)).fetchone()
+        current = ",".join(str(self.version_ids.get(name)) for name in summary.names)
+        if (series, seating) != (self._of_board("series", int), current):
+            raise Mistake(
+                f"{self._name}: game {game} is from older entries or settings, and no longer counts."
+            )
+        try:
+            text = zlib.decompress(packed)
+        except (zlib.error, TypeError):
+            text = b""
+        return summary, self._decode(text, Record, f"the record of game {game}")
+
+    def entry(self, name: str) -> Entry | None:
+        """The plan's version of an entry, with its files. None if they are not stored."""
+        query = "SELECT files FROM versions WHERE id = ?"
+        files = self._database.execute(query, (self.version_ids[name],)).fetchone()[0]
+        return unpack_entry(self.blob(files)) if files else None
+
+    def blob(self, key: str) -> bytes:
+        return blobs.get(self._database, key)
+
+    def saved_data(self, name: str) -> bytes | None:
+        """What an entry has saved after its last game that counts."""
+        total = self.total(name)
+        return self.blob(total.data) if total.data and total.games else None
+
+    def _decode(self, text: str | bytes, kind: type[T], what: str) -> T:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (ValueError, TypeError):
+            raise Damaged(f"{self._name}: {what} is damaged.") from None
+
+
+def _migrated(database: sqlite3.Connection, path: Path, stack: ExitStack) -> sqlite3.Connection:
+    """Migrates the file, or where this process may not write it, a temporary copy."""
+    from matchyard.arena.store.migration import migrate
+
+    if is_writable(path):
+        with suppress(Mistake), sole_use(path.parent), connect(path) as writer, write_ahead(writer):
+            migrate(writer, path)
+    if stored_format(database, path) == FORMAT:
+        return database
+    copy = stack.enter_context(connect(None))
+    database.backup(copy)
+    migrate(copy, path)
+    return copy

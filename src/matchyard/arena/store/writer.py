@@ -1,0 +1,239 @@
+"""The one writer of a contest's results."""
+
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from matchyard.arena.plan import Plan
+from matchyard.arena.schedulers.base import Slot
+from matchyard.arena.store import blobs
+from matchyard.arena.store.database import (
+    FILE,
+    FORMAT,
+    connect,
+    create_tables,
+    sole_use,
+    stored_format,
+    transaction,
+    write_ahead,
+)
+from matchyard.arena.store.reader import ONE_OFF, PUBLISHED, Damaged, Results
+from matchyard.arena.store.rows import Finished, Secret, Summary
+from matchyard.arena.store.totals import Tally
+from matchyard.entries.entry import Entry
+from matchyard.entries.packing import pack_entry
+
+COMMIT_EVERY = 0.05  # seconds. Games that end closer together share a transaction
+
+
+class Store(Results):
+    """Call `begin` first. Every change goes inside `with store.changing():`, and lasts after `commit`."""
+
+    _tally: Tally | None = None
+    _committed = 0.0
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path | None) -> Iterator["Store"]:
+        """With no folder, the results last until the block ends."""
+        with ExitStack() as stack:
+            if folder is not None:
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(sole_use(folder))
+            path = folder and folder / FILE
+            database = stack.enter_context(connect(path))
+            format = stored_format(database, path)
+            stack.enter_context(write_ahead(database))
+            if not format:
+                with transaction(database):
+                    create_tables(database)
+            elif path and format < FORMAT:
+                from matchyard.arena.store.migration import migrate
+
+                migrate(database, path)
+            yield Store(database, str(path or "results"))
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """If the block is cut short, all since the last commit is undone, so the totals never miss a game."""
+        try:
+            if not self._database.in_transaction:
+                self._database.execute("BEGIN IMMEDIATE")
+            yield
+        except BaseException:
+            if self._tally:
+                self._tally.discard()
+            self._database.rollback()
+            raise
+
+    def commit(self, *, now: bool = True) -> None:
+        """Without `now`, it waits for more games if the last commit was a moment ago."""
+        if self._database.in_transaction and (now or time.monotonic() > self._committed + COMMIT_EVERY):
+            with self.changing():
+                self.tally.flush()
+                self._database.commit()
+            self._committed = time.monotonic()
+
+    @property
+    def tally(self) -> Tally:
+        assert self._tally
+        return self._tally
+
+    def secret(self, seed: int | None) -> Secret:
+        """The seed of runs that set none. That is the first run's: `seed`, or else a random one."""
+        if row := self._database.execute("SELECT json FROM secret").fetchone():
+            return self._decode(row[0], Secret, "the seed")
+        return self.set_secret(Secret(secrets.randbits(63) if seed is None else seed))
+
+    def set_secret(self, secret: Secret) -> Secret:
+        self._database.execute("INSERT INTO secret VALUES (?)", (msgspec.json.encode(secret).decode(),))
+        return secret
+
+    def published_plan(self) -> Plan | None:
+        return self._stored_plan(PUBLISHED)
+
+    def _stored_plan(self, board: int) -> Plan | None:
+        row = self._database.execute("SELECT 1 FROM boards WHERE id = ?", (board,)).fetchone()
+        try:
+            return Results(self._database, self._name, board).plan if row else None
+        except Damaged:  # the run makes it again
+            return None
+
+    def begin(self, plan: Plan, scheduled: int, *, one_off: bool = False) -> bool:
+        """Makes the plan that of the published board or the one-off one. If it says that other games may now
+        count, call `count_only`.
+        """
+        execute, secret = self._database.execute, self.secret(plan.seed)
+        if self._tally:
+            self._tally.flush()
+        self._board, self.plan = ONE_OFF if one_off else PUBLISHED, plan
+        self._tally, before = Tally(self._database, self._board), self._stored_plan(self._board)
+        self.version_ids = {each.name: self.version_id(each.name, each.digest) for each in plan.versions}
+        is_fresh_secret = plan.seed == secret.seed and secret.replaces is not None
+        self._series = self.series_id(plan.terms, secret.replaces if is_fresh_secret else plan.seed)
+        if not one_off:
+            self._clear(ONE_OFF)
+            execute("DELETE FROM boards WHERE id = ?", (ONE_OFF,))
+        if plan != before:
+            execute(
+                "INSERT INTO boards (id, scheduled, series, plan) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO "
+                "UPDATE SET changes = changes + 1, scheduled = excluded.scheduled, "
+                "series = excluded.series, plan = excluded.plan",
+                (self._board, scheduled, self._series, msgspec.json.encode(plan).decode()),
+            )
+        return before is None or plan != structs.replace(before, sidelined=plan.sidelined)
+
+    def _clear(self, board: int) -> None:
+        for table in ("counted", "totals", "meetings"):
+            self._database.execute(f"DELETE FROM {table} WHERE board = ?", (board,))
+        self._database.execute("UPDATE boards SET games = 0, distinct_games = 0 WHERE id = ?", (board,))
+
+    def version_id(self, name: str, digest: str) -> int:
+        return self._row_id("versions", {"digest": digest, "name": name})
+
+    def series_id(self, terms: str, seed: int | None) -> int:
+        return self._row_id("series", {"terms": terms, "seed": str(seed)})
+
+    def _row_id(self, table: str, values: dict[str, str]) -> int:
+        """The id of the row with these values, which is added if there is none."""
+        matching = " AND ".join(f"{column} = :{column}" for column in values)
+        if row := self._database.execute(f"SELECT id FROM {table} WHERE {matching}", values).fetchone():
+            return int(row[0])
+        query = f"INSERT INTO {table} ({', '.join(values)}) VALUES (:{', :'.join(values)})"
+        return self._database.execute(query, values).lastrowid or 0
+
+    def keep_files(self, entry: Entry) -> None:
+        """Stores the files of the plan's version of an entry, unless they are there."""
+        query = "SELECT id, files FROM versions WHERE name = ? AND files NOT NULL ORDER BY id"
+        kept, version = dict(self._database.execute(query, (entry.name,))), self.version_ids[entry.name]
+        if version not in kept and (packed := pack_entry(entry)):
+            files = self.keep_blob(packed, next(reversed(kept.values()), None))
+            self._database.execute("UPDATE versions SET files = ? WHERE id = ?", (files, version))
+
+    def keep_blob(self, content: bytes, earlier: str | None = None) -> str:
+        return blobs.put(self._database, content, earlier)
+
+    def has_games(self) -> bool:
+        return bool(
+            self._database.execute("SELECT 1 FROM games WHERE series = ?", (self._series,)).fetchone()
+        )
+
+    def candidates(self, slot: Slot) -> list[int]:
+        """The games of a slot. Entries that keep data may have played it from several states."""
+        seating = ",".join([str(self.version_ids[name]) for name in slot.names])
+        query = "SELECT id FROM games WHERE series = ? AND number = ? AND seating = ? ORDER BY id"
+        return [row[0] for row in self._database.execute(query, (self._series, slot.number, seating))]
+
+    def add(self, finished: Finished) -> int:
+        """Stores a game with the data that came of it, counts it, and returns its id."""
+        summary, versions = finished.summary, [self.version_ids[name] for name in finished.slot.names]
+        game = self.insert(None, self._series, finished.slot.number, versions, finished.moves_hash, summary)
+        self._database.execute("INSERT INTO records VALUES (?, ?)", (game, finished.record))
+        for name, data in finished.saved.items():
+            self.keep_blob(data, summary.data_before[name])
+        self.tally.count(game, versions, finished.moves_hash, summary)
+        self.set_data(summary.data_after)
+        return game
+
+    def insert(
+        self,
+        game: int | None,
+        series: int,
+        number: int,
+        versions: list[int],
+        moves_hash: bytes,
+        summary: Summary,
+    ) -> int:
+        row = (
+            game,
+            series,
+            number,
+            ",".join(map(str, versions)),
+            moves_hash,
+            msgspec.json.encode(summary).decode(),
+        )
+        game = self._database.execute("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+        seats = [(version, game, seat) for seat, version in enumerate(versions)]
+        self._database.executemany("INSERT INTO seats VALUES (?, ?, ?)", seats)
+        return game
+
+    def count_stored(self, game: int) -> None:
+        """Counts a stored game, which is the latest in the schedule of each of its entries."""
+        versions, moves_hash, summary = self._for_tally(game)
+        self.tally.count(game, versions, moves_hash, summary)
+        self.set_data(summary.data_after)
+
+    def set_data(self, hashes: Mapping[str, str]) -> None:
+        for name, data in hashes.items():
+            self.tally.total(self.version_ids[name]).data = data
+
+    def count_only(self, games: Iterable[int]) -> None:
+        """Makes these the games that count. It reads only those that come to count or cease to."""
+        size = 1 + (self._database.execute("SELECT max(id) FROM games").fetchone()[0] or 0)
+        before, after = bytearray(size), bytearray(size)
+        for (game,) in self._database.execute("SELECT game FROM counted WHERE board = ?", (self._board,)):
+            before[game] = 1
+        for game in games:
+            after[game] = 1
+        try:
+            for game in range(size):
+                if before[game] > after[game]:
+                    self.tally.discount(game, *self._for_tally(game))
+        except Damaged:  # what it added cannot be taken away, so the totals start again
+            self.tally.discard()
+            self._clear(self._board)
+            before = bytearray(size)
+        for game in range(size):
+            if before[game] < after[game]:
+                with suppress(Damaged):  # it is played again
+                    self.tally.count(game, *self._for_tally(game))
+
+    def _for_tally(self, game: int) -> tuple[list[int], bytes, Summary]:
+        query = "SELECT seating, moves_hash FROM games WHERE id = ?"
+        seating, moves_hash = self._database.execute(query, (game,)).fetchone()
+        return [int(version) for version in seating.split(",")], moves_hash, self.summary(game)

@@ -1,0 +1,26 @@
+"""What a contest can be played at. A format is one module here, with a subclass of `Format` and a `claim`.
+
+`claim(text, folder)` returns the format if the GAME text names it, and otherwise None. Text that no
+module claims names a game with moves.
+"""
+
+from pathlib import Path
+
+from matchyard import catalog
+from matchyard.core.plugins import offered
+from matchyard.formats.base import Format
+from matchyard.formats.game import GameFormat
+
+
+def names() -> list[str]:
+    """Every GAME that can be named without a path. A format that is one has it as its module's `NAME`."""
+    return [*catalog.game_names(), *offered(__name__, "NAME")]
+
+
+def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Format:
+    """The format for a GAME, with no more seats than `entries` if its number of seats can change.
+
+    A path counts from `folder`. With None, paths are refused, as they must be in stored text.
+    """
+    claims = (claim(text, folder) for claim in offered(__name__, "claim"))
+    return (next(filter(None, claims), None) or GameFormat.named(text, folder)).for_entries(entries)

@@ -1,0 +1,132 @@
+"""The interface of a contest format: admit an entry, play seats and a seed into a record, and replay it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+from matchyard.core.definition import LoadedGame
+from matchyard.core.errors import Mistake
+from matchyard.core.record import Record
+from matchyard.core.source import Source
+from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.settings import Memory
+from matchyard.sandbox.sandbox import Access
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """What the host has set for every game. Each format uses the parts that apply to it."""
+
+    limits: Limits = Limits()
+    access: Access = Access()
+    opening: int = 0
+    """Random moves that start each game, the same ones for one game in each seating."""
+    rounds: int | None = None
+    """For each battle."""
+
+
+class Seat(Struct, frozen=True):
+    entry: Entry
+    data: bytes | None = None
+    """What the entry has saved in its earlier games, if it keeps anything."""
+
+
+class Seeds(Struct, frozen=True):
+    game: int
+    """This game's alone."""
+    pair: int
+    """Shared by the games that rotate one group through the seats."""
+
+
+class Played(Struct, frozen=True):
+    record: Record
+    saved: Sequence[bytes | None] = ()
+    """Each seat's new data. With None it keeps what it had."""
+
+
+class StoredGame(Struct, frozen=True):
+    """All that the results hold of one game."""
+
+    names: tuple[str, ...]
+    """By seat."""
+    seed: int
+    record: Record
+    rounds: int | None
+    entries: Mapping[str, Entry]
+    """The versions that played, by name, if the format asks for them and the results have them."""
+
+
+class Replay(Struct, frozen=True):
+    template: str
+    values: dict[str, Any]
+    """For the template."""
+    film: object = None
+    """For the page's script."""
+
+
+class Format:
+    """A kind of contest. An instance has its options set, and is pickled for workers on other machines."""
+
+    keys: ClassVar[frozenset[str]] = frozenset()
+    """The keys of contest.toml that it takes, besides those that every contest has."""
+    suffix: ClassVar[str] = ""
+    """The ending of a file that is one of its entries, if such a file is for this format alone."""
+    replays_from_files: ClassVar[bool] = False
+    """Whether `replay` needs the entries' files as well as the record."""
+    takes_benchmark: ClassVar[bool] = False
+    """Whether two entries are compared by their scores against others, not by playing each other."""
+    game: LoadedGame | None = None
+    """The rules, where entries make moves that matchyard referees."""
+    source: Source | None = None
+    """The host's file that it came from, if any. Results name it only by its digest."""
+    name: str
+    rules: Struct
+    """Its fields are the options, and its docstring explains the game."""
+    text: str
+    """Its name, with the options that are not at their defaults."""
+    seats: int
+
+    def for_entries(self, count: int) -> "Format":
+        """The same, with a number of seats that suits so many entries, if it has that choice."""
+        return self
+
+    def as_stored(self, text: str) -> "Format":
+        """The format from the same file, with the options of a stored `text`."""
+        return self
+
+    def complete(self, terms: Terms) -> Terms:
+        """Fills in its defaults. Raises Mistake for terms that it cannot be played on."""
+        return terms
+
+    def key(self, terms: Terms) -> str:
+        """A digest of all that decides a game, but for the entries and the seed."""
+        raise NotImplementedError
+
+    def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
+        """The entries in a contest's folder, by name. One that cannot be read has its problem instead."""
+        raise NotImplementedError
+
+    def read_entry(self, text: str, terms: Terms) -> Entry:
+        """The entry for a BOT on the command line."""
+        raise NotImplementedError
+
+    def read_builtin(self, text: str) -> Entry:
+        """The entry for a name under `builtins`, which is never a path."""
+        raise Mistake(f"{self.text} has no built-in bots.")
+
+    def strays(self, folder: Path, names: Sequence[str]) -> str:
+        """A remark on what is in the folder but is none of these entries, in case the host meant it to be."""
+        return ""
+
+    def admit(self, entry: Entry, terms: Terms) -> Entry:
+        """The entry, checked and built. A Mistake sidelines it. Several threads may call this at once."""
+        return entry
+
+    def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
+        """One game between admitted entries."""
+        raise NotImplementedError
+
+    def replay(self, stored: StoredGame) -> Replay:
+        """The page that shows a game. It runs no entry's program."""
+        raise NotImplementedError

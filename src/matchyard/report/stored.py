@@ -1,0 +1,68 @@
+"""Opens a stored game in its format, and leaves out of results what is not for publishing."""
+
+import re
+from pathlib import Path
+
+from msgspec import structs
+
+from matchyard import formats
+from matchyard.arena.plan import Plan
+from matchyard.arena.settings import ContestSettings
+from matchyard.arena.store import Results
+from matchyard.core.errors import Mistake
+from matchyard.entries.reading import child
+from matchyard.entries.settings import SettingsFile
+from matchyard.formats.base import Format, StoredGame
+from matchyard.report.standings import Standings, standings
+
+_FOLDERS = re.compile(r"""(?<![\w.])/(?:[^/\n"']+/)+""")
+
+
+def stored_format(folder: Path, plan: Plan, given: str | None = None) -> Format:
+    """Results may come from a stranger, so a game's file is named only by contest.toml or by `given`."""
+    if not plan.game_digest:
+        return formats.find(plan.game, folder=None)
+    name = plan.game.partition(":")[0]
+    text = given or SettingsFile(child(folder, "contest.toml"), ContestSettings()).values.game
+    if text is None:
+        raise Mistake(f"{folder}: its game, {name}, came from a file. Name that with --game FILE.py.")
+    format = formats.find(text, Path() if given else folder)
+    if format.source is None or format.source.digest != plan.game_digest:
+        raise Mistake(
+            f"{text} is not the file that these games of {name} were played with, or it has changed since. "
+            "Name that version with --game FILE.py, or play the games again."
+        )
+    return format.as_stored(plan.game)
+
+
+def stored_game(results: Results, game: int, format: Format) -> StoredGame:
+    summary, record = results.game(game)
+    entries = {name: results.entry(name) for name in summary.names} if format.replays_from_files else {}
+    kept = {name: entry for name, entry in entries.items() if entry}
+    return StoredGame(summary.names, summary.seed, record, results.plan.rounds, kept)
+
+
+def without_logs(stored: StoredGame, plan: Plan) -> StoredGame:
+    """The game less what the entrants' bots logged, and less the host's paths. Built-ins' notes stay."""
+    record = stored.record
+    faults = [
+        structs.replace(each, stderr="", detail=without_paths(each.detail), reply=without_paths(each.reply))
+        for each in record.faults
+    ]
+    built_in = [plan.version(name).is_built_in for name in stored.names]
+    notes = [note for note in record.notes if built_in[note.seat]]
+    return structs.replace(stored, record=structs.replace(record, faults=faults, notes=notes))
+
+
+def without_paths(text: str) -> str:
+    """Cuts each absolute path down to its last part."""
+    return _FOLDERS.sub("", text)
+
+
+def published_standings(results: Results, crossed: int | None = None, logs: bool = False) -> Standings:
+    """The standings for others. Only with `logs` do they have the host's paths and builds' output."""
+    result = standings(results, crossed=crossed)
+    reasons = {
+        name: why if logs else without_paths(why.partition("\n")[0]) for name, why in result.sidelined.items()
+    }
+    return structs.replace(result, sidelined=reasons)
