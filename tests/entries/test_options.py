@@ -43,3 +43,8 @@ def test_bad_options_are_explained(bench, text, message):
     bench.bot("bot")
     with pytest.raises(Mistake, match=message):
         read_bot(text, GAME)
+
+
+def test_check_takes_options(bench):
+    bench.bot("bot", setup="float(sys.argv[1])", run="python3 bot.py {c}")
+    assert "bot:c=1.4 (jsonl, tictactoe): OK" in bench.run("check ./bot:c=1.4").stdout

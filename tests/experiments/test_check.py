@@ -87,3 +87,12 @@ def test_a_lone_script_is_not_run_as_a_game(bench):
     bench.write("bot.py", "open('ran', 'w')")
     assert "needs a bot.toml" in bench.refusal("check bot.py")
     assert not Path("ran").exists()
+
+
+def test_a_contest_fails_its_check_with_every_entry_that_would_be_sidelined(bench):
+    bench.write("contest/contest.toml", 'game = "rps:throws=1"\nbuiltins = ["random", "easy"]')
+    bench.bot("contest/ann", build="false")
+    bench.bot("contest/bob", protocl="jsonl")
+    told = bench.refusal("check contest")
+    assert ("ann is sidelined" in told, "bob is sidelined" in told) == (True, True)
+    assert 'unknown key "protocl"' in bench.refusal("check contest/bob")

@@ -13,7 +13,7 @@ from matchyard.cli.contests import move_time_option, unconfined_option
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
-from matchyard.entries.reading import read_program
+from matchyard.entries.reading import home_of, read_program, with_options
 from matchyard.entries.settings import checked_file
 from matchyard.experiments.checker import Checkup, check_bot
 from matchyard.formats.base import Terms
@@ -42,21 +42,26 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     Example:
       matchyard check ./my-bot --game connect4
     """
-    place, confined = _subject(Path(path)), not unconfined
+    home = path if _names_a_game(path) else home_of(path) or path
+    place, options, confined = _subject(Path(home)), path[len(home) :], not unconfined
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
     if is_contest(place):
         _check_contest(read_contest(place, confined=confined), place)
     elif place.is_dir():
-        if not _check_folder(place, game, move_time if timed else None, confined):
+        if not _check_folder(place, options, game, move_time if timed else None, confined):
             context.exit(1)
     elif place.suffix.lower() == ".py" and place.is_file() and _imports_matchyard(place):
         _check_rules(catalog.find_game(str(place)))
     elif place.is_file():
         _check_warrior(place, game)
-    elif ".py:" in path.lower() or path.partition(":")[0].lower() in catalog.game_names():
+    elif _names_a_game(path):
         _check_rules(catalog.find_game(path))
     else:
         raise Mistake(f"{path}: there is no such file, folder or game with moves.")
+
+
+def _names_a_game(text: str) -> bool:
+    return ".py:" in text.lower() or text.partition(":")[0].lower() in catalog.game_names()
 
 
 def _subject(path: Path) -> Path:
@@ -116,7 +121,9 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     )
 
 
-def _check_folder(home: Path, game: str | None, move_time: float | None, confined: bool) -> bool:
+def _check_folder(
+    home: Path, options: str, game: str | None, move_time: float | None, confined: bool
+) -> bool:
     around = home.resolve().parent
     if game is None and is_contest(around):
         contest = read_contest(around, confined=confined)
@@ -128,6 +135,7 @@ def _check_folder(home: Path, game: str | None, move_time: float | None, confine
     else:
         bot, limits, access = read_program(home), Limits(), Access(confined)
         loaded_games = [catalog.find_game(game)] if game else [*_games_for(bot)]
+    bot = with_options(bot, options)
     limits = structs.replace(limits, move_time=move_time or limits.move_time)
     failures = []
     for loaded in loaded_games:

@@ -29,7 +29,7 @@ def read_bot(text: str, loaded: LoadedGame) -> Program | InProcessBot:
     """A built-in's name means the built-in, so a folder of that name is written ./name."""
     if text.partition(":")[0].strip().lower() not in loaded.bots:
         if home := home_of(text):
-            return _with_options(read_program(Path(home)), text, text[len(home) :])
+            return with_options(read_program(Path(home)), text[len(home) :])
         if os.path.isfile(text):
             raise Mistake(
                 f"{text}: a BOT is a folder with a bot.toml, not a file. `matchyard new bot DIR` makes one."
@@ -45,13 +45,16 @@ def home_of(text: str) -> str | None:
     return next((text[:end] for end in ends if os.path.isdir(text[:end])), None)
 
 
-def _with_options(program: Program, text: str, written: str) -> Program:
+def with_options(program: Program, written: str) -> Program:
+    """Returns the program with the options that follow its folder, as `:c=1.4` does."""
     given = split_options(f"{program.name.replace(':', ' ')}{written}")[1]
     if not given:
         return program
     for name in given:
         if not re.fullmatch("[a-z_][a-z0-9_]*", name):
-            raise Mistake(f'{text}: "{name}" cannot name an option. Use letters, digits and underscores.')
+            raise Mistake(
+                f'{program.name}: "{name}" cannot name an option. Use letters, digits and underscores.'
+            )
     words = [
         re.sub(r"{(\w+)}", lambda blank: given.get(blank[1].lower(), blank[0]), word)
         for word in program.run.words
