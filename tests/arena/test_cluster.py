@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import matchyard
 from matchyard.arena.cluster import check_address
 from matchyard.core.errors import Mistake
 
@@ -18,14 +19,14 @@ LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-d
 
 
 @contextmanager
-def cluster(yard, workers, protocol="tcp"):
-    """Yields the scheduler's address, and the workers' processes."""
+def cluster(yard, workers, protocol="tcp", folder=None):
+    """Yields the scheduler's address, and the workers' processes, which import from `folder` first."""
     card = yard.folder.parent / "scheduler.json"
     with ExitStack() as stack:
 
         def start(*arguments):
             command = [sys.executable, "-m", "dask", *arguments, "--protocol", protocol, *LOOPBACK]
-            process = stack.enter_context(subprocess.Popen(command, cwd=card.parent))
+            process = stack.enter_context(subprocess.Popen(command, cwd=folder or card.parent))
             stack.callback(process.kill)
             return process
 
@@ -54,6 +55,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_standings(yard):
         output, errors = runner.communicate()
     assert runner.returncode == 0, errors
     assert yard.table(json.loads(output)) == local
+
+
+def test_a_worker_with_other_code_or_none_is_refused(yard, tmp_path):
+    yard.contest(builtins=["random", "easy"])
+    copy = tmp_path / "other/matchyard"
+    copy.mkdir(parents=True)
+    (copy / "__init__.py").write_text("raise ImportError('it is not installed')")
+    with cluster(yard, workers=1, folder=copy.parent) as (address, _):
+        assert "A worker cannot import this matchyard: it is not installed" in yard.refusal(
+            "--scheduler", address
+        )
+        shutil.copytree(Path(matchyard.__file__).parent, copy, dirs_exist_ok=True)
+        with (copy / "games/tictactoe/rules.py").open("a") as rules:
+            rules.write("# an edit")
+        assert "A worker has other code" in yard.refusal("--scheduler", address)
 
 
 GAME = """

@@ -19,30 +19,27 @@ def pack_entry(entry: Entry) -> bytes | None:
     kind = next((name for name, each in _KINDS.items() if type(entry) is each), None)
     if kind is None:
         return None
-    files: list[_File] = []
+    fields, files = structs.asdict(entry), list[_File]()
     if isinstance(entry, Program):
         for name, item in entry.files.items.items():
-            files.append(
-                (
-                    os.fsencode(name),
-                    os.fsencode(item) if isinstance(item, str) else item,
-                    isinstance(item, str),
-                )
-            )
-        entry = structs.replace(entry, files=Snapshot({}), built=None)
+            content = os.fsencode(item) if isinstance(item, str) else item
+            files.append((os.fsencode(name), content, isinstance(item, str)))
+        del fields["files"], fields["built"]
     # The standard library's JSON, unlike msgspec's, can write a path that is not UTF-8.
-    return msgspec.msgpack.encode((kind, json.dumps(msgspec.to_builtins(entry)), files))
+    return msgspec.msgpack.encode((kind, json.dumps(msgspec.to_builtins(fields)), files))
 
 
 def unpack_entry(packed: bytes) -> Entry:
     try:
-        kind, fields, files = msgspec.msgpack.decode(packed, type=tuple[str, str, list[_File]])
-        entry = msgspec.convert(json.loads(fields), _KINDS[kind])
-    except (ValueError, KeyError, RecursionError):
+        kind, written, files = msgspec.msgpack.decode(packed, type=tuple[str, str, list[_File]])
+        types = {field.name: field.type for field in structs.fields(_KINDS[kind])}
+        fields = {name: msgspec.convert(value, types[name]) for name, value in json.loads(written).items()}
+        items = {
+            os.fsdecode(name): os.fsdecode(item or b"") if is_link else item for name, item, is_link in files
+        }
+        entry = _KINDS[kind](**fields, **({"files": Snapshot(items)} if "files" in types else {}))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Mistake("the results' copy of an entry is damaged.") from None
-    items = {
-        os.fsdecode(name): os.fsdecode(item or b"") if is_link else item for name, item, is_link in files
-    }
     if any(part in ("", ".", "..") for name in items for part in name.split("/")):
         raise Mistake("the results' copy of an entry has a path that leads out of its folder.")
-    return structs.replace(entry, files=Snapshot(items), built=None) if isinstance(entry, Program) else entry
+    return entry

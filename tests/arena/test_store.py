@@ -1,0 +1,136 @@
+"""Nothing that was saved is lost."""
+
+import os
+import random
+import signal
+import sqlite3
+from contextlib import closing, contextmanager
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matchyard.arena.folder import read_contest
+from matchyard.arena.runner import Run
+from matchyard.arena.store import Results, Store, blobs, database
+from matchyard.core.errors import HostError, Mistake
+from matchyard.entries.entry import Command, Program
+from matchyard.entries.packing import pack_entry, unpack_entry
+from matchyard.sandbox.snapshot import Snapshot
+
+
+def files(yard):
+    return sorted(path.name for path in yard.folder.glob("results*"))
+
+
+def sql(yard, statement):
+    with closing(sqlite3.connect(yard.folder / "results.sqlite", isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_after_a_stop_the_one_file_holds_every_game(yard, stop):
+    yard.contest(builtins=["random", "easy"], games=1_000_000)
+    with yard.running() as runner:
+        seen = yard.until(yard.stored)
+        os.killpg(runner.pid, stop)
+        assert runner.wait() == 128 + stop
+        assert files(yard) == ["results.sqlite"]
+        assert runner.stderr.read().startswith(f"{yard.stored():,} of 1,000,000 games are stored")
+    assert seen <= yard.stored() == sql(yard, "SELECT count(*) FROM records")[0][0]
+
+
+def test_reading_makes_no_file(yard):
+    yard.contest(builtins=["random", "easy"])
+    yard.play()
+    with Results.read(yard.folder) as results:
+        assert (results.count(), files(yard)) == (2, ["results.sqlite"])
+
+
+def test_a_full_disk_is_called_that(yard):
+    yard.contest(builtins=["random", "easy"], games=10)
+    yard.play()
+    yard.contest(builtins=["random", "easy"], games=1000)
+
+    def fill():
+        with Store.open(yard.folder) as store:
+            store._database.execute("PRAGMA max_page_count = 1")  # SQLite's own way to run out of room
+            list(Run(read_contest(yard.folder).admitted(), store).missing())
+
+    with pytest.raises(HostError, match="the disk is full") as refusal:
+        fill()
+    assert "afresh" not in str(refusal.value)
+    assert 10 <= yard.stored() == sql(yard, "SELECT count(*) FROM records")[0][0]
+
+
+def test_a_read_only_file_is_called_that(yard, monkeypatch):
+    yard.contest(builtins=["random", "easy"])
+    yard.play()
+    yard.contest(builtins=["random", "easy"], games=4)
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # root may write any file
+    with pytest.raises(HostError, match="read-only") as refusal:
+        yard.play()
+    assert "afresh" not in str(refusal.value)
+    assert (yard.stored(), files(yard)) == (2, ["results.sqlite"])
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["UPDATE records SET json = x'00' WHERE game = 2", "UPDATE games SET summary = '{' WHERE id = 2"],
+)
+def test_a_damaged_record_is_named_and_the_rest_opens(yard, cli, tmp_path, damage):
+    yard.contest(game="rps:throws=1", builtins=["random", "easy"], games=3)
+    yard.play()
+    sql(yard, damage)
+    assert "the record of game 2 is damaged" in cli("review", yard.folder, 2, status=1).stderr
+    assert "the record of game 2 is damaged" in cli("report", yard.folder, "-o", tmp_path / "site").stderr
+    assert sorted(path.stem for path in (tmp_path / "site/games").iterdir()) == ["1", "3"]
+    yard.contest(game="rps:throws=1", builtins=["random", "medium"])
+    assert (yard.play(), yard.stored()) == (2, 2)
+    yard.contest(game="rps:throws=1", builtins=["random", "easy"], games=3)
+    yard.play()
+    assert yard.stored() == 3
+
+
+def test_twenty_small_changes_to_a_megabyte_store_little(yard):
+    yard.contest(game="rps:throws=1", memory="keep", games=20)
+    noise = random.Random(1).randbytes(10**6)
+    code = "echo x | cat - data.txt > new; mv new data.txt; while read -r line; do echo rock; done"
+    yard.program("ann", "sh bot.sh", {"bot.sh": code, "data.txt": noise})
+    yard.play()
+    assert yard.saved_data()["ann"] == b"x\n" * 20 + noise
+    assert (yard.folder / "results.sqlite").stat().st_size < 2.3 * 10**6  # the entry, and its data
+
+
+@contextmanager
+def empty_database():
+    with database.connect(None) as connection:
+        database.create_tables(connection)
+        yield connection
+
+
+@given(st.lists(st.tuples(st.integers(0, 300), st.integers(0, 300), st.binary(max_size=200)), max_size=40))
+def test_every_state_of_a_file_reads_back(edits):
+    with empty_database() as connection:
+        content, key, states = b"", None, {}
+        for start, end, new in edits:
+            content = content[:start] + new + content[end:]
+            states[key := blobs.put(connection, content, key)] = content
+        assert {key: blobs.get(connection, key) for key in states} == states
+
+
+def test_damaged_data_is_never_handed_to_an_entry():
+    with empty_database() as connection:
+        key = blobs.put(connection, b"a" * 100)
+        later = blobs.put(connection, b"a" * 101, key)
+        connection.execute("UPDATE blobs SET bytes = x'00' WHERE hash = ?", (key,))
+        with pytest.raises(Mistake, match="damaged"):
+            blobs.get(connection, later)
+
+
+def test_an_entry_reads_back_with_its_links_and_odd_names():
+    items = {"a": None, "a/\udcff": b"\0", "link": "a/\udcff", "empty": b""}
+    program = Program("Zoë", Snapshot(items), Command(("./a/\udcff",), "bot.toml:1"), data_path="data.txt")
+    assert unpack_entry(pack_entry(program)) == program
+    with pytest.raises(Mistake, match="leads out"):
+        unpack_entry(pack_entry(Program("x", Snapshot({"../x": b""}), program.run)))

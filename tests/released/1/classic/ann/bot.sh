@@ -1,0 +1,2 @@
+echo $1 >> ann/data.txt
+exit 1

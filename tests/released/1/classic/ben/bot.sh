@@ -1,0 +1,2 @@
+echo $1 >> ben/data.txt
+exit 1

@@ -1,0 +1,2 @@
+;name Imp
+mov 0, 1

@@ -1,0 +1,4 @@
+while read -r line; do
+  legal=${line#*\"legal\":[\"}
+  echo "${legal%%\"*}"
+done
