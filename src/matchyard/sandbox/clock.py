@@ -1,7 +1,6 @@
 """Charges a program the CPU time of all its processes, and caps the time that it spends asleep."""
 
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import psutil
@@ -38,19 +37,26 @@ class Meter:
     def read(self, passed: float = 0.0) -> float:
         """`passed` is how long the program has been running since the last sample of this move."""
         tree, before = self._tree, self._own
-        if tree.refresh() or len(before) != len(tree.members):
-            # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
-            reaped = sum(map(_reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
-            self._reaped = max(self._reaped, reaped)
-            rounding = ACCOUNT_ROUNDING * (len(tree.members) + 1)
-            self._discards |= tree.adopts_orphans and self._last_seen > self._reaped + rounding
+        if not tree.refresh() and before.keys() == tree.members.keys():
+            try:  # as at most moves, no process has been born or has ended, so only their clocks have moved
+                self._own = {pid: tree.cpu_time(member) for pid, member in tree.members.items()}
+            except (psutil.Error, OSError):
+                pass
+            else:
+                self._used += sum(self._own.values()) - sum(before.values())
+                return self._used
+        # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
+        reaped = sum(map(tree.reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
+        self._reaped = max(self._reaped, reaped)
+        rounding = ACCOUNT_ROUNDING * (len(tree.members) + 1)
+        self._discards |= tree.adopts_orphans and self._last_seen > self._reaped + rounding
         self._own = {}
         for pid, member in tree.members.items():
             try:  # noqa: SIM105 (this runs at every move, and `suppress` is slow)
                 self._own[pid] = tree.cpu_time(member)
             except (psutil.Error, OSError):
                 pass
-        if before.keys() != self._own.keys() and (gone := before.keys() - self._own.keys()):
+        if gone := before.keys() - self._own.keys():
             self._last_seen += sum(before[pid] for pid in gone)
             self._turnover += passed
         guess = self._turnover if self._discards and not self._counter else 0.0
@@ -60,13 +66,6 @@ class Meter:
         """Returns the program's time so far, given the part of it that the accounts show."""
         self._used = max(self._used, self._counter.correct(accounted) if self._counter else accounted)
         return self._used
-
-
-def _reaped_time(process: psutil.Process) -> float:
-    with suppress(psutil.Error):
-        times = process.cpu_times()
-        return times.children_user + times.children_system
-    return 0.0
 
 
 class Deadline:

@@ -111,6 +111,7 @@ def _syscall_filter(abi: int, building: bool) -> bytes:
                 "Install a newer libseccomp than 2.5.1. If you trust all the entries, add --unconfined."
             )
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)  # as a binary tree, the filter is quicker to load and run
     denied, pretended = ERRNO(errno.EPERM), ERRNO(0)
     for call in (*_DENIED.split(), _SETXATTRAT, _REMOVEXATTRAT, _FILE_SETATTR):
         rules.add_rule(denied, call)

@@ -17,6 +17,7 @@ from matchyard.sandbox.portable import ProcessTree
 STALE = 0.1  # seconds after which processes are listed again, whatever the kernel's counter says
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _PIDFD_OPEN = 434  # on every architecture
+_TICKS = os.sysconf("SC_CLK_TCK")
 _libc = ctypes.CDLL(None)
 
 
@@ -40,6 +41,9 @@ class LinuxProcessTree(ProcessTree):
 
     def cpu_time(self, member: psutil.Process) -> float:
         return time.clock_gettime(~member.pid << 3 | 2)  # as clock_getcpuclockid(3); /proc has only ticks
+
+    def reaped_time(self, parent: psutil.Process) -> float:
+        return sum(map(int, _stat(f"/proc/{parent.pid}")[13:15])) / _TICKS  # psutil takes far longer
 
     def counter(self) -> CpuCounter | None:
         with suppress(OSError):
@@ -103,10 +107,15 @@ def _deleted_files(thread: str, folder: str) -> Iterator[tuple[int, int]]:
             raise
 
 
+def _stat(folder: str) -> list[bytes]:
+    """Returns the fields of a `stat` file in /proc from the state on, or none if the process is gone."""
+    try:
+        with open(f"{folder}/stat", "rb", buffering=0) as file:
+            return file.read(1024).rpartition(b") ")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return []
+
+
 def _wants_core(pid: int) -> bool:
-    """Says whether any thread of a process is running or waiting to run."""
-    for thread in _threads(pid):
-        with suppress(FileNotFoundError, ProcessLookupError):
-            if Path(thread, "stat").read_bytes().rpartition(b") ")[2].startswith(b"R"):
-                return True
-    return False
+    """Says whether any thread of a process is running or waiting to run. It is usually the first."""
+    return _stat(f"/proc/{pid}")[:1] == [b"R"] or any(_stat(each)[:1] == [b"R"] for each in _threads(pid))

@@ -85,6 +85,12 @@ class ProcessTree:
     def cpu_time(self, member: psutil.Process) -> float:
         return sum(member.cpu_times()[:2])
 
+    def reaped_time(self, parent: psutil.Process) -> float:
+        """Returns the CPU time of the ended children that a process has waited for."""
+        with suppress(psutil.Error):
+            return sum(parent.cpu_times()[2:4])
+        return 0.0
+
     def counter(self) -> "CpuCounter | None":
         """Returns a new counter for the time of the root's programs, where the system offers one."""
         return None

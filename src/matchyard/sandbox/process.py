@@ -173,11 +173,14 @@ class Process:
 
     def _answered(self, line: bytes, limit: float) -> Reply:
         tree = self._sandbox.tree
-        used = self._meter.total(self._ended.seconds) if self._ended else self._meter.read()
         self._paused = True
         tree.signal(signal.SIGSTOP)
-        if tree.refresh():  # a process was born as we looked
+        stopped = set(tree.members)
+        used = self._meter.total(self._ended.seconds) if self._ended else self._meter.read()
+        if tree.members.keys() != stopped:  # the meter has found new processes
             tree.signal(signal.SIGSTOP)
+            used = self._meter.read()
+            tree.signal(signal.SIGSTOP)  # and any that those started meanwhile
         seconds, self._used = self._deadline.charge(used), used
         if seconds > limit:
             self.end()

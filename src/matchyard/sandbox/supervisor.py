@@ -4,6 +4,7 @@ It is not confined itself. It cleans up when its socket closes, so nothing is le
 killed. It serves one program at a time, game after game.
 """
 
+import ctypes
 import os
 import resource
 import select
@@ -26,6 +27,7 @@ from matchyard.sandbox.confinement import Confiner
 TICK = 0.02
 FOLDER_TICK = 0.2
 CANNOT_START = 127
+_libc_fork = ctypes.PyDLL(None, use_errno=True).fork
 
 
 class Supervisor:
@@ -118,7 +120,7 @@ class Supervisor:
         if self._terms.policy and not self._confiner:  # only during a Start are the folders sure to exist
             self._confiner = Confiner(self._terms.policy, [f"{self._folder}/entry", f"{self._folder}/tmp"])
         link, its_link = socket.socketpair()
-        if child := os.fork():
+        if child := _fork_quickly():
             its_link.close()
             return child, link
         try:
@@ -190,6 +192,14 @@ class Supervisor:
             self._tree.kill(program)
             time.sleep(0.0005)
         self._tree.members.clear()
+
+
+def _fork_quickly() -> int:
+    """Forks without Python's hooks for threads and random numbers, which a supervisor does not need."""
+    child: int = _libc_fork()
+    if child < 0:
+        raise OSError(ctypes.get_errno(), "a process cannot be started")
+    return child
 
 
 def _reaped_time() -> float:
