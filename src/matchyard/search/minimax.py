@@ -100,11 +100,6 @@ class Minimax:
         """
         self.nodes += 1
         self.counter.spend()
-        if (outcome := self.outcome(state)) is not None:
-            self.sure = True
-            # To put off the end is to treat every end as a loss.
-            return -WIN if self.longest else final_value(outcome, self.seat)
-
         entry: Entry | None = self.table.get(state)
         if entry is not None and entry.depth >= depth:
             lower, upper = entry.lower, entry.upper
@@ -112,6 +107,11 @@ class Minimax:
                 self.table_hits += 1
                 self.sure = entry.depth == INFINITY
                 return lower if lower >= beta else upper
+
+        if entry is None and (outcome := self.outcome(state)) is not None:  # the table holds no ends
+            self.sure = True
+            # To put off the end is to treat every end as a loss.
+            return -WIN if self.longest else final_value(outcome, self.seat)
 
         if depth > 0:
             turn = self.turn(state)

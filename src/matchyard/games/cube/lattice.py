@@ -82,9 +82,6 @@ class Lattice:
         free = self.free(self.marks_of(cells, 0) | self.marks_of(cells, 1))
         return [MOVES[cell] for cell in members(free)]
 
-    def is_full(self, cells: str) -> bool:
-        return not self.free(self.marks_of(cells, 0) | self.marks_of(cells, 1))
-
     def winning_line(self, cells: str) -> list[int]:
         """Returns the cells of a line that one seat has filled, or none."""
         for seat in range(2):

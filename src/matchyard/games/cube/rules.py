@@ -33,7 +33,7 @@ class Cube(Game[Grid], frozen=True):
     def outcome(self, grid: Grid) -> Outcome | None:
         if self.winning_line(grid):
             return Outcome.win(1 - grid.seat, f"{'three' if self.size == 3 else 'four'} in a line")
-        return Outcome.draw("the cube is full") if _lattice(self.size).is_full(grid.cells) else None
+        return None if EMPTY in grid.cells else Outcome.draw("the cube is full")
 
     def winning_line(self, grid: Grid) -> list[int]:
         return _lattice(self.size).winning_line(grid.cells)

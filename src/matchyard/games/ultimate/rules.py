@@ -12,6 +12,7 @@ from matchyard.games.ultimate import bitboard
 
 LINES = lines((3, 3), 3)
 MOVES = tuple(tuple(f"{board}{tile}" for tile in range(9)) for board in range(9))
+_PLACES = {move: divmod(int(move), 10) for moves in MOVES for move in moves}
 DRAWN = bitboard.DRAWN
 status = bitboard.status
 
@@ -74,14 +75,16 @@ class Ultimate(Game[Position], frozen=True):
         seat, master, turns = position.seat, position.master, position.turns + 1
         if move == PASS:
             return Position(position.boards, master, 1 - seat, None, turns, _with_pass(position, seat))
-        board, tile = divmod(int(move), 10)
+        board, tile = _PLACES[move]
         boards = list(position.boards)
         boards[board] = place(boards[board], tile, MARKS[seat])
-        master = place(master, board, status(boards[board]))
+        if (closed := status(boards[board])) != EMPTY:
+            master = place(master, board, closed)
         return Position(tuple(boards), master, 1 - seat, move, turns, position.passes)
 
     def outcome(self, position: Position) -> Outcome | None:
-        result = bitboard.result(position, self.count_boards)
+        early = position.master.count(EMPTY) > 6  # no game ends before three boards have closed
+        result = None if early else bitboard.result(position, self.count_boards)
         if result is None:
             if position.turns < MAX_TURNS:
                 return None
