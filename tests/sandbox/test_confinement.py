@@ -133,7 +133,7 @@ def test_the_host_can_grant_a_path_but_never_the_contest(yard, tmp_path):
     """
     yard.contest(games=1, read=[".."])
     yard.bot("reader", setup=peek)
-    yard.run()
+    yard.play()
     assert yard.logs() == ["4\ndenied"]
 
 
@@ -161,7 +161,7 @@ def test_an_entry_that_the_host_links_in_is_hidden_from_its_rivals(yard, tmp_pat
     yard.write("al/bot.sh", f"cat '{tmp_path}/sent/bob/bot.sh'")
     yard.write("instructions.txt", "2\nal\nsh al/bot.sh\nbob\nsh bob/bot.sh")
     yard.settings(read=["../sent"], games=1)
-    yard.run()
+    yard.play()
     assert "Permission denied" in yard.records()[0].faults[0].stderr
 
 
@@ -188,9 +188,9 @@ def test_a_link_is_not_followed_when_an_entry_is_hashed(yard, tmp_path):
     (tmp_path / "secret").write_text("before")
     (yard.folder / "linker/file").symlink_to(tmp_path / "secret")
     (yard.folder / "linker/folder").symlink_to(tmp_path)
-    yard.run()
+    yard.play()
     (tmp_path / "secret").write_text("after")
-    assert yard.run()["played"] == 0
+    assert yard.play() == 0
 
 
 @pytest.mark.parametrize(
@@ -213,7 +213,7 @@ def test_only_a_plain_file_is_saved_as_memory(yard, tmp_path, cli, made):
 def test_restoring_memory_does_not_write_through_a_submitted_link(yard, tmp_path):
     (tmp_path / "secret").write_text("private")
     yard.contest(memory="keep")
-    yard.bot("linker", setup="os.remove('data.txt'); open('data.txt', 'w').write('mine')")
+    yard.bot("linker", setup="open('data.txt', 'w').write('mine')")
     (yard.folder / "linker/data.txt").symlink_to(tmp_path / "secret")
     assert yard.faults("linker") == {}
     assert (tmp_path / "secret").read_text() == "private"
@@ -304,7 +304,7 @@ def test_real_bots_work_confined(yard, language):
     yard.contest(games=1)
     yard.program("real", **entry)
     before = sorted(yard.folder.glob("real/*"))
-    yard.run()
+    yard.play()
     assert yard.records()[0].faults == []
     assert yard.logs() == []
     assert sorted(yard.folder.glob("real/*")) == before

@@ -47,10 +47,11 @@ def test_an_exit_in_mid_move_is_a_crash_with_its_status_and_stderr(yard):
 
 
 def test_an_answer_stands_though_the_bot_exits_straight_after_it(yard):
-    yard.contest(game="ultimate", games=1)
-    yard.program("once", "sh bot.sh", {"bot.sh": "read line; echo 44"})
+    yard.contest(game="rps:throws=2", games=1)
+    yard.program("once", "sh bot.sh", {"bot.sh": "read line; echo paper"})
     assert yard.faults("once") == {"crash": 1}
-    assert yard.records()[0].moves[0] == "44"
+    assert yard.records()[0].faults[0].detail == "exited with status 0"
+    assert '"paper"' in yard.records()[0].faults[0].request
 
 
 def test_games_that_end_before_one_bot_is_ever_started_follow_each_other_safely(yard):
@@ -88,7 +89,7 @@ def test_an_illegal_reply_is_kept(yard):
 )
 def test_odd_output_is_survived_and_named(yard, each, faults):
     yard.bot("odd", each)
-    loaded = catalog.find("tictactoe")
+    loaded = catalog.find_game("tictactoe")
     referee = Referee(loaded.game, seed=1)
     with seat_player(read_bot(str(yard.folder / "odd"), loaded), loaded, Limits(0.1)) as player:
         answers = []
