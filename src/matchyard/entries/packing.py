@@ -37,7 +37,9 @@ def unpack_entry(packed: bytes) -> Entry:
         items = {
             os.fsdecode(name): os.fsdecode(item or b"") if is_link else item for name, item, is_link in files
         }
-        entry = _KINDS[kind](**fields, **({"files": Snapshot(items)} if "files" in types else {}))
+        if "files" in types:
+            fields["files"] = Snapshot(items)
+        entry = _KINDS[kind](**fields)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Mistake("the results' copy of an entry is damaged.") from None
     if any(part in ("", ".", "..") for name in items for part in name.split("/")):
