@@ -20,7 +20,9 @@ from itertools import combinations_with_replacement, islice
 from pathlib import Path
 
 from matchyard.corewar import Settings, assemble, battle
-from matchyard.corewar.placement import placements
+from matchyard.corewar.hills import CoreWar
+from matchyard.corewar.placement import permutations, placements
+from matchyard.corewar.scoring import Benchmark, read_opponents
 
 SETTINGS = Settings()
 ROUNDS = 100
@@ -54,17 +56,17 @@ def pmars(paths):
     return [int(row.split()[0]) for row in rows]
 
 
-def exhaust(warriors):
+def exhaust(warriors, placed, settings=SETTINGS):
     """Through its C functions, because its Python layer ignores ORG."""
     from _exhaust_ma import ffi, lib
 
-    lib.sim_alloc_bufs(2, SETTINGS.size, SETTINGS.processes, SETTINGS.cycles)
+    lib.sim_alloc_bufs(2, settings.size, settings.processes, settings.cycles)
     codes = [ffi.new("insn_t[]", len(warrior.code)) for warrior in warriors]
     for warrior, code in zip(warriors, codes, strict=True):
         for at, cell in enumerate(warrior.code):
-            lib.asm_line(str(cell).encode(), code + at, SETTINGS.size)
+            lib.asm_line(str(cell).encode(), code + at, settings.size)
     wins, deaths = [0, 0], ffi.new("unsigned int[2]")
-    for positions, opener in places():
+    for positions, opener in placed:
         lib.sim_clear_core()
         for position, code in zip(positions, codes, strict=True):
             lib.sim_load_warrior(position, code, len(code))
@@ -86,7 +88,7 @@ def compare(title, pairs):
         instructions += results.instructions
         for peer in filter(peers.get, peers):
             began = cpu_seconds()
-            wins = pmars(paths) if peer == "pMARS" else exhaust(warriors)
+            wins = pmars(paths) if peer == "pMARS" else exhaust(warriors, places())
             seconds[peer] += cpu_seconds() - began
             differ[peer] += wins != [results.wins(0), results.wins(1)]
     print(f"{title}: {len(pairs)} pairs, {ROUNDS} rounds each, {instructions:,} instructions")
@@ -95,6 +97,23 @@ def compare(title, pairs):
         print(
             f"  {name:11}{instructions / spent / 1e6:5.0f} M a CPU second  {ratio if name in peers else ''}"
         )
+
+
+def exact_nano(folder):
+    """exhaust-ma is called from Python for each round, which is much of its time on so small a core."""
+    hill, seconds, differ = CoreWar("nano"), Counter(), 0
+    field = list(read_opponents(folder, hill, hill.placements).values())
+    placed, benchmark = list(islice(permutations(hill.settings, 1), hill.placements)), Benchmark(hill, field)
+    for warrior in field:
+        began = cpu_seconds()
+        wins = benchmark.score([warrior], jobs=1).wins[0].tolist()
+        seconds["matchyard"] += cpu_seconds() - began
+        if find_spec("_exhaust_ma"):
+            began = cpu_seconds()
+            differ += wins != [exhaust([warrior, other], placed, hill.settings)[0] for other in field]
+            seconds["exhaust-ma"] += cpu_seconds() - began
+    rates = ", ".join(f"{name} {len(field) / spent:.0f}" for name, spent in seconds.items())
+    print(f"Exact scores against nanobm07, a CPU second: {rates}; {differ} results differ")
 
 
 def elapsed(work, repeats):
@@ -136,6 +155,7 @@ def main():
         rng = random.Random(1)
         pairs = [rng.sample(plain, 2) for _ in range(150)]
         compare("Published warriors", pairs)
+        exact_nano(Path(corpus, "corewar", "nanobm07"))
     threads(pairs[:50])
 
 

@@ -114,6 +114,8 @@ def test_random_battles_end_alike(differ):
         flags += ["-c", cycles, "-p", rng.choice([1, 2, 5, 64, 8000])]
         flags += rng.choice([["-f"], ["-F", distance], ["-F", distance + rng.randrange(10**6)]])
         flags += rng.choice([[], ["-P"] * (count == 2)])
+        limits = [each for each in range(1, 200) if size % each == 0]
+        flags += rng.choice([[], [], ["-R", rng.choice(limits), "-W", rng.choice([size, *limits])]])
         flags += rng.choice([[], ["-S", rng.randint(1, size)]])
         flags += rng.choice([["-b"], ["-bk"], ["-bo"], ["-k"], ["-bo", "-=", "(x=W-S+1)*(x+1)/2"]])
         taken += differ(flags, [program(rng, length) for _ in range(count)])

@@ -178,3 +178,7 @@ def test_any_soup_of_tokens_assembles_or_is_refused():
 @pytest.mark.parametrize("ending", [b"\n\x1a", b"\x1a", b"\r\n\x1a\x1a left over"])
 def test_ctrl_z_ends_a_file(ending):
     assert assemble(b"mov 0, 1" + ending) == assemble(b"mov 0, 1")
+
+
+def test_ctrl_z_in_a_comment_ends_nothing():
+    assert len(assemble(b"mov 0, 1 ; \x1a\ndat 0").code) == 2

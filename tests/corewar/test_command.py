@@ -65,6 +65,8 @@ def test_a_pipe_gets_the_bytes_of_a_name(mars):
         ("none.red", 3, "none.red: cannot read"),
         ("-F 50 i.red d.red", 2, "least distance"),
         ("-f -F 200 i.red d.red", 2, "not both"),
+        ("-R 7 i.red", 2, "divide the core size"),
+        ("-b", 2, "Name a warrior"),
         ("-P i.red", 2, "two warriors"),
         ("-s 199 i.red d.red", 2, "too small"),
         ("-= 1/(S-1) i.red d.red", 2, "divides by zero"),
@@ -74,3 +76,37 @@ def test_a_pipe_gets_the_bytes_of_a_name(mars):
 )
 def test_refuses_with_the_status_of_pmars(cli, arguments, status, words):
     assert words in cli("mars", *arguments.split(), status=status).stderr
+
+
+def test_an_error_has_the_lines_that_scripts_look_for(mars):
+    lines = mars("i.red", "bad.red").stderr.splitlines()
+    assert (lines[0], lines[-2:]) == (
+        "Error in line 2: 'mov 0'",
+        ["Source: filename 'bad.red'", "Number of errors: 1"],
+    )
+
+
+def test_the_limits_are_constants_unless_the_warrior_has_its_own(mars):
+    assert "$   400, $   500" in mars("-r0", "-R400", "-W500", "-", stdin="dat READLIMIT, WRITELIMIT").stdout
+    assert (
+        "$     5, $     0"
+        in mars("-r0", "-", stdin="READLIMIT equ 5\nWRITELIMIT dat READLIMIT, WRITELIMIT").stdout
+    )
+
+
+def test_a_batch_answers_each_line_as_a_command_of_its_own(mars):
+    lines = [
+        "-r 3 i.red d.red",
+        "-kr 20 -F 200 d.red 'i.red'",
+        "bad.red",
+        "-r x",
+        "-z",
+        "-",
+        "'",
+        "-@ hill.opt d.red",
+    ]
+    done = mars("--batch", "-b", stdin="\ufeff" + "\r\n\r\n".join(lines))
+    answers = [DUEL, "0 0\n20 0\n", "", "", "", "", "", DUEL]
+    statuses = [0, 0, 3, 2, 2, 2, 2, 0]
+    expected = [f"{answer}Exit status: {status}\n" for answer, status in zip(answers, statuses, strict=True)]
+    assert (done.stdout, done.exit_code) == ("".join(expected), 3)

@@ -2,17 +2,23 @@ import json
 import math
 import os
 import random
+import re
 import shutil
-from collections import Counter, deque
+import subprocess
+from collections import Counter
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
 import pytest
 
+from matchyard.core.errors import Mistake
 from matchyard.core.record import Rounds
 from matchyard.corewar import RedcodeError, battle
-from matchyard.corewar.hills import FLAG, HILLS, Byline, CoreWar
-from matchyard.corewar.scoring import score
+from matchyard.corewar.hills import HILLS, Byline, CoreWar, byline
+from matchyard.corewar.history import list_warriors
+from matchyard.corewar.placement import placements
+from matchyard.corewar.viewer import trace
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CTF = CoreWar("ctf88")
@@ -31,7 +37,7 @@ ROUND_18 = {
 }
 
 
-@pytest.mark.parametrize("hill", [hill for hill in HILLS if hill != "ctf88"])
+@pytest.mark.parametrize("hill", [hill for hill in HILLS if hill not in ("ctf88", "94m", "94xm")])
 def test_a_win_is_three_points_and_a_tie_one(hill):
     won, tied = (CoreWar(hill).fight([SITTER, rival], 2, seed=1) for rival in (CORPSE, SITTER))
     assert (won.outcome.points, won.rounds) == ((6, 0), [Rounds((1, 2), 2)])
@@ -46,7 +52,7 @@ def test_nobody_scores_when_the_flag_dies():
 def test_the_direct_count_equals_the_formula_of_the_write_up():
     sources = [(EXAMPLES / "capture-the-flag" / name).read_bytes() for name in ("guard.red", "stunner.red")]
     survivors = battle(
-        [FLAG, *(CTF.assemble(source, 200) for source in sources)], rounds=200, seed=7
+        [*CTF.residents, *(CTF.assemble(source, 200) for source in sources)], rounds=200, seed=7
     ).survivors
     a, b, c = (sum(len(alive) == 2 and each in alive for alive in survivors) for each in range(3))
     d = survivors.count((0, 1, 2))
@@ -83,26 +89,27 @@ def test_round_18_comes_out_as_published(corpus):
     assert far == [("imperfect", "stunner")]  # a misprint: it repeats its mirror cell
 
 
-def test_a_replay_is_the_round_that_was_fought():
+def test_a_replay_is_the_round_that_was_fought(monkeypatch):
+    monkeypatch.setattr("matchyard.corewar.viewer.MAX_STEPS", 1000)
     sources = [(EXAMPLES / "capture-the-flag" / name).read_bytes() for name in ("guard.red", "bomber.red")]
     played = CTF.play([CTF.assemble(source, 30) for source in sources], 30, seed=2)
     assert len(set(played)) > 1
     for points in set(played):
-        stepper = CTF.replay(sources, 30, 2, played.index(points))
-        deque(stepper, maxlen=0)
-        assert CTF.points(stepper.survivors) == points
+        listings = list_warriors(CTF, list(zip("ab", sources, strict=True)), 30)
+        assert trace(CTF, listings, 2, played.index(points)).points == points
 
 
 def test_the_flag_itself_does_not_compete():
     flag = b";name Flag\nflag djn $0, #0\nend flag"
-    assert (CTF.is_entry(flag, 1), CTF.is_entry(IMP, 1), CoreWar().is_entry(flag, 1)) == (False, True, True)
+    flag, imp = (CTF.assemble(source, 1) for source in (flag, IMP))
+    assert (CTF.is_entry(flag), CTF.is_entry(imp), CoreWar().is_entry(flag)) == (False, True, True)
 
 
 @pytest.mark.parametrize(("hill", "source"), [("ctf88", b"\ndat -80"), ("94nop", b"\nldp 0, 1")])
 def test_a_strict_hill_says_how_to_admit_what_it_refuses(hill, source):
     with pytest.raises(RedcodeError, match=r"^a.red:2: .*strict=false"):
         CoreWar(hill).admit("a.red", source, 1)
-    assert CoreWar(hill, strict=False).admit("a.red", source, 1) == Byline()
+    assert CoreWar(hill, strict=False).admit("a.red", source, 1).code
 
 
 def test_a_file_without_instructions_is_no_entry():
@@ -110,10 +117,9 @@ def test_a_file_without_instructions_is_no_entry():
         CoreWar().admit("a.red", b";name Nothing", 1)
 
 
-def test_a_byline_is_valid_text_whatever_the_bytes():
-    assert CoreWar().admit("a.red", b";name Zo\xeb \n;author Zo\xc3\xab\njmp 0", 1) == Byline(
-        "Zo\ufffd", "Zoë"
-    )
+def test_a_byline_may_be_in_latin_1_or_utf_8():
+    warrior = CoreWar().admit("a.red", b";name Zo\xeb \n;author Zo\xc3\xab\njmp 0", 1)
+    assert byline(warrior) == Byline("Zoë", "Zoë")
 
 
 def test_the_example_contest_runs(cli, tmp_path):
@@ -123,22 +129,99 @@ def test_the_example_contest_runs(cli, tmp_path):
     assert {row["wins"] + row["draws"] + row["losses"] for row in standings} == {4 * 2 * 200}
 
 
-def test_the_interval_of_a_score_covers_the_truth_95_times_in_100():
-    rng, odds = random.Random(1), [(5, 3, 2), (1, 8, 1), (9, 0, 1)]
-    truth = sum(3 * wins + ties for wins, ties, _ in odds) * 10 / 3
-    scores = [
-        score([rng.choices([(3, 0), (1, 1), (0, 3)], each, k=60) for each in odds]) for _ in range(1000)
-    ]
-    assert 930 <= sum(each.low <= truth <= each.high for each in scores) <= 975
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("size=800,cycles=3000,processes=8,length=100,distance=150", "-s 800 -c 3000 -p 8 -l 100 -d 150"),
+        ("lp,pspace=4,cycles=9000", "-p 8 -l 200 -S 4 -c 9000"),
+        ("read_limit=500,write_limit=4000,cycles=9000", "-R 500 -W 4000 -c 9000"),
+        ("read_limit=1600,write_limit=250,cycles=9000,players=3", "-R 1600 -W 250 -c 9000"),
+        ("94m,players=5,cycles=9000", "-= S==1 -c 9000"),
+        ("players=4,score=(W-S+1)*2,cycles=9000", "-= (W-S+1)*2 -c 9000"),
+    ],
+)
+def test_custom_settings_and_melees_score_as_in_pmars(corpus, pmars, text, flags):
+    hill, rng = CoreWar.parse(text), random.Random(text)
+    paths = sorted((corpus / "corewar" / "94").glob("*.red"))
+    taken = {}
+    for path in rng.sample(paths, len(paths)):
+        with suppress(RedcodeError):
+            if len(taken) < 15 and not (warrior := hill.assemble(path.read_bytes(), 6)).traced:
+                taken[path] = warrior
+    for _ in range(int(os.environ.get("MARS_TRIALS", 150)) // 15):
+        group = rng.sample(list(taken), hill.seats)
+        command = [pmars, "-b", "-r", "6", "-F", "400", *flags.split(), *group]
+        printed = subprocess.run(command, capture_output=True, input=b"", check=True, timeout=60).stdout
+        placed = placements(hill.settings, hill.seats, 400 - hill.settings.min_distance)
+        ended = battle([taken[path] for path in group], hill.settings, rounds=6, seed=placed).survivors
+        ours = [sum(each) for each in zip(*map(hill.points, ended), strict=True)]
+        assert ours == [int(score) for score in re.findall(rb"scores (\d+)", printed)], group
 
 
-def test_score_command(cli, tmp_path):
-    for name, source in {"sitter.red": SITTER, "corpse.RED": CORPSE, "notes.txt": b"Hello, you"}.items():
-        (tmp_path / name).write_bytes(source)
-    arguments = ["score", tmp_path / "sitter.red", tmp_path, "--rounds", 10, "--hill", "nano"]
-    result = json.loads(cli(*arguments, "--json").stdout)
-    assert [(row["name"], row["score"]) for row in result["opponents"]] == [("corpse", 300), ("sitter", 100)]
-    assert result["low"] < result["score"] == 200 < result["high"]
-    assert "200.0" in cli(*arguments).stdout
-    (tmp_path / "bad.red").write_text("mov 1")
-    assert "bad.red:1:" in cli(*arguments, status=1).stderr
+def test_capture_the_flag_is_one_use_of_a_rounds_own_rules(tmp_path):
+    (tmp_path / "white.red").write_text("djn 0, #0")
+    own = CoreWar.parse("corewar:hill=88,fixed=white.red,score=A*(1+2*(S==2))", tmp_path)
+    sources = [(EXAMPLES / "capture-the-flag" / name).read_bytes() for name in ("guard.red", "stunner.red")]
+    assert own.fight(sources, 60, seed=1) == CTF.fight(sources, 60, seed=1)
+
+
+def test_a_formula_sees_which_fixed_warriors_survive():
+    hill = CoreWar.parse("fixed=flag+flag,players=3,score=1000*W+100*S+10*F+B,dead_score=-A")
+    assert hill.points((1, 2, 4)) == (5311, 0, 5311)
+    assert hill.points((0, 3)) == (-1, 5210, -1)
+
+
+def test_an_exact_battle_does_not_depend_on_its_seed():
+    hill, sources = CoreWar("nano", exact=True), [b"add #4, 3\nmov 2, @2\njmp -2", IMP]
+    assert hill.default_rounds == 142
+    assert hill.fight(sources, 142, seed=1) == hill.fight(sources, 142, seed=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("size=80", "too small"),
+        ("read_limit=7", "divide the core size"),
+        ("players=1", "from 2"),
+        ("score=3/(S-1)", "S=1: this divides by zero"),
+        ("score=X", 'has "X"'),
+        ("fixed=none.red", "none.red: cannot read"),
+        ("sise=800", 'Did you mean "size"'),
+    ],
+)
+def test_impossible_rules_are_refused(text, words):
+    with pytest.raises(Mistake, match=words):
+        CoreWar.parse(text)
+
+
+def test_text_from_a_stranger_opens_no_file():
+    with pytest.raises(Mistake, match="no file can be read"):
+        CoreWar.parse(f"fixed={EXAMPLES / 'warriors' / 'imp.red'}", folder=None).fight([IMP, IMP], 1, 1)
+
+
+def test_a_contest_keeps_its_fixed_warrior_and_is_played_again_if_that_changes(cli, tmp_path):
+    files = {
+        "white.red": SITTER,
+        "a.red": SITTER,
+        "b.rc": b"jmp 0, 1",
+        "c.red": b"x dat 1\nx dat 2",
+        "d.red": CORPSE,
+    }
+    files["a.red"] += b"\ndat 0"
+    files["contest.toml"] = b'game = "corewar:hill=nano,players=all,fixed=white.red,score=S+10*F"\nrounds = 2'
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+
+    def points():
+        done = cli("run", tmp_path, "--json", "--jobs", 1)
+        assert 'c.red:2: warning: "x" is already defined' in done.stderr
+        return {row["name"]: row["points"] for row in json.loads(done.stdout)["standings"]}
+
+    assert points() == {"a": 4 * 2 * 13, "b": 4 * 2 * 13, "c": 0, "d": 0}  # in 4 battles of 2 rounds
+    (tmp_path / "white.red").write_bytes(b"dat 7")
+    assert points() == {"a": 4 * 2 * 2, "b": 4 * 2 * 2, "c": 0, "d": 0}
+    assert "c.red:2: warning" in cli("check", tmp_path).stderr
+    assert "c.red:2: warning" in cli("check", tmp_path / "c.red").stderr
+    (tmp_path / "white.red").unlink()
+    cli("report", tmp_path, "-o", tmp_path / "site")
+    assert "first round" in next((tmp_path / "site" / "games").iterdir()).read_text()

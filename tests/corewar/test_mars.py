@@ -10,11 +10,11 @@ import pytest
 
 from matchyard.core.errors import Mistake
 from matchyard.corewar import Instruction, Settings, Step, Stepper, Warrior, assemble, battle
-from matchyard.corewar.hills import FLAG
 from matchyard.corewar.placement import permutations, placements
 from matchyard.corewar.redcode import MODES, MODIFIERS, OPCODES
 
 ROOT = Path(__file__).parents[2]
+FLAG = assemble("djn 0, #0")
 
 
 def warrior(source):
@@ -41,6 +41,22 @@ def test_single_steps_that_other_simulators_got_wrong(source, steps, processes, 
     stepper = Stepper([warrior(source)])
     assert len(list(islice(stepper, steps))) == steps
     assert (stepper.processes(0), str(stepper.cell(address))) == (processes, cell)
+
+
+@pytest.mark.parametrize(
+    ("source", "address", "cell"),
+    [
+        ("mov.ab #7, 3", 11, "NOP.F $1, $-5"),  # 3 is outside -1 to 2, and folds to -1
+        ("mov.b 4, 1", 1, "NOP.F $1, $-2"),  # 4 is outside -2 to 3, and folds to -2
+        ("add.ab #0, >10", 2, "NOP.F $1, $3"),  # a pointer that changes is under the write limit
+        ("add.ab #0, @10", 0, "ADD.AB #0, @2"),  # the pointer is at 10, and leads to 2 for the read
+    ],
+)
+def test_read_and_write_limits_fold_as_in_pmars(source, address, cell):
+    settings = Settings(size=12, length=12, read_limit=6, write_limit=4)
+    stepper = Stepper([assemble(source + "\ni for 11\nnop 1, i\nrof", settings)], settings)
+    stepper.step()
+    assert str(stepper.cell(address)) == cell
 
 
 def test_a_step_tells_its_reads_writes_and_processes():
@@ -128,6 +144,7 @@ def test_stepping_ends_each_round_as_the_battle_does():
         lambda: Settings(size=0),
         lambda: Settings(distance=50),
         lambda: Settings(pspace=9000),
+        lambda: Settings(write_limit=0),
         lambda: Settings(dialect=88),
         lambda: battle([]),
         lambda: battle([FLAG] * 37),

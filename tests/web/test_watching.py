@@ -63,41 +63,15 @@ def test_a_static_battle_opens_from_a_file(page, hill, tmp_path, cli, expect, ma
     page.locator("#cross a[href]").first.click()
     expect(page.locator("#status")).to_have_text("The warriors are loaded")
     page.click("#last")
-    expect(page.locator("#status")).to_have_text(f"{name} wins")
+    expect(page.locator("#status")).to_have_text(f"{name} wins, 3 to 0")
+    expect(page.locator("#deaths")).to_contain_text("Short's line 4: dat 0")
 
 
-def test_a_live_battle_leads_to_its_code_unless_that_has_changed(page, serving, hill, tmp_path, expect):
+def test_a_live_battle_leads_to_the_code_that_played(page, serving, hill, tmp_path, expect):
     folder = shutil.copytree(hill, tmp_path / "hill")
     with serving(folder) as (address, _):
-        page.goto(f"{address}/contest/games/1.html")
-        page.get_by_role("link", name="Other rounds").click()
-        expect(page.locator("#source-1")).to_have_value((folder / "short.red").read_text())
-        expect(page.locator("#status")).to_have_text("The warriors are loaded")
         (folder / "short.red").write_text("jmp 0\n")
         page.goto(f"{address}/contest/games/1.html")
-        expect(page.locator("main")).to_contain_text("short has changed since this battle")
-
-
-def test_edit_step_and_inspect_a_round(page, server, expect):
-    page.goto(f"{server}/corewar")
-    page.select_option("#hill", "nano")
-    page.fill("#source-0", "spl 0\nmov 0, 1\n")
-    page.fill("#source-1", "jmp 0\nmov 0, nowhere\n")
-    page.click("#load")
-    expect(page.locator("#problem-1")).to_have_text(re.compile("^Line 2: .*nowhere"))
-    expect(page.locator("#lines-1 .problem")).to_have_text("2")
-    page.fill("#source-1", "jmp 0\n")
-    page.click("#load")
-    expect(page.locator("#toggle")).to_have_attribute("aria-pressed", "true")
-    page.click("#toggle")
-    expect(page.locator("#toggle")).to_have_attribute("aria-pressed", "false")
-    page.click("#first")
-    for _ in range(3):  # the SPL, the other warrior, and then the MOV, which goes before the new process
-        page.click("#forward")
-    expect(page.locator("#warriors")).to_contain_text("2 processes")
-    page.fill("#address", "2")
-    cells = page.locator("#listing li")
-    expect(cells.nth(5)).to_have_text("2MOV.I $0, $1written")
-    assert [cells.nth(row).locator(".chip").count() for row in (3, 4, 5)] == [1, 0, 1]
-    page.locator("#core").click(position={"x": 3, "y": 3})
-    expect(page.locator("#listing [aria-current] code")).to_have_text("SPL.B $0, $0")
+        page.get_by_role("link", name="Other rounds").click()
+        expect(page.locator("#source-1")).to_have_value((hill / "short.red").read_text())
+        expect(page.locator("#status")).to_have_text("The warriors are loaded")

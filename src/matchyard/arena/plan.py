@@ -30,6 +30,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """The format's name and options."""
     game_digest: str = ""
     """Of the game's file, if it came from one."""
+    game_files: dict[str, bytes] = field(default_factory=dict)
+    """The data files that the format's options name."""
     terms: str
     """A digest of all that decides a game, but for the entries and the seed."""
     seed: int

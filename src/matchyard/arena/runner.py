@@ -88,6 +88,7 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
     return Plan(
         game=format.text,
         game_digest=format.source.digest if format.source else "",
+        game_files=dict(format.files),
         terms=format.key(terms),
         seed=seed if contest.seed is None else contest.seed,
         seats=format.seats,

@@ -23,6 +23,7 @@ COMMANDS = {
         "new": "Write a starter bot, game or contest.",
         "check": "Check a bot, a game or a contest.",
         "compare": "Play until it is clear whether a new bot is stronger.",
+        "tune": "Find better values for a warrior's constants.",
         "review": "List a contest's games, or explain one.",
         "bot": "Run a built-in bot for someone else's referee.",
     },
@@ -38,6 +39,8 @@ COMMANDS = {
     "Core War": {
         "mars": "Run warriors, as pmars does.",
         "score": "Score a warrior against a folder of benchmark warriors.",
+        "debug": "Say why a warrior died, and step through the round.",
+        "evolve": "Breed a warrior against a benchmark.",
     },
 }
 

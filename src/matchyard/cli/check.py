@@ -9,7 +9,7 @@ from matchyard.arena.contest import Contest
 from matchyard.arena.folder import CONTEST_FILES, is_contest, read_contest
 from matchyard.arena.runner import plan_of
 from matchyard.arena.schedulers import scheduler_for
-from matchyard.cli.contests import move_time_option, unconfined_option
+from matchyard.cli.contests import move_time_option, show_warnings, unconfined_option
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
@@ -94,8 +94,8 @@ def _check_rules(loaded: LoadedGame) -> None:
 
 def _check_warrior(path: Path, game: str | None) -> None:
     for format in map(formats.find, [game] if game else formats.names()):
-        if format.suffix and (game or path.suffix.lower() == format.suffix):
-            format.read_entry(str(path), Terms())
+        if format.suffixes and (game or path.suffix.lower() in format.suffixes):
+            show_warnings([format.read_entry(str(path), Terms())])
             say(f"{path}: OK for {game or format.name}.")
             return
     raise Mistake(
@@ -107,6 +107,7 @@ def _check_warrior(path: Path, game: str | None) -> None:
 def _check_contest(contest: Contest, folder: Path) -> None:
     """Fails if an entry is sidelined. An entry's faults in play are its own affair."""
     contest = contest.admitted()
+    show_warnings(contest.entries)
     games, terms = scheduler_for(plan_of(contest, 0)).total, contest.terms
     if loaded := contest.format.game:
         if loaded.source:

@@ -1,6 +1,7 @@
 """What the commands that play contests share."""
 
 import math
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
 from matchyard.core.text import printable
+from matchyard.entries.entry import Entry, WarriorEntry
 from matchyard.terminal.progress import progress_bar
+
+MAX_WARNINGS = 20  # for each entry
 
 
 def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
@@ -69,10 +73,17 @@ def announce_protections(contest: Contest) -> None:
     click.echo(f"{reach}\n{bounds}", err=True)
 
 
+def show_warnings(entries: Iterable[Entry]) -> None:
+    for warrior in (entry for entry in entries if isinstance(entry, WarriorEntry)):
+        for warning in warrior.warnings[:MAX_WARNINGS]:
+            click.echo(printable(warning), err=True)
+
+
 def admit(contest: Contest, jobs: int | None) -> Contest:
     """Says how the entries are confined, builds them, and says why any is sidelined."""
     announce_protections(contest)
     contest = contest.admitted(jobs)
+    show_warnings(contest.entries)
     for name, reason in contest.sidelined.items():
         click.echo(printable(f"{name} is sidelined. {reason}"), err=True)
     return contest

@@ -1,7 +1,9 @@
 import os
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -11,7 +13,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
 from matchyard.corewar import Settings, Stepper, Warrior, assemble, battle, placement, pmars
 from matchyard.corewar.redcode import MAX_WARRIORS
-from matchyard.corewar.source import LARGEST_SOURCE, read_file, split_warriors
+from matchyard.corewar.source import LARGEST_SOURCE, legible, read_file, split_warriors
 
 _BAD_WARRIOR = 3  # pMARS's exit status. Bad flags give 2, in click as in pMARS.
 _DEEPEST_INCLUDE = 10
@@ -51,7 +53,7 @@ def _words(lines: Iterable[bytes]) -> Iterator[str]:
 
 
 @click.command("mars", cls=MarsCommand)
-@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
+@click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
 @click.option("-r", "rounds", type=int, help="Rounds to play; 0 only assembles.  [default: 1]")
 @click.option("-s", "size", default=8000, show_default=True, help="Size of the core.")
 @click.option("-c", "cycles", default=80_000, show_default=True, help="Cycles until a tie.")
@@ -59,6 +61,8 @@ def _words(lines: Iterable[bytes]) -> Iterator[str]:
 @click.option("-l", "length", default=100, show_default=True, help="Most instructions in a warrior.")
 @click.option("-d", "distance", type=int, help="Least distance between warriors.  [default: -l]")
 @click.option("-S", "pspace", type=int, help="Size of P-space.  [default: a 16th of the core]")
+@click.option("-R", "read_limit", type=int, help="Read within so many cells.  [default: the core]")
+@click.option("-W", "write_limit", type=int, help="Write within so many cells.  [default: the core]")
 @click.option("-8", "strict", is_flag=True, help="Enforce ICWS'88.")
 @click.option("-b", "brief", is_flag=True, help="Print no listings.")
 @click.option("-k", "koth", is_flag=True, help="Print the results as bare numbers, in KotH format.")
@@ -72,13 +76,53 @@ def _words(lines: Iterable[bytes]) -> Iterator[str]:
 @click.option(
     "--jobs", type=click.IntRange(1, 256), help="Threads; the results are the same.  [default: all]"
 )
-def command(files: tuple[str, ...], **flags: Any) -> None:
+@click.option("--batch", is_flag=True, help="Run each line of standard input as a command line of its own.")
+@click.pass_context
+def command(ctx: click.Context, /, files: tuple[str, ...], **flags: Any) -> None:
     """Run Redcode warriors, with the flags and the output of pMARS 0.9.4. The file - is standard input.
 
     \b
     Example:
       matchyard mars -b -r 200 bomber.red scanner.red
     """
+    if flags["batch"]:
+        _run_lines(ctx, files, flags)
+    else:
+        sys.exit(_run(files, flags))
+
+
+def _run_lines(ctx: click.Context, files: tuple[str, ...], flags: dict[str, Any]) -> None:
+    """The flags and files given with --batch count for every line. Each answer ends with its status."""
+    parser, worst = ctx.command.make_parser(ctx), 0
+    parameters = {each.name: each for each in ctx.command.params}
+    for line in sys.stdin.buffer:
+        try:
+            words = shlex.split(line.decode("utf-8-sig", "surrogateescape"))
+            if not words:
+                continue
+            # A new context for each line would take longer than a short battle.
+            given = parser.parse_args(list(_expand(iter(words), ctx)))[0]
+            own = {
+                name: parameters[name].type_cast_value(ctx, value)
+                for name, value in given.items()
+                if name in parameters and isinstance(value, str | bool | tuple)
+            }
+            if "-" in (all_files := (*files, *own.pop("files", ()))):
+                ctx.fail("With --batch, standard input has the command lines, so a warrior must be a file.")
+            status = _run(all_files, flags | own)
+        except (click.UsageError, ValueError) as error:
+            told = error.format_message() if isinstance(error, click.UsageError) else error
+            click.echo(printable(f"Error: {told}"), err=True)
+            status = click.UsageError.exit_code
+        worst = max(worst, status)
+        _print(f"Exit status: {status}\n")
+    sys.exit(worst)
+
+
+def _run(files: tuple[str, ...], flags: dict[str, Any]) -> int:
+    """Does what pMARS does with one command line, and gives its exit status."""
+    if not files:
+        raise click.UsageError("Name a warrior's file.")
     registers: dict[str, int] = {}
     try:
         settings, rounds = _settings(len(files), flags)
@@ -86,12 +130,10 @@ def command(files: tuple[str, ...], **flags: Any) -> None:
     except Mistake as mistake:
         raise click.UsageError(str(mistake)) from None
 
-    warriors = []
+    warriors, file, source = [], "", b""
     try:
         for file, source in _sources(files):
-            warrior = assemble(
-                source, settings, file=file, warriors=len(files), rounds=rounds, registers=registers
-            )
+            warrior = _assemble(source, settings, file, len(files), rounds, tuple(registers.items()))
             registers.clear()  # pMARS's check of the formula leaves W and S set for the first warrior
             warriors.append(warrior)
             for warning in warrior.warnings:
@@ -99,11 +141,25 @@ def command(files: tuple[str, ...], **flags: Any) -> None:
             if not flags["brief"]:
                 _print((pmars.load_file if flags["load_files"] else pmars.listing)(warrior, settings))
     except Mistake as mistake:
-        click.echo(printable(str(mistake)), err=True)
-        sys.exit(_BAD_WARRIOR)
+        click.echo(printable(legible(pmars.refusal(mistake, file, source))), err=True)
+        return _BAD_WARRIOR
 
     if rounds and not flags["load_files"]:
         _fight(warriors, settings, rounds, flags)
+    return 0
+
+
+@lru_cache(maxsize=512)
+def _assemble(
+    source: bytes,
+    settings: Settings,
+    file: str,
+    warriors: int,
+    rounds: int,
+    registers: tuple[tuple[str, int], ...],
+) -> Warrior:
+    """With --batch, the same opponents come again and again."""
+    return assemble(source, settings, file=file, warriors=warriors, rounds=rounds, registers=dict(registers))
 
 
 def _fight(warriors: list[Warrior], settings: Settings, rounds: int, flags: dict[str, Any]) -> None:
@@ -118,7 +174,7 @@ def _fight(warriors: list[Warrior], settings: Settings, rounds: int, flags: dict
 
 
 def _settings(warriors: int, flags: dict[str, Any]) -> tuple[Settings, int]:
-    limits = {name: flags[name] for name in ("size", "cycles", "processes", "length", "distance", "pspace")}
+    limits = {name: flags[name] for name in Settings.__struct_fields__ if name in flags}
     settings = Settings(**limits, dialect="88" if flags["strict"] else "94")
     if flags["permute"] and warriors != 2:
         raise Mistake("-P takes exactly two warriors.")
@@ -156,4 +212,6 @@ def _placements(
 
 def _print(text: str) -> None:
     """A pipe gets the bytes of `;name` and `;author` as they are, as from pMARS."""
-    click.echo(printable(text) if sys.stdout.isatty() else text.encode(errors="surrogateescape"), nl=False)
+    click.echo(
+        printable(legible(text)) if sys.stdout.isatty() else text.encode(errors="surrogateescape"), nl=False
+    )

@@ -1,76 +1,125 @@
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec import structs
 
-from matchyard.arena.pool import cores
+from matchyard.cli.hill import FILE, FOLDER, hill_option, jobs_option, show_warnings, weights_option
 from matchyard.cli.output import json_option, print_json
-from matchyard.core.text import printable
-from matchyard.corewar.hills import HILLS, CoreWar, Hill, byline
-from matchyard.corewar.redcode import MAX_ROUNDS
-from matchyard.corewar.scoring import Score, play_opponents, read_opponents, score
+from matchyard.core.errors import Mistake, gathering
+from matchyard.corewar.hills import CoreWar, byline
+from matchyard.corewar.redcode import MAX_ROUNDS, Warrior
+from matchyard.corewar.scoring import USUAL_ROUNDS, Benchmark, Scores, read_opponents, usual_rounds, weigh
 from matchyard.corewar.source import read_file
 from matchyard.report.tables import Table
 from matchyard.terminal.progress import progress_bar
 from matchyard.terminal.tables import print_table
 
+STATISTICS = {"cycles": "Cycles", "processes": "Processes", "cells": "Cells written"}
+
 
 @click.command("score")
-@click.argument("path", metavar="WARRIOR", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--hill", type=click.Choice(list(HILLS)), default="94", show_default=True, help="The settings.")
-@click.option(
-    "--strict/--no-strict", default=True, help="Refuse what the hill's dialect lacks. [default: strict]"
-)
+@click.argument("paths", metavar="WARRIOR...", nargs=-1, required=True, type=FILE)
+@click.argument("folder", type=FOLDER)
+@hill_option
 @click.option(
     "--rounds",
     type=click.IntRange(1, MAX_ROUNDS),
-    default=250,
     metavar="N",
-    help="Rounds against each. [default: 250]",
+    help=f"Rounds against each. [default: {USUAL_ROUNDS}, or every placement if there are fewer]",
 )
+@click.option("--exact", is_flag=True, help="Play every placement once.")
+@weights_option
+@click.option("--stats", is_flag=True, help="Add the mean cycles lived, most processes and cells written.")
 @click.option("--seed", default=0, metavar="S", help="Decides the positions. [default: 0]")
-@click.option(
-    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads. [default: the cores available]"
-)
+@jobs_option
 @json_option
 def command(
-    path: Path,
+    paths: tuple[Path, ...],
     folder: Path,
-    hill: Hill,
-    strict: bool,
-    rounds: int,
+    hill: CoreWar,
+    rounds: int | None,
+    exact: bool,
+    weights: dict[str, float],
+    stats: bool,
     seed: int,
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    """Score WARRIOR against every .red file in FOLDER, in points for 100 rounds, with a 95% interval.
+    """Score each WARRIOR against every .red and .rc file in FOLDER, in points for 100 rounds.
 
     \b
     Example:
       matchyard score examples/warriors/stone.red examples/warriors --rounds 500
     """
-    ground = CoreWar(hill, strict)
-    warrior = ground.assemble(read_file(path), rounds, str(path))
-    for warning in warrior.warnings:
-        click.echo(printable(warning), err=True)
-    opponents = read_opponents(folder, ground, rounds)
+    if exact and rounds:
+        raise Mistake("Give --exact or --rounds, not both.")
+    rounds = hill.exact_rounds if exact else rounds or usual_rounds(hill)
+    warriors = []
+    with gathering() as attempt:
+        for path in paths:
+            with attempt():
+                warriors.append(hill.assemble(read_file(path), rounds, str(path)))
+                show_warnings(warriors[-1])
+    opponents = read_opponents(folder, hill, rounds)
+    shares = weigh(list(opponents), weights)
+    benchmark = Benchmark(hill, list(opponents.values()), shares)
     with progress_bar("Battles") as progress:
-        played = play_opponents(ground, warrior, opponents, rounds, seed, jobs or cores(), progress)
-    total = score(list(played.values()))
-    each = [(Path(name).stem, byline(opponents[name]), score([played[name]])) for name in played]
+        scores = benchmark.score(warriors, rounds, seed=seed, jobs=jobs, statistics=stats, progress=progress)
+
+    results = []
+    for at, path in enumerate(paths):
+        rows = [
+            _row(file, opponent, scores, at, column) | {"weight": shares[column]}
+            for column, (file, opponent) in enumerate(opponents.items())
+        ]
+        terms = {"hill": hill.hill, "game": hill.text, "rounds": rounds, "exact": not scores.luck[at].any()}
+        results.append(_row(path.name, warriors[at], scores, at, None) | terms | {"opponents": rows})
     if as_json:
-        rows = [{"name": name, **structs.asdict(by), **structs.asdict(result)} for name, by, result in each]
-        print_json(
-            {"name": path.stem, "hill": hill, "rounds": rounds, **structs.asdict(total), "opponents": rows}
+        print_json(results if len(results) > 1 else results[0])
+    else:
+        print_table(_table(results, hill))
+
+
+def _row(file: str, shown: Warrior, scores: Scores, warrior: int, opponent: int | None) -> dict[str, Any]:
+    row = {
+        "name": Path(file).stem,
+        **structs.asdict(byline(shown)),
+        **structs.asdict(scores.of(warrior, opponent)),
+    }
+    for key in STATISTICS:
+        if (means := getattr(scores, key)) is not None:
+            row[key] = float(
+                means[warrior] @ scores.weights if opponent is None else means[warrior, opponent]
+            )
+    return row
+
+
+def _table(results: list[dict[str, Any]], hill: CoreWar) -> Table:
+    """One warrior's score against each opponent, or else each warrior's total."""
+    first, exact = results[0], all(each["exact"] for each in results)
+    if len(results) == 1:
+        subject, rows = (
+            first["title"] or first["name"],
+            [*first["opponents"], first | {"title": "All", "author": ""}],
         )
-        return
-    lines = [[by.title or name, by.author, *_figures(result)] for name, by, result in each]
-    header = ["Opponent", "Author", "Won", "Drawn", "Lost", "Score", "95% interval"]
-    title = f"{byline(warrior).title or path.stem} on the {hill} hill, {rounds:,} rounds against each"
-    print_table(Table(title, header, [*lines, ["All", "", *_figures(total)]], text_columns={0, 1}))
-
-
-def _figures(result: Score) -> list[str]:
-    counts = map(str, (result.wins, result.draws, result.losses))
-    return [*counts, f"{result.score:.1f}", f"{result.low:.1f} to {result.high:.1f}"]
+    else:
+        subject, rows = f"{len(results):,} warriors", sorted(results, key=itemgetter("score"), reverse=True)
+    columns = {"{wins}": "Won", "{draws}": "Drawn", "{losses}": "Lost"}
+    columns |= (
+        {"{score:.2f}": "Score"}
+        if exact
+        else {"{score:.1f}": "Score", "{low:.1f} to {high:.1f}": "95% interval"}
+    )
+    columns |= {f"{{{key}:,.1f}}": title for key, title in STATISTICS.items() if key in first}
+    if len(results) == 1 and any(row["weight"] != 1 for row in first["opponents"]):
+        rows[-1]["weight"] = sum(row["weight"] for row in first["opponents"])
+        columns["{weight:g}"] = "Weight"
+    header = ["Opponent" if len(results) == 1 else "Warrior", "Author", *columns.values()]
+    cells = [
+        [row["title"] or row["name"], row["author"], *(form.format_map(row) for form in columns)]
+        for row in rows
+    ]
+    played = f"{first['rounds']:,} rounds against each" + ", with every placement" * exact
+    return Table(f"{subject} on {hill.title}, {played}", header, cells, text_columns={0, 1})

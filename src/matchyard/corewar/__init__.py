@@ -1,6 +1,6 @@
 """Core War: `assemble` warriors, let them `battle`, or watch a round with a `Stepper`.
 
-Hills and contests are in `matchyard.corewar.hills`, where `CoreWar.replay` steps through a stored battle.
+Hills and contests are in `matchyard.corewar.hills`, and scores in `matchyard.corewar.scoring`.
 """
 
 from matchyard.corewar.assembler import assemble

@@ -1,6 +1,7 @@
 """Redcode to a warrior. Where the standards are silent, it does as pMARS 0.9.4 does."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from matchyard.corewar.macros import Expander, Statement
 from matchyard.corewar.redcode import (
@@ -10,6 +11,8 @@ from matchyard.corewar.redcode import (
     NAMELESS,
     OPCODES,
     Instruction,
+    Origin,
+    RedcodeError,
     Settings,
     Warrior,
 )
@@ -17,7 +20,7 @@ from matchyard.corewar.source import read
 from matchyard.corewar.symbols import Symbols
 
 # The modes that ICWS'88 allows on each operand.
-_MODES_88 = {
+MODES_88 = {
     "DAT": ("#<", "#<"),
     "SLT": ("#$@<", "#$@<"),
     **dict.fromkeys(("MOV", "ADD", "SUB", "CMP"), ("#$@<", "$@<")),
@@ -35,13 +38,19 @@ def assemble(
     registers: Mapping[str, int] | None = None,
 ) -> Warrior:
     """Raises RedcodeError, which names `file`. The source can read `warriors` and `rounds` as constants."""
-    settings = settings or Settings()
-    first, byline = read(source, file)
-    symbols = Symbols(file, _constants(settings, warriors, rounds), dict(registers or {}))
-    expander = Expander(symbols, settings.length)
-    expander.run(first)
-    symbols.counters.clear()
+    return assemble_with_origins(source, settings or Settings(), file, warriors, rounds, registers)[0]
 
+
+def assemble_with_origins(
+    source: str | bytes,
+    settings: Settings,
+    file: str,
+    warriors: int,
+    rounds: int,
+    registers: Mapping[str, int] | None = None,
+) -> tuple[Warrior, list[Origin]]:
+    """The warrior, and where each of its instructions was written."""
+    expander, symbols, byline = _expand(source, settings, file, warriors, rounds, registers)
     code: list[Instruction] = []
     given: dict[str, int] = {}
     empty = all(statement.keyword not in OPCODES for statement in expander.statements)
@@ -56,7 +65,7 @@ def assemble(
     start = given.get("ORG", 0) % settings.size or given.get("END", 0) % settings.size
     if start >= len(code):
         symbols.warn("the warrior starts outside its code." if code else "there are no instructions.")
-    return Warrior(
+    warrior = Warrior(
         tuple(code),
         start,
         byline.get("name") or NAMELESS,
@@ -66,6 +75,41 @@ def assemble(
         static=expander.static,
         warnings=tuple(symbols.warnings),
     )
+    labels: dict[int, tuple[str, ...]] = {}
+    for label, at in symbols.labels.items():
+        labels[at] = (*labels.get(at, ()), label)
+    lines = [statement.line for statement in expander.statements if statement.keyword in OPCODES]
+    return warrior, [Origin(line, labels.get(at, ())) for at, line in enumerate(lines)]
+
+
+def equates(
+    source: bytes, settings: Settings, file: str, warriors: int, rounds: int
+) -> dict[str, tuple[int, int]]:
+    """The line and the value of each EQU that stands for a number."""
+    expander, symbols, _ = _expand(source, settings, file, warriors, rounds, None)
+    found = {}
+    for name, line in expander.equates.items():
+        with suppress(RedcodeError):
+            found[name] = line, symbols.value(symbols.expand([name], 0), 0)
+    return found
+
+
+def _expand(
+    source: str | bytes,
+    settings: Settings,
+    file: str,
+    warriors: int,
+    rounds: int,
+    registers: Mapping[str, int] | None,
+) -> tuple[Expander, Symbols, dict[str, str]]:
+    """The first pass."""
+    first, byline = read(source, file)
+    symbols = Symbols(file, _constants(settings, warriors, rounds), dict(registers or {}))
+    symbols.defaults = {"READLIMIT": settings.reach[0], "WRITELIMIT": settings.reach[1]}
+    expander = Expander(symbols, settings.length)
+    expander.run(first)
+    symbols.counters.clear()
+    return expander, symbols, byline
 
 
 def _constants(settings: Settings, warriors: int, rounds: int) -> dict[str, int]:
@@ -86,7 +130,7 @@ def _check_dialect(statement: Statement, settings: Settings, symbols: Symbols) -
     keyword = statement.keyword
     if settings.dialect == "94nop" and keyword in ("LDP", "STP", "PIN"):
         raise symbols.error(f"this hill has no P-space, so it does not allow {keyword}.")
-    if settings.dialect == "88" and keyword not in (*_MODES_88, "END"):
+    if settings.dialect == "88" and keyword not in (*MODES_88, "END"):
         hint = {"ORG": " Give the start after END.", "SEQ": " Write CMP."}.get(keyword, "")
         raise symbols.error(f"ICWS'88 has no {keyword}.{hint}")
 
@@ -115,13 +159,13 @@ def _instruction(
         a, b = _operand(tokens, here, symbols), ("$", 0)
     else:
         raise symbols.error(f"{opcode} needs two operands, with a comma between them.")
-    for field, (mode, number), modes in zip("AB", (a, b), _MODES_88[opcode] if strict else (), strict=False):
+    for field, (mode, number), modes in zip("AB", (a, b), MODES_88[opcode] if strict else (), strict=False):
         if mode not in modes:
             raise symbols.error(
                 f"ICWS'88 allows only {' or '.join(modes)} on the {field} operand of {opcode}, "
                 f'as in "{modes[0]}{number}".'
             )
-    return Instruction(opcode, modifier or _usual_modifier(opcode, a[0], b[0]), *a, *b).signed(settings.size)
+    return Instruction(opcode, modifier or usual_modifier(opcode, a[0], b[0]), *a, *b).signed(settings.size)
 
 
 def _operand(tokens: list[str], here: int, symbols: Symbols) -> tuple[str, int]:
@@ -131,7 +175,7 @@ def _operand(tokens: list[str], here: int, symbols: Symbols) -> tuple[str, int]:
     return mode, symbols.value(number, here)
 
 
-def _usual_modifier(opcode: str, a_mode: str, b_mode: str) -> str:
+def usual_modifier(opcode: str, a_mode: str, b_mode: str) -> str:
     """The modifier that makes an instruction do what it did in ICWS'88."""
     if opcode in ("DAT", "NOP"):
         return "F"

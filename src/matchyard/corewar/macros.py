@@ -37,6 +37,7 @@ class Expander:
         self.statements: list[Statement] = []
         self.traced: list[int] = []
         self.static = False
+        self.equates: dict[str, int] = {}  # the line of each EQU
         self._symbols = symbols
         self._longest = longest
         self._here = 0
@@ -92,6 +93,7 @@ class Expander:
         if self._waiting:
             macro = []
             self._symbols.macros.update(dict.fromkeys(self._waiting, macro))
+            self.equates |= dict.fromkeys(self._waiting, self._symbols.line)
             self._waiting.clear()
         if macro is None:
             self._symbols.warn("this EQU has no label and continues no other, so it is left out.")

@@ -4,6 +4,7 @@ import threading
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
+from typing import Any
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from matchyard.corewar.placement import PERIOD, Placement, placements
 from matchyard.corewar.redcode import MODES, MODIFIERS, OPCODES, Instruction, Settings, Warrior
 
 _MAX_CELLS = 4_000_000  # among all threads, each of which has a core of its own
+_CYCLES_A_THREAD = 100_000  # Less work than this does not pay for starting one.
 _PIECES = 64  # for each thread, so that they finish together
 # kernel/cells.py shows how a cell is laid out.
 _OPERATIONS = {
@@ -125,13 +127,16 @@ class Stepper:
         """The addresses of a warrior's processes, the next to run first."""
         return self._round.processes(warrior)
 
+    def operation(self, address: int) -> tuple[str, str]:
+        """The opcode and the modifier at an address, far faster than from `cell`."""
+        form = self._round.cell(address % self.settings.size) & 0xFFFF
+        return OPCODES[form >> 9], MODIFIERS[form >> 6 & 7]
+
     def cell(self, address: int) -> Instruction:
         """What is at an address now. `str` disassembles it."""
         bits = self._round.cell(address % self.settings.size)
-        form, a, b = bits & 0xFFFF, bits >> 16 & 0xFFFFFF, bits >> 40
-        cell = Instruction(
-            OPCODES[form >> 9], MODIFIERS[form >> 6 & 7], MODES[form >> 3 & 7], a, MODES[form & 7], b
-        )
+        a, b = (MODES[bits >> 3 & 7], bits >> 16 & 0xFFFFFF), (MODES[bits & 7], bits >> 40)
+        cell = Instruction(*self.operation(address), *a, *b)
         return cell.signed(self.settings.size)
 
 
@@ -159,15 +164,15 @@ def encode(warrior: Warrior, settings: Settings) -> tuple[bytes, int, int]:
     return array("Q", cells).tobytes(), warrior.start % size, pin
 
 
-def limits(settings: Settings) -> dict[str, int]:
-    """The settings as the kernel takes them."""
+def limits(settings: Settings) -> Any:
+    """The settings as the kernel takes them. Cython reads a struct from a dictionary."""
     return {
         "size": settings.size,
         "cycles": settings.cycles,
         "processes": settings.processes,
         "pspace_size": settings.pspace_size,
-        "read_limit": settings.read_limit or settings.size,
-        "write_limit": settings.write_limit or settings.size,
+        "read_limit": settings.reach[0],
+        "write_limit": settings.reach[1],
     }
 
 
@@ -183,7 +188,9 @@ def placement_rows(placed: Iterable[Placement]) -> "array[int]":
 def play(batch: Batch, settings: Settings, jobs: int) -> None:
     """Plays a whole batch on up to `jobs` threads, of which this is one."""
     rounds = len(batch.survivors) // 8
-    threads = max(1, min(jobs, rounds, _MAX_CELLS // settings.size))
+    threads = max(
+        1, min(jobs, rounds, rounds * settings.cycles // _CYCLES_A_THREAD, _MAX_CELLS // settings.size)
+    )
     piece = 1 + rounds // (threads * _PIECES)
     errors: list[BaseException] = []
 

@@ -1,5 +1,6 @@
 """Where the warriors are loaded in each round, and who moves first: pMARS's series, number for number."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -66,6 +67,44 @@ def permutations(settings: Settings, state: int) -> Iterator[Placement]:
         left[index], left[-1] = left[-1], left[index]
         offset, opener = divmod(left.pop(), 2)
         yield (0, settings.min_distance + offset), opener
+
+
+def placement_count(settings: Settings, warriors: int) -> int:
+    """How many placements there are, counting each opener."""
+    spare = settings.size - warriors * settings.min_distance
+    return warriors * math.perm(max(0, spare + warriors - 1), warriors - 1)
+
+
+def shuffled(settings: Settings, warriors: int, state: int) -> Iterator[Placement]:
+    """Every placement once, in a random order, and then all of them again. This is not pMARS's series."""
+    total, numbers = placement_count(settings, warriors), _series(_next(state))
+    draws = total.bit_length() // 16 + 1  # Several numbers make one, so that its remainder is evenly spread.
+    while True:
+        moved: dict[int, int] = {}  # Fisher and Yates's shuffle, of a list that is never written out
+        for left in range(total, 0, -1):
+            number = 0
+            for _ in range(draws):
+                number = number * PERIOD + next(numbers)
+            index = number % left
+            yield _numbered(settings, warriors, moved.get(index, index))
+            moved[index] = moved.pop(left - 1, left - 1)
+
+
+def _numbered(settings: Settings, warriors: int, number: int) -> Placement:
+    """The placement with this number.
+
+    Shrink each warrior, with the gap that it needs, to one slot. The spare cells are slots too. Each warrior
+    after the first takes one of the slots that are still free.
+    """
+    number, opener = divmod(number, warriors)
+    distance, taken = settings.min_distance, list[int]()
+    for free in range(settings.size - warriors * (distance - 1) - 1, 0, -1)[: warriors - 1]:
+        number, slot = divmod(number, free)
+        for earlier in sorted(taken):
+            slot += earlier <= slot
+        taken.append(slot)
+    rank = {slot: at for at, slot in enumerate(sorted(taken))}
+    return (0, *(distance + slot + rank[slot] * (distance - 1) for slot in taken)), opener
 
 
 def _scatter(settings: Settings, warriors: int, numbers: Iterator[int]) -> list[int]:

@@ -8,10 +8,20 @@ from msgspec import structs
 from matchyard.core.errors import Mistake
 from matchyard.corewar.expression import BadExpression, evaluate
 from matchyard.corewar.mars import Results, Stepper
-from matchyard.corewar.redcode import Instruction, Settings, Warrior
+from matchyard.corewar.redcode import Instruction, RedcodeError, Settings, Warrior
+from matchyard.corewar.source import lines_of
 
 FORMULA = "(W*W-1)/S"
 _MARGIN = " " * 7
+
+
+def refusal(mistake: Mistake, file: str, source: bytes) -> str:
+    """Why a warrior was refused, between the lines by which scripts tell that pMARS has refused one."""
+    if not isinstance(mistake, RedcodeError):
+        return f"Error:\n{_MARGIN} {mistake}"
+    quoted = "".join(lines_of(source)[mistake.line - 1 : mistake.line]).strip()[:255]
+    where = f"Error in line {mistake.line}: '{quoted}'"
+    return f"{where}\n{_MARGIN} {mistake}\n\nSource: filename '{file}'\nNumber of errors: 1"
 
 
 def listing(warrior: Warrior, settings: Settings) -> str:

@@ -67,10 +67,8 @@ class Settings(Struct, frozen=True, kw_only=True):
         if not 1 <= self.pspace_size <= self.size:
             raise Mistake(f"P-space must have from 1 to {self.size:,} cells, not {self.pspace}.")
         for kind, limit in ("read", self.read_limit), ("write", self.write_limit):
-            if limit is not None and not 1 <= limit <= self.size:
-                raise Mistake(
-                    f"The {kind} limit must be from 1 to the core size, {self.size:,}, not {limit}."
-                )
+            if limit is not None and (limit < 1 or self.size % limit):
+                raise Mistake(f"The {kind} limit must divide the core size, {self.size:,}. {limit} does not.")
 
     @property
     def min_distance(self) -> int:
@@ -81,6 +79,11 @@ class Settings(Struct, frozen=True, kw_only=True):
         if self.pspace is not None:
             return self.pspace
         return self.size // next(part for part in range(16, 0, -1) if self.size % part == 0)
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The read limit and the write limit."""
+        return self.read_limit or self.size, self.write_limit or self.size
 
     def check(self, warriors: int, rounds: int) -> None:
         """Raises Mistake unless there can be such a battle."""
@@ -114,6 +117,13 @@ class Instruction(Struct, frozen=True):
         return structs.replace(self, a=(self.a + below) % size - below, b=(self.b + below) % size - below)
 
 
+class Origin(Struct, frozen=True):
+    """Where an instruction was written: its line of the source, and its labels."""
+
+    line: int
+    labels: tuple[str, ...]
+
+
 class Warrior(Struct, frozen=True):
     code: tuple[Instruction, ...]
     start: int = 0
@@ -127,6 +137,11 @@ class Warrior(Struct, frozen=True):
     static: bool = False
     """Under `;debug static`, MOV.I leaves those marks where they are."""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def remembers(self) -> bool:
+        """Whether it reads P-space, so that a round may depend on those before it."""
+        return any(cell.opcode == "LDP" for cell in self.code)
 
     def __str__(self) -> str:
         """Its source in ICWS'94, without labels or macros."""

@@ -1,23 +1,34 @@
-"""One warrior against a folder of benchmark warriors."""
+"""Many warriors against many opponents, with the whole loop in the kernel."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatch
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from matchyard.core.errors import Mistake, gathering
-from matchyard.core.seeds import derive
-from matchyard.corewar.hills import WIN, CoreWar
+from matchyard.core.errors import Mistake, gathering, unknown
+from matchyard.corewar.hills import SUFFIXES, CoreWar
+from matchyard.corewar.kernel.batch import Batch
+from matchyard.corewar.mars import encode, first_state, limits, members, placement_rows, play
+from matchyard.corewar.placement import shuffled
 from matchyard.corewar.redcode import Warrior
 from matchyard.corewar.source import read_file
 
-Rounds = Sequence[tuple[int, ...]]
-"""For each round, the warrior's points and its opponent's."""
+USUAL_ROUNDS = 250
+_SPREAD = 4096  # The opponents begin at different places among this many of the shuffled placements.
+_CYCLES_A_BATCH = 400_000_000  # for each thread: about a second, between two reports of progress
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
 
 
 class Score(Struct, frozen=True):
-    """Points for every 100 rounds, from 0 to 300, with a 95% interval."""
+    """Points for every 100 rounds, with a 95% interval."""
 
     score: float
     low: float
@@ -27,54 +38,201 @@ class Score(Struct, frozen=True):
     losses: int
 
 
+class Scores(Struct, frozen=True):
+    """Each array has a row for each warrior, and a column for each opponent."""
+
+    rounds: int
+    """Against each opponent."""
+    weights: Floats
+    """The opponents' shares of a total. They add up to 1."""
+    point_range: tuple[int, int]
+    points: Floats
+    """For every 100 rounds."""
+    variance: Floats
+    """Of one round's points, times the share of the rounds whose placements were a matter of luck."""
+    luck: Floats
+    """That share. It is 0 where every placement was played equally often, and no warrior reads P-space."""
+    wins: Counts
+    losses: Counts
+    cycles: Floats | None = None
+    """The turns that the warrior lived through in a mean round. This and the next two need `statistics`."""
+    processes: Floats | None = None
+    """The most processes that it had at once."""
+    cells: Floats | None = None
+    """How many different cells it wrote."""
+
+    @property
+    def totals(self) -> Floats:
+        """Each warrior's score against all the opponents."""
+        return self.points @ self.weights
+
+    def of(self, warrior: int, opponent: int | None = None) -> Score:
+        """The interval covers the luck of the placements, and not the choice of opponents."""
+        columns = slice(None) if opponent is None else slice(opponent, opponent + 1)
+        weights = self.weights if opponent is None else np.ones(1)
+        at, rounds = (warrior, columns), self.rounds * len(weights)
+        score, (least, most) = float(self.points[at] @ weights), self.point_range
+        # As if a win and a loss had been seen too, so that a clean sweep does not look certain.
+        unseen = ((most - score / 100) ** 2 + (score / 100 - least) ** 2) / rounds * self.luck[at]
+        error = 196 * math.sqrt((self.variance[at] + unseen) @ weights**2 / max(1, self.rounds - 1))
+        wins, losses = int(self.wins[at].sum()), int(self.losses[at].sum())
+        low, high = max(100.0 * least, score - error), min(100.0 * most, score + error)
+        return Score(score, low, high, wins, rounds - wins - losses, losses)
+
+
+class Benchmark:
+    """The opponents that warriors are scored against, on a hill.
+
+    In a melee, each opponent is joined by those that follow it. The placements depend only on the seed, so
+    two warriors can be compared round by round, and none comes again before all have been used.
+    """
+
+    def __init__(
+        self, hill: CoreWar, opponents: Sequence[Warrior], weights: Sequence[float] | None = None
+    ) -> None:
+        shares = np.ones(len(opponents)) if weights is None else np.array(weights, float)
+        if not opponents:
+            raise Mistake("A benchmark needs an opponent.")
+        if len(shares) != len(opponents) or shares.min() < 0 or not 0 < shares.sum() < math.inf:
+            raise Mistake("Each opponent needs a weight of 0 or more, and one must be above 0.")
+        hill.settings.check(hill.warriors, 1)
+        self.hill, self.opponents, self.weights = hill, list(opponents), shares / shares.sum()
+        self.rounds_played = 0
+        self._programs = [encode(each, hill.settings) for each in (*hill.residents, *opponents)]
+        self._seed: int | None = None
+
+        fixed, count = len(hill.residents), len(opponents)
+        # As the kernel takes a battle: the fixed warriors, ours, its rivals, and the first placement.
+        self._battles = np.zeros((count, hill.warriors + 1), np.uint32)
+        self._battles[:, :fixed] = range(fixed)
+        self._battles[:, fixed + 1 : -1] = fixed + np.add.outer(range(count), range(hill.seats - 1)) % count
+        self._battles[:, -1] = np.arange(count) * min(hill.placements, _SPREAD) // count
+
+    def score(
+        self,
+        warriors: Sequence[Warrior],
+        rounds: int | None = None,
+        *,
+        seed: int = 0,
+        jobs: int | None = None,
+        statistics: bool = False,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> Scores:
+        """Plays each warrior against each opponent, on all cores unless `jobs` says otherwise."""
+        rounds = usual_rounds(self.hill) if rounds is None else rounds
+        if rounds < 1:
+            raise Mistake(f"A score needs at least one round, not {rounds}.")
+        jobs = jobs or os.cpu_count() or 1
+        programs, battles = self._pair(warriors, 0)
+        sums = np.zeros((7, len(battles)))
+        step = jobs * max(2, _CYCLES_A_BATCH // max(self.hill.settings.cycles, 800) // rounds)
+        for begin in range(0, len(battles), step):
+            chunk = slice(begin, begin + step)
+            batch = self._play(programs, battles[chunk], rounds, seed, jobs, statistics)
+            own, rival = self._points(batch, rounds)
+            sums[:4, chunk] = own.mean(1), own.var(1), (own > rival).sum(1), (own < rival).sum(1)
+            if statistics:
+                kept = np.frombuffer(batch.statistics, np.uint64).reshape(-1, self.hill.warriors, 3)
+                sums[4:, chunk] = kept[:, len(self.hill.residents)].T / rounds
+            progress(min(begin + step, len(battles)), len(battles))
+
+        shape = len(warriors), len(self.opponents)
+        mean, variance, wins, losses, *means = sums.reshape(len(sums), *shape)
+        remembers = np.array([each.remembers for each in (*self.hill.residents, *self.opponents, *warriors)])
+        luck = np.where(remembers[battles[:, :-1]].any(1), 1.0, self.luck(rounds)).reshape(shape)
+        figures = 100 * mean, variance * luck, luck, wins.astype(np.int64), losses.astype(np.int64)
+        return Scores(rounds, self.weights, self.hill.point_range, *figures, *(means if statistics else ()))
+
+    def round_points(
+        self, warriors: Sequence[Warrior], rounds: int, first: int | Sequence[int], seed: int, jobs: int
+    ) -> Counts:
+        """The points by warrior, opponent and round. `first` rounds are skipped, for each or all."""
+        batch = self._play(*self._pair(warriors, first), rounds, seed, jobs, False)
+        return self._points(batch, rounds)[0].reshape(len(warriors), len(self.opponents), rounds)
+
+    def luck(self, rounds: int) -> float:
+        """How much of the variance of independent rounds is left, since no placement is repeated early."""
+        rest = rounds % self.hill.placements
+        return rest / rounds * (1 - rest / self.hill.placements)
+
+    def _pair(
+        self, warriors: Sequence[Warrior], first: int | Sequence[int]
+    ) -> tuple[list[tuple[bytes, int, int]], NDArray[np.uint32]]:
+        """The kernel's programs, and its battles for each warrior against each opponent."""
+        battles = np.tile(self._battles, (len(warriors), 1, 1))
+        numbers = len(self._programs) + np.arange(len(warriors))
+        battles[:, :, len(self.hill.residents)] = numbers[:, None]
+        battles[:, :, -1] += np.array(first, np.uint32).reshape(-1, 1)
+        programs = self._programs + [encode(each, self.hill.settings) for each in warriors]
+        return programs, battles.reshape(-1, self.hill.warriors + 1)
+
+    def _play(
+        self,
+        programs: list[tuple[bytes, int, int]],
+        battles: NDArray[np.uint32],
+        rounds: int,
+        seed: int,
+        jobs: int,
+        statistics: bool,
+    ) -> Batch:
+        settings, count = self.hill.settings, self.hill.warriors
+        settings.check(count, rounds)
+        if seed != self._seed:
+            self._seed, self._rows, self._series = seed, b"", shuffled(settings, count, first_state(seed))
+        missing = min(self.hill.placements, int(battles[:, -1].max()) + rounds) - len(self._rows) // 4 // (
+            count + 1
+        )
+        if missing > 0:
+            self._rows += placement_rows(islice(self._series, missing)).tobytes()
+        batch = Batch(limits(settings), count, programs, self._rows, battles.tobytes(), rounds, statistics)
+        play(batch, settings, jobs)
+        self.rounds_played += len(battles) * rounds
+        return batch
+
+    def _points(self, batch: Batch, rounds: int) -> tuple[Counts, Counts]:
+        """By battle and round, our warrior's points and its best rival's."""
+        which = np.frombuffer(batch.survivors, np.int64)
+        endings: Sequence[int] = range(1 << self.hill.warriors)
+        if self.hill.warriors > 4:
+            seen, which = np.unique(which, return_inverse=True)
+            endings = seen.tolist()
+        points = np.array([self.hill.points(members(ending)) for ending in endings])
+        return points[:, 0][which].reshape(-1, rounds), points[:, 1:].max(1)[which].reshape(-1, rounds)
+
+
+def usual_rounds(hill: CoreWar) -> int:
+    """Every placement once, where that is asked for or is no more work than the usual sample."""
+    return hill.exact_rounds if hill.exact else min(USUAL_ROUNDS, hill.placements)
+
+
 def read_opponents(folder: Path, hill: CoreWar, rounds: int) -> dict[str, Warrior]:
     """The warriors directly in `folder`, by file name. Raises Mistake with every one that is refused."""
     found = {}
     with gathering() as attempt:
         for path in sorted(folder.iterdir()):
-            if path.suffix.lower() == hill.suffix and path.is_file() and not path.name.startswith("."):
+            if path.suffix.lower() in SUFFIXES and path.is_file() and not path.name.startswith("."):
                 with attempt():
-                    source = read_file(path)
-                    opponent = hill.assemble(source, rounds, str(path))
-                    if hill.is_entry(source, rounds):
+                    opponent = hill.assemble(read_file(path), rounds, str(path))
+                    if hill.is_entry(opponent):
                         found[path.name] = opponent
     if not found:
-        raise Mistake(f"{folder}: it has no {hill.suffix} files to fight.")
+        raise Mistake(f"{folder}: it has no {' or '.join(SUFFIXES)} files to fight.")
     return found
 
 
-def play_opponents(
-    hill: CoreWar,
-    warrior: Warrior,
-    opponents: Mapping[str, Warrior],
-    rounds: int,
-    seed: int,
-    jobs: int = 1,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> dict[str, Rounds]:
-    """The rounds against each opponent.
-
-    The positions depend only on the seed and the opponent's name, so two warriors that are given the same
-    ones can be compared round by round.
-    """
-    played: dict[str, Rounds] = {}
-    for name, opponent in opponents.items():
-        played[name] = hill.play([warrior, opponent], rounds, derive(seed, name), jobs)
-        progress(len(played), len(opponents))
-    return played
-
-
-def score(battles: Sequence[Rounds]) -> Score:
-    """The interval covers the luck of the positions, and not the choice of opponents."""
-    rounds = [points for played in battles for points in played]
-    mean = sum(own for own, _ in rounds) / len(rounds)
-    squares = 0.0
-    for played in battles:
-        middle = sum(own for own, _ in played) / len(played)
-        squares += sum((own - middle) ** 2 for own, _ in played)
-    # As if a win and a loss had been seen too, so that a clean sweep does not look certain.
-    squares += (WIN - mean) ** 2 + mean**2
-    error = 1.96 * math.sqrt(squares / max(1, len(rounds) - len(battles)) / len(rounds))
-    wins, losses = sum(own > other for own, other in rounds), sum(own < other for own, other in rounds)
-    low, high = max(0.0, mean - error), min(WIN, mean + error)
-    return Score(100 * mean, 100 * low, 100.0 * high, wins, len(rounds) - wins - losses, losses)
+def weigh(files: Sequence[str], given: Mapping[str, float]) -> list[float]:
+    """Each file's weight: that of the last pattern that matches its name or its stem, or else 1."""
+    weights = dict.fromkeys(files, 1.0)
+    for pattern, weight in given.items():
+        spellings = {file: (file.lower(), Path(file).stem.lower()) for file in files}
+        matches = [
+            file
+            for file, names in spellings.items()
+            if any(name == pattern.lower() or fnmatch(name, pattern.lower()) for name in names)
+        ]
+        if not matches:
+            raise Mistake(
+                f"--weight: {unknown('opponent', pattern, [stem for _, stem in spellings.values()])}"
+            )
+        weights |= dict.fromkeys(matches, weight)
+    return list(weights.values())

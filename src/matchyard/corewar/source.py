@@ -10,8 +10,9 @@ from matchyard.corewar.redcode import RedcodeError
 
 LARGEST_SOURCE = 1_000_000
 
-_END_OF_FILE = "\x1a"  # Ctrl-Z, with which DOS's editors ended a file
-_NEWLINE = re.compile(r"\r{0,2}\n|\r")  # two CRs are left by a file that was converted twice
+_END_OF_FILE = "\x1a"  # Ctrl-Z, with which DOS's editors ended a file. In a comment it is only text.
+_LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}
+NEWLINE = re.compile(r"\r{0,2}\n|\r")  # two CRs are left by a file that was converted twice
 _REDCODE = re.compile(r"\s*;redcode\b", re.IGNORECASE | re.ASCII)
 _DIRECTIVE = re.compile(r"\s*(name|author|assert|debug|trace|break)\b\s*(.*)", re.IGNORECASE | re.ASCII)
 # A token's length is bounded so that counting tokens bounds the work. pMARS's whole line is no longer.
@@ -40,6 +41,17 @@ def read_file(path: str | PathLike[str]) -> bytes:
         raise Mistake(f"{path}: cannot read the warrior: {error.strerror}.") from None
 
 
+def legible(text: str) -> str:
+    """Text from a source, for people. Its bytes that are not UTF-8 are Latin-1, as in most old warriors."""
+    return text.translate(_LATIN_1)
+
+
+def lines_of(source: str | bytes) -> list[str]:
+    """The lines as the assembler numbers them. A byte that is not UTF-8 is kept as a surrogate."""
+    text = source if isinstance(source, str) else source.decode("utf-8-sig", "surrogateescape")
+    return NEWLINE.split(text + "\n")
+
+
 def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
     """The first line of code, and the `name` and `author` where the file gives them.
 
@@ -47,14 +59,18 @@ def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
     """
     if len(source) > LARGEST_SOURCE:
         raise RedcodeError(file, 1, f"a warrior's file may have up to {LARGEST_SOURCE:,} bytes.")
-    text = source if isinstance(source, str) else source.decode("utf-8-sig", "surrogateescape")
-    if "\0" in text[:4]:
+    lines = lines_of(source)
+    if "\0" in "\n".join(lines[:4])[:4]:
         raise RedcodeError(file, 1, "this is not plain text. If it is UTF-16, save it as UTF-8.")
     found: list[tuple[int, str, str]] = []
     byline: dict[str, str] = {}
     begun, carried = False, ""
-    for number, line in enumerate(_NEWLINE.split(text.partition(_END_OF_FILE)[0] + "\n"), 1):
+    for number, line in enumerate(lines, 1):
         code, semicolon, comment = line.partition("\0")[0].partition(";")  # pMARS stops at a NUL
+        code, ended, _ = code.partition(_END_OF_FILE)
+        if ended:
+            found += [(number, carried + code, "")] * bool((carried + code).strip())
+            break
         if code.endswith("\\") and not semicolon:
             carried += code[:-1]
             continue

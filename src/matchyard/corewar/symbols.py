@@ -22,6 +22,7 @@ class Symbols:
         self.file = file
         self.line = 1
         self.constants = constants
+        self.defaults: dict[str, int] = {}  # constants that older warriors may define for themselves
         self.registers = registers
         self.macros = {name: [[str(value)]] for name, value in constants.items()}
         self.labels: dict[str, int] = {}
@@ -89,6 +90,8 @@ class Symbols:
         for token in tokens:
             if token in self.labels:
                 words.append(f" {self.labels[token] - here} ")
+            elif token in self.defaults:
+                words.append(f" {self.defaults[token]} ")
             elif len(token) > 1 and is_name(token):
                 raise self.error(self._undefined(token))
             else:  # two marks make one operator even with a space between them

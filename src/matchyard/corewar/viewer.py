@@ -1,15 +1,26 @@
 """A round of Core War as the browser's viewer plays it, which needs no simulator of its own."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from msgspec import Struct
 
-from matchyard.core.text import printable
-from matchyard.corewar import Instruction, Stepper
-from matchyard.corewar.hills import byline
+from matchyard.corewar.hills import CoreWar
+from matchyard.corewar.history import NOTHING, History, Listing, SourceLine
+from matchyard.corewar.mars import Stepper
+from matchyard.corewar.redcode import Instruction
 
-MOST_STEPS = 250_000
-"""A whole round on every hill but 94x."""
+MAX_STEPS = 250_000
+"""A whole round between two warriors, on every hill but 94x."""
+_MAX_UNSEEN = 20_000_000  # instructions after those, to learn the result
+
+
+class Explained(Struct, frozen=True):
+    """Why a warrior died."""
+
+    step: int
+    address: int
+    sentences: list[str]
 
 
 class Trace(Struct, frozen=True):
@@ -18,7 +29,9 @@ class Trace(Struct, frozen=True):
     residents: int
     """How many of the first warriors belong to the hill."""
     forms: list[str]
-    """Such as `MOV.I $%, @%`. A cell is its address, its place in here, and its two numbers."""
+    """Such as `MOV.I $%, @%`. A cell is its address, its place in here, its two numbers, and its line."""
+    lines: list[SourceLine]
+    """A cell has its place in here, or -1."""
     blank: list[int]
     loaded: list[list[list[int]]]
     """For each warrior, its cells."""
@@ -28,29 +41,61 @@ class Trace(Struct, frozen=True):
     queues: list[list[int]]
     """Each warrior's processes after the last step. Earlier ones are the next addresses that it runs."""
     over: bool
+    deaths: list[Explained]
+    points: tuple[int, ...]
+    """Each entry's, by the hill's rules. This and `result` are empty if the round is too long to finish."""
+    result: str
 
 
-def trace(stepper: Stepper, residents: int) -> Trace:
+def trace(hill: CoreWar, listings: Sequence[Listing], seed: int, round: int) -> Trace:
+    """One round, counted from 0, of a battle on the hill. The listings begin with its fixed warriors."""
+    stepper = Stepper([each.warrior for each in listings], hill.settings, round=round, seed=hill.series(seed))
+    history, size = History(stepper, listings), hill.settings.size
     forms: dict[tuple[str, ...], int] = {}
 
-    def coded(address: int, cell: Instruction) -> list[int]:
+    def coded(address: int, cell: Instruction, line: int) -> list[int]:
         form = forms.setdefault((cell.opcode, cell.modifier, cell.a_mode, cell.b_mode), len(forms))
-        return [address, form, cell.a, cell.b]
+        return [address, form, cell.a, cell.b, line]
 
-    size, blank = stepper.settings.size, coded(0, Instruction())
-    loaded = [
-        [coded(address % size, stepper.cell(address)) for address in range(start, start + len(warrior.code))]
-        for start, warrior in zip(stepper.positions, stepper.warriors, strict=True)
-    ]
+    blank, loaded = coded(0, Instruction(), NOTHING), [list[list[int]]() for _ in listings]
+    for line, address in enumerate(history.addresses):
+        loaded[history.lines[line].warrior].append(coded(address, stepper.cell(address), line))
     steps: list[int] = []
-    for step in islice(stepper, MOST_STEPS):
+    for step in islice(history.record(), MAX_STEPS):
         steps += (step.warrior, step.address, step.processes, len(step.reads), *step.reads, len(step.writes))
         for address in step.writes:
-            steps += coded(address, stepper.cell(address))
-    names = [
-        printable(byline(each).title) or f"Warrior {at + 1 - residents}"
-        for at, each in enumerate(stepper.warriors)
-    ]
-    written = ["{}.{} {}%, {}%".format(*form) for form in forms]
-    queues = [stepper.processes(warrior) for warrior in range(len(names))]
-    return Trace(size, names, residents, written, blank, loaded, steps, queues, stepper.over)
+            steps += coded(address, stepper.cell(address), history.current.get(address, NOTHING))
+    queues, over = [stepper.processes(warrior) for warrior in range(len(listings))], stepper.over
+    stepper.skip(_MAX_UNSEEN)
+    return Trace(
+        size=size,
+        names=history.names,
+        residents=len(hill.residents),
+        forms=["{}.{} {}%, {}%".format(*form) for form in forms],
+        lines=history.lines,
+        blank=blank,
+        loaded=loaded,
+        steps=steps,
+        queues=queues,
+        over=over,
+        deaths=[
+            Explained(each.step, history.address[each.step], history.explain(each)) for each in history.deaths
+        ],
+        points=hill.points(stepper.survivors) if stepper.over else (),
+        result=_result(hill, history.names, stepper.survivors) if stepper.over else "",
+    )
+
+
+def _result(hill: CoreWar, names: Sequence[str], survivors: Sequence[int]) -> str:
+    """Points decide a round, and with a round's own rules they need not go to its survivors."""
+    points, first = hill.points(survivors), len(hill.residents)
+    best, *others = sorted(points, reverse=True)
+    leaders = [names[first + seat] for seat, each in enumerate(points) if each == best]
+    if len(leaders) == 1:
+        result = f"{leaders[0]} wins, {best} to {others[0]}"
+    elif len(points) == 2:
+        result = f"A draw, {best} to {best}"
+    else:
+        result = f"A draw among {len(leaders)}, with {best} each"
+    fallen = [names[each] for each in range(first) if each not in survivors]
+    return f"{result}: {' and '.join(fallen)} died" if fallen else result

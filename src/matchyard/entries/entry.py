@@ -128,6 +128,8 @@ class WarriorEntry(Entry, frozen=True):
     source: bytes
     title: str = ""
     author: str = ""
+    warnings: tuple[str, ...] = ()
+    """The assembler's, each with the file and the line."""
 
     @property
     def files(self) -> Snapshot:

@@ -1,15 +1,13 @@
 """Compares two Core War warriors by how each does against a folder of others, from the same positions."""
 
 from collections.abc import Generator
-from itertools import count
 from pathlib import Path
 
+import numpy as np
 from msgspec import structs
 
-from matchyard.core.seeds import derive
-from matchyard.corewar.hills import WIN
-from matchyard.corewar.placement import span
-from matchyard.corewar.scoring import play_opponents, read_opponents
+from matchyard.core.errors import Mistake
+from matchyard.corewar.scoring import Benchmark, read_opponents
 from matchyard.corewar.source import read_file
 from matchyard.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
 from matchyard.formats.base import Format
@@ -17,6 +15,7 @@ from matchyard.formats.battle import hill_of
 
 BATCH = 100  # rounds against each opponent between two looks at the evidence
 MAX_ROUNDS = 200_000
+MAX_SPAN = 1000  # from the fewest points for a round to the most
 USUAL_ELO1 = 5  # about 4 points for 100 rounds, which is some places on a hill
 
 
@@ -35,19 +34,18 @@ def compare_warriors(
     hill = hill_of(format)
     warriors = [hill.assemble(read_file(path), BATCH, str(path)) for path in (new, old)]
     opponents = read_opponents(folder, hill, BATCH)
+    benchmark, (least, most) = Benchmark(hill, list(opponents.values())), hill.point_range
+    if (span := max(1, most - least)) > MAX_SPAN:
+        raise Mistake(f"compare needs the points for a round to lie within {MAX_SPAN:,} of each other.")
     names = (new.stem, old.stem) if new.stem != old.stem else (str(new), str(old) + " #2" * (new == old))
     twins = len({(warrior.code, warrior.start) for warrior in warriors}) == 1
-    placements = 2 * len(opponents) * span(hill.settings) ** (1 + len(hill.residents))
-    pairs, totals = [0] * (2 * WIN + 1), [0, 0]
-    for batch in count():
-        size = max(1, min(BATCH, (rounds // 2 - sum(pairs)) // len(opponents)))
-        ours, theirs = (
-            play_opponents(hill, each, opponents, size, derive(seed, batch), jobs) for each in warriors
-        )
-        for name in opponents:
-            for (own, _), (other, _) in zip(ours[name], theirs[name], strict=True):
-                pairs[WIN + own - other] += 1
-                totals = [totals[0] + own, totals[1] + other]
+    placements = len(opponents) * hill.placements
+    pairs, totals, played = [0] * (2 * span + 1), [0, 0], 0
+    while True:
+        size = max(1, min(BATCH, (rounds // 2 - played) // len(opponents)))
+        points = benchmark.round_points(warriors, size, played // len(opponents), seed, jobs)
+        leads = np.bincount((span + points[0] - points[1]).ravel(), minlength=len(pairs))
+        pairs, totals = (leads + pairs).tolist(), (points.sum((1, 2)) + totals).tolist()
         played = sum(pairs)
         scores = {name: round(100 * total / played, 1) for name, total in zip(names, totals, strict=True)}
         result = hypotheses.weigh(pairs, seed, twins=twins)

@@ -70,8 +70,8 @@ class Format:
 
     keys: ClassVar[frozenset[str]] = frozenset()
     """The keys of contest.toml that it takes, besides those that every contest has."""
-    suffix: ClassVar[str] = ""
-    """The ending of a file that is one of its entries, if such a file is for this format alone."""
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """The endings of a file that is one of its entries, if such a file is for this format alone."""
     replays_from_files: ClassVar[bool] = False
     """Whether `replay` needs the entries' files as well as the record."""
     takes_benchmark: ClassVar[bool] = False
@@ -80,6 +80,8 @@ class Format:
     """The rules, where entries make moves that matchyard referees."""
     source: Source | None = None
     """The host's file that it came from, if any. Results name it only by its digest."""
+    files: Mapping[str, bytes] = {}
+    """The host's files that its options name, which are data and not programs. Results keep them."""
     name: str
     rules: Struct
     """Its fields are the options, and its docstring explains the game."""
@@ -93,6 +95,10 @@ class Format:
 
     def as_stored(self, text: str) -> "Format":
         """The format from the same file, with the options of a stored `text`."""
+        return self
+
+    def with_files(self, files: Mapping[str, bytes]) -> "Format":
+        """The same, with the `files` that results have kept."""
         return self
 
     def complete(self, terms: Terms) -> Terms:

@@ -1,13 +1,14 @@
 """The format of Core War, in which nobody decides anything once the warriors are loaded."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from matchyard.core.errors import Mistake, or_mistake
-from matchyard.core.options import join_options, split_options, with_options
+from matchyard.core.options import split_options
 from matchyard.entries.entry import Entry, WarriorEntry, digest_of
 from matchyard.entries.reading import children, normal_name
 from matchyard.entries.settings import Memory, checked_file
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from matchyard.corewar.hills import CoreWar
 
 NAME = "corewar"
-SUFFIX = ".red"
+SUFFIXES = (".red", ".rc")
 
 
 def claim(text: str, folder: Path | None) -> Format | None:
@@ -25,11 +26,15 @@ def claim(text: str, folder: Path | None) -> Format | None:
         return None
     from matchyard.corewar.hills import CoreWar  # no other format needs the MARS loaded
 
-    return BattleFormat(with_options(NAME, CoreWar(), split_options(text)[1]))
+    given = split_options(text)[1]
+    if everyone := given.get("players", "").lower() == "all":
+        del given["players"]
+    hill = CoreWar.parse(",".join(f"{key}={value}" for key, value in given.items()), folder)
+    return BattleFormat(hill, None if hill.players else math.inf if everyone else hill.seats)
 
 
-def battle_key(text: str, version: int, rounds: int | None) -> str:
-    return digest_of(text, version, rounds)
+def battle_key(text: str, version: int, rounds: int | None, *fixed: bytes) -> str:
+    return digest_of(text, version, rounds, *fixed)
 
 
 class _PartOfTheHill(Mistake):
@@ -38,24 +43,36 @@ class _PartOfTheHill(Mistake):
 
 class BattleFormat(Format):
     keys = frozenset({"rounds"})
-    suffix = SUFFIX
+    suffixes = SUFFIXES
     replays_from_files = takes_benchmark = True
 
-    def __init__(self, hill: "CoreWar") -> None:
-        self.name, self.rules, self.hill = NAME, hill, hill
-        self.text, self.seats = join_options(NAME, hill, type(hill)()), hill.seats
+    def __init__(self, hill: "CoreWar", most_seats: float | None = None) -> None:
+        """With `most_seats`, the number of entries decides how many share a core."""
+        self.name, self.rules, self.hill, self._most_seats = NAME, hill, hill, most_seats
+        self.text, self.seats, self.files = hill.text, hill.seats, dict(hill.files)
+
+    def for_entries(self, count: int) -> "BattleFormat":
+        if self._most_seats is None or count < 2 or (seats := min(count, self._most_seats)) == self.seats:
+            return self
+        return BattleFormat(structs.replace(self.hill, players=seats), self._most_seats)
+
+    def with_files(self, files: Mapping[str, bytes]) -> Format:
+        return BattleFormat(self.hill.with_files(files))
 
     def complete(self, terms: Terms) -> Terms:
         if terms.opening:
             raise Mistake("a battle has no moves, so it takes no opening.")
+        self.hill.settings.check(self.hill.warriors, self._rounds(terms))
         return structs.replace(terms, rounds=self._rounds(terms))
 
     def key(self, terms: Terms) -> str:
-        return battle_key(self.text, self.hill.version, terms.rounds)
+        return battle_key(self.text, self.hill.version, terms.rounds, *self.files.values())
 
     def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
-        paths = [path for path in children(folder) if path.suffix.lower() == SUFFIX and not path.is_dir()]
-        found = {path: or_mistake(self.read_entry, str(path), terms) for path in paths}
+        paths = [path for path in children(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]
+        # A warrior can read how many share the core, so it is read as it will be played.
+        seated = self.for_entries(len([path for path in paths if path.name not in self.files]))
+        found = {path: or_mistake(seated.read_entry, str(path), terms) for path in paths}
         named: dict[str, Entry | Mistake] = {}
         for path, entry in found.items():
             if normal_name(path.stem) in named:
@@ -65,17 +82,26 @@ class BattleFormat(Format):
         return named
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
+        from matchyard.corewar.hills import byline
+
         source, rounds = checked_file(Path(text)).read_bytes(), self._rounds(terms)
-        byline = self.hill.admit(text, source, rounds)
-        if not self.hill.is_entry(source, rounds):
+        warrior = self.hill.admit(text, source, rounds)
+        if not self.hill.is_entry(warrior):
             raise _PartOfTheHill(f"{text}: this is part of {self.text}, which loads it itself. Leave it out.")
-        return WarriorEntry(normal_name(Path(text).stem), source, byline.title, byline.author)
+        by = byline(warrior)
+        return WarriorEntry(normal_name(Path(text).stem), source, by.title, by.author, warrior.warnings)
+
+    def admit(self, entry: Entry, terms: Terms) -> Entry:
+        if self._most_seats != 2 and isinstance(entry, WarriorEntry):  # The seats may have changed since.
+            self.hill.admit(entry.name, entry.source, self._rounds(terms))
+        return entry
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
         sources = [seat.entry.source for seat in seats if isinstance(seat.entry, WarriorEntry)]
         return Played(self.hill.fight(sources, self._rounds(terms), seeds.game))
 
     def replay(self, stored: StoredGame) -> Replay:
+        from matchyard.corewar.history import list_warriors
         from matchyard.corewar.viewer import trace
 
         try:
@@ -83,8 +109,8 @@ class BattleFormat(Format):
         except Mistake as mistake:
             return Replay("battle.html", {"problem": str(mistake)})
         assert stored.rounds
-        stepper = self.hill.replay(sources, stored.rounds, stored.seed, 0)
-        return Replay("battle.html", {}, trace(stepper, len(self.hill.residents)))
+        listings = list_warriors(self.hill, list(zip(stored.names, sources, strict=True)), stored.rounds)
+        return Replay("battle.html", {}, trace(self.hill, listings, stored.seed, 0))
 
     def _rounds(self, terms: Terms) -> int:
         return terms.rounds or self.hill.default_rounds

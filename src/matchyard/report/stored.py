@@ -21,7 +21,7 @@ _FOLDERS = re.compile(r"""(?<![\w.])/(?:[^/\n"']+/)+""")
 def stored_format(folder: Path, plan: Plan, given: str | None = None) -> Format:
     """Results may come from a stranger, so a game's file is named only by contest.toml or by `given`."""
     if not plan.game_digest:
-        return formats.find(plan.game, folder=None)
+        return formats.find(plan.game, folder=None).with_files(plan.game_files)
     name = plan.game.partition(":")[0]
     text = given or SettingsFile(child(folder, "contest.toml"), ContestSettings()).values.game
     if text is None:

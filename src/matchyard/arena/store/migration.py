@@ -22,7 +22,7 @@ from matchyard.arena.store.writer import Store
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import WarriorEntry, digest_of
 from matchyard.entries.reading import normal_name
-from matchyard.formats.battle import SUFFIX, battle_key
+from matchyard.formats.battle import SUFFIXES, battle_key
 
 
 class _OldPlan(Struct, frozen=True, dict=True):
@@ -135,7 +135,7 @@ class _Migration:
         """Format 1 replayed battles from the contest's folder, and today's results hold the warriors."""
         for path in self._folder.iterdir() if self._last.rounds else ():
             with suppress(OSError):
-                if path.suffix.lower() == SUFFIX and (
+                if path.suffix.lower() in SUFFIXES and (
                     digest := self._last.digests.get(normal_name(path.stem))
                 ):
                     warrior = WarriorEntry(normal_name(path.stem), path.read_bytes())

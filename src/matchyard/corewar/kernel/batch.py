@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import cython
 from cython import bint, p_char, p_uint, p_ulonglong, pointer, size_t, uint
 from cython.cimports.libc.stdlib import free
-from cython.cimports.matchyard.corewar.kernel.structs import Limits, Program, fetch_and_add
+from cython.cimports.matchyard.corewar.kernel.structs import fetch_and_add
 
 from matchyard.compiled.interrupt import check_interrupt
 from matchyard.corewar.kernel.cells import FIELD_MASK, LDP, form_of, is_instruction
-from matchyard.corewar.kernel.rounds import BURST, MAX_WARRIORS, Round, allocate
+from matchyard.corewar.kernel.rounds import BURST, MAX_WARRIORS, Limits, Program, Round, allocate
 
 POLL = cython.declare(cython.const[size_t], 1 << 23)  # roughly, instructions between two looks for Ctrl-C
 
@@ -25,7 +25,7 @@ def require(holds: object, problem: str) -> None:
 class Batch:
     """Battles of `count` warriors each. The bytes that it takes are arrays of the machine's own integers.
 
-    - `limits` has the fields of Limits in structs.pxd.
+    - `limits` has the fields of rounds.Limits.
     - A program is its 64-bit cells, its start, and its PIN, or 0 for none.
     - `placements` has 32-bit rows: each warrior's and then the warrior that moves first.
     - `battles` has 32-bit rows: each warrior's program, and then the placement of the first round.

@@ -96,7 +96,8 @@ def is_instruction(cell: ulonglong, size: size_t) -> bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def add(x: size_t, y: size_t, size: size_t) -> size_t:
-    return x + y - size if x + y >= size else x + y
+    over: cython.Py_ssize_t = x + y - size
+    return over if over >= 0 else x + y
 
 
 @cython.cfunc

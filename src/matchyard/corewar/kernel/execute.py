@@ -19,13 +19,29 @@ A lane's tail keeps the same lead over the head until a process starts or ends.
 
 import cython  # noqa: I001 (sorting would give each constant a line)
 from cython import bint, p_uint, p_ulonglong, pointer, size_t, uint, ulonglong
-from cython.cimports.matchyard.corewar.kernel.structs import Handler, Lane, Operand, Running, expect
+from cython.cimports.matchyard.corewar.kernel.structs import Handler, Lane, expect
 
 from matchyard.corewar.kernel.cells import (
     A_FIELD, AB, ADD, B_FIELD, BA, DAT, DECREMENT_A, DECREMENT_B, DIRECT, DIV, DJN, IMMEDIATE, INCREMENT_A,
-    INCREMENT_B, INDIRECT_A, JMN, JMP, JMZ, LDP, MOD, MOV, MUL, SEQ, SLT, SNE, SPL, STP, SUB, WHOLE, A, B, X,
-    add, after, before, field_of, form_of, subtract, with_field,
+    INCREMENT_B, INDIRECT_A, INDIRECT_B,
+    JMN, JMP, JMZ, LDP, MOD, MOV, MUL, SEQ, SLT, SNE, SPL, STP, SUB, WHOLE, A, B, X,
+    add, before, field_of, form_of, subtract, with_field,
 )  # fmt: skip
+
+# The instruction that is running. All its users are inlined, so it lives in registers.
+Running = cython.struct(
+    core=p_ulonglong,
+    size=size_t,
+    lane=pointer[Lane],
+    pc=size_t,
+    cell=ulonglong,
+    careful=bint,
+    next_pc=size_t,
+    next_cell=ulonglong,
+    next_handler=Handler,
+)
+# Without limits, an operand reads from and writes to the same address.
+Operand = cython.struct(source=size_t, target=size_t, cell=ulonglong)
 
 DEAD = cython.declare(cython.const[size_t], 0xFFFFFFFF)
 
@@ -100,18 +116,21 @@ def evaluate(now: pointer[Running], mode: uint, number: size_t) -> Operand:
     if mode == DIRECT:
         return Operand(read_via, write_via, core[read_via])
 
+    # With limits, pMARS follows just one pointer, where the ICWS'94 draft follows one for each address.
+    via: size_t = read_via if mode in (INDIRECT_A, INDIRECT_B) else write_via
     field: uint = A_FIELD if mode >= INDIRECT_A else B_FIELD
-    note_read(now, read_via)
-    holder: ulonglong = core[write_via]
+    note_read(now, via)
+    holder: ulonglong = core[via]
     offset: size_t = field_of(holder, field)
     if mode in (DECREMENT_A, DECREMENT_B):
         offset = before(offset, size)
-        write(now, write_via, with_field(holder, field, offset))
+        write(now, via, with_field(holder, field, offset))
+    source: size_t = reach(now, via, offset, False)
     target: size_t = reach(now, write_via, offset, True)
-    source: size_t = reach(now, read_via, field_of(core[read_via], field), False) if now.careful else target
     cell: ulonglong = core[source]
     if mode in (INCREMENT_A, INCREMENT_B):
-        write(now, write_via, with_field(holder, field, after(offset, size)))
+        increased: ulonglong = holder + (cython.cast(ulonglong, 1) << field)
+        write(now, via, with_field(holder, field, 0) if expect(offset + 1 == size, False) else increased)
     return Operand(source, target, cell)
 
 

@@ -6,13 +6,19 @@ import cython
 from cython import Py_ssize_t, bint, longlong, p_uint, p_ulonglong, pointer, size_t, uint, ulonglong
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memmove, memset
-from cython.cimports.matchyard.corewar.kernel.structs import Lane, Limits, Program, WarriorState
+from cython.cimports.matchyard.corewar.kernel.structs import Lane, WarriorState
 
 from matchyard.corewar.kernel.cells import EMPTY, GUARD, add, after, form_of
 from matchyard.corewar.kernel.execute import CAREFUL_HANDLERS, FAST_HANDLERS
 
 MAX_WARRIORS = cython.declare(cython.const[size_t], 64)  # a bit for each
 BURST = cython.declare(cython.const[Py_ssize_t], 2048)  # the most instructions between two looks at the queue
+
+Limits = cython.struct(
+    size=size_t, cycles=uint, processes=uint, pspace_size=size_t, read_limit=size_t, write_limit=size_t
+)
+# Programs with the same `pin` share P-space, unless it is 0. One `remembers` if it has an LDP.
+Program = cython.struct(code=p_ulonglong, length=size_t, start=size_t, pin=size_t, remembers=bint)
 
 
 @cython.cfunc

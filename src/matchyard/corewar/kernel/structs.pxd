@@ -1,18 +1,8 @@
-# The kernel's records, and two of the C compiler's builtins.
+# The types that refer to each other, which Python's syntax cannot declare, and two builtins of the C compiler.
 
 cdef extern from * nogil:
     bint expect "__builtin_expect" (bint condition, bint usual)
     size_t fetch_and_add "__sync_fetch_and_add" (size_t* counter, size_t amount)
-
-cdef struct Limits:
-    size_t size, pspace_size, read_limit, write_limit
-    unsigned int cycles, processes
-
-cdef struct Program:
-    unsigned long long* code
-    size_t length, start
-    size_t pin  # Programs with the same one share P-space, unless it is 0.
-    bint remembers  # Whether it has an LDP.
 
 cdef struct WarriorState:
     unsigned int* pspace
@@ -40,17 +30,3 @@ cdef struct Lane:
     Py_ssize_t room  # The most that `lead` may be, by the limit on processes.
     size_t warrior
     WarriorState* state
-
-# The instruction that is running. All its users are inlined, so it lives in registers.
-cdef struct Running:
-    unsigned long long* core
-    size_t size, pc, next_pc
-    unsigned long long cell, next_cell
-    Lane* lane
-    Handler next_handler
-    bint careful
-
-# Without limits, an operand reads from and writes to the same address.
-cdef struct Operand:
-    size_t source, target
-    unsigned long long cell

@@ -2,4 +2,4 @@
 import { find, unpack } from "matchyard/page.js";
 import { Viewer } from "matchyard/viewer.js";
 
-new Viewer(await unpack(find("trace").textContent));
+new Viewer().load(await unpack(find("trace").textContent));

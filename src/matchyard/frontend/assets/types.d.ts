@@ -66,9 +66,13 @@ interface Trace {
   names: string[];
   residents: number;
   forms: string[];
+  lines: { warrior: number; number: number; label: string; text: string }[];
   blank: number[];
   loaded: number[][][];
   steps: number[];
   queues: number[][];
   over: boolean;
+  deaths: { step: number; address: number; sentences: string[] }[];
+  points: number[];
+  result: string;
 }

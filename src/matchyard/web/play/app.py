@@ -1,7 +1,7 @@
 """The server's routes. Pages only read; all that changes anything goes through a WebSocket."""
 
 import asyncio
-from typing import Any, get_args
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -16,14 +16,14 @@ from starlette.websockets import WebSocket
 
 from matchyard.boards.frames import pack
 from matchyard.core.errors import Mistake
-from matchyard.corewar.hills import CoreWar, Hill
+from matchyard.corewar.hills import CoreWar
 from matchyard.frontend import ASSETS
 from matchyard.report.pages import Pages, templates
 from matchyard.web.channel import Channel
 from matchyard.web.guard import SameSiteMiddleware
 from matchyard.web.play.config import ServerConfig
 from matchyard.web.play.contest import LiveContest
-from matchyard.web.play.corewar import Battles
+from matchyard.web.play.corewar import Battles, page_values
 from matchyard.web.play.gallery import Card, cards, rules
 from matchyard.web.play.games import GameChannel
 from matchyard.web.play.setup import MAX_DEPTH
@@ -73,20 +73,10 @@ class _App:
         return self._page("play/learn.html", "learner", **game, games=games)
 
     async def corewar(self, request: Request) -> Response:
-        ground, sources, rounds, seed = CoreWar(), list[bytes](), 100, 1
+        battle = CoreWar(), list[bytes](), 100, 1
         if self.contest and (game := request.query_params.get("game", "")).isdecimal():
-            ground, sources, rounds, seed = await self.contest.about_game(
-                request, Pages.battle, int(game[:19])
-            )
-        texts = [source.decode("utf-8-sig", "replace") for source in sources]
-        values: dict[str, Any] = {
-            "ground": ground,
-            "hills": get_args(Hill),
-            "sources": texts,
-            "rounds": rounds,
-            "seed": seed,
-        }
-        return self._page("play/corewar.html", "corewar", **values)
+            battle = await self.contest.about_game(request, Pages.battle, int(game[:19]))
+        return self._page("play/corewar.html", "corewar", **page_values(*battle))
 
     async def channel(self, socket: WebSocket) -> None:
         if self._tabs >= MAX_TABS:

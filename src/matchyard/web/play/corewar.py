@@ -1,24 +1,85 @@
 """The Core War page: assembles the page's warriors, and fights them in a worker."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 from starlette.websockets import WebSocket
 
 from matchyard.boards.frames import pack
-from matchyard.corewar import RedcodeError
-from matchyard.corewar.hills import CoreWar, Hill
+from matchyard.corewar.hills import HILLS, CoreWar
+from matchyard.corewar.history import list_warriors
+from matchyard.corewar.redcode import MAX_ROUNDS, MAX_WARRIORS, RedcodeError, Settings
+from matchyard.corewar.source import legible, lines_of
 from matchyard.corewar.viewer import trace
 from matchyard.web.channel import Channel, Request
 from matchyard.web.worker import Worker
 
-Rounds = Annotated[int, Meta(ge=1, le=100_000)]
+Rounds = Annotated[int, Meta(ge=1, le=MAX_ROUNDS)]
+
+_MAX_WARNINGS = 10  # for each warrior
+_SOWER = """\
+;name Sower
+; Drops a bomb on every fourth cell.
+
+sow  add #3044, aim
+     mov seed, @aim
+aim  jmp sow, 0
+seed dat #0, #0
+"""
+_BRAMBLE = ";name Bramble\n; Copies itself, and runs each copy.\n\n"
+_BRAMBLE_94 = """\
+     spl 1
+     spl 1
+grow spl @0, 1237
+     mov }grow, >grow
+     mov 2, }-451
+     jmp grow, <-977
+"""
+_BRAMBLE_88 = """\
+grow mov #6, 0
+copy mov <grow, <next
+     jmn copy, grow
+next spl @0, 1237
+     add #653, next
+     jmp grow
+"""
+_BRAMBLE_SHORT = """\
+     spl 1
+grow spl @0, 23
+     mov }grow, >grow
+"""
+
+
+def _samples(settings: Settings) -> list[str]:
+    if settings.dialect == "88":
+        return [_SOWER, _BRAMBLE + _BRAMBLE_88]
+    return [_SOWER, _BRAMBLE + (_BRAMBLE_94 if settings.length > 5 else _BRAMBLE_SHORT)]
+
+
+def page_values(hill: CoreWar, sources: Sequence[bytes], rounds: int, seed: int) -> dict[str, Any]:
+    """What the page's template needs. With no sources, its editors hold samples."""
+
+    def text(source: bytes) -> str:
+        return legible("\n".join(lines_of(source)[:-1]))
+
+    given = {
+        "seed": str(seed),
+        "rounds": rounds,
+        "files": {name: text(source) for name, source in hill.files},
+        "stored": list(map(text, sources)),
+        "samples": {name: _samples(settings) for name, settings in HILLS.items()},
+    }
+    options = hill.text.partition(":")[2].split(",")
+    others = [each for each in options if not each.startswith(("hill=", "strict="))]
+    return {"hill": hill, "settings": ",".join(others), "given": given}
 
 
 class Load(Request, frozen=True):
-    hill: Hill
-    strict: bool
-    sources: tuple[str, str]
+    hill: Annotated[str, Meta(max_length=1000)]
+    files: dict[str, str]
+    """The fixed warriors of a stored battle. No name from a browser is ever opened as a file."""
+    sources: Annotated[list[str], Meta(min_length=2, max_length=MAX_WARRIORS)]
     rounds: Rounds
     round: Rounds
     seed: Annotated[str, Meta(pattern="^[0-9]{1,19}$")]
@@ -29,6 +90,7 @@ class Problem(Struct, frozen=True):
     warrior: int
     line: int
     message: str
+    fatal: bool
 
 
 class Loaded(Struct, frozen=True):
@@ -38,17 +100,21 @@ class Loaded(Struct, frozen=True):
 
 class Mars:
     def load(self, request: Load) -> Loaded:
-        ground, problems = CoreWar(request.hill, request.strict), []
-        for warrior, source in enumerate(request.sources):
+        files = {name: source.encode() for name, source in request.files.items()}
+        hill = CoreWar.parse(request.hill, folder=None).with_files(files)
+        hill, problems = structs.replace(hill, players=len(request.sources)), []
+        for at, source in enumerate(request.sources):
             try:
-                ground.assemble(source, request.rounds)
+                for warning in hill.assemble(source, request.rounds).warnings[:_MAX_WARNINGS]:
+                    line, message = warning.partition(":")[2].split(": warning: ", 1)
+                    problems.append(Problem(at, int(line), message, fatal=False))
             except RedcodeError as error:
-                problems.append(Problem(warrior, error.line, error.message))
-        if problems:
+                problems.append(Problem(at, error.line, error.message, fatal=True))
+        if any(each.fatal for each in problems):
             return Loaded(problems)
-        sources = [source.encode() for source in request.sources]
-        stepper = ground.replay(sources, request.rounds, int(request.seed), request.round - 1)
-        return Loaded([], pack(trace(stepper, len(ground.residents))))
+        named = [(f"Warrior {at}", source) for at, source in enumerate(request.sources, 1)]
+        listings = list_warriors(hill, named, request.rounds)
+        return Loaded(problems, pack(trace(hill, listings, int(request.seed), request.round - 1)))
 
 
 class Battles(Channel):

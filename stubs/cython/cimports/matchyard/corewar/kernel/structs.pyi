@@ -2,10 +2,6 @@ from typing import Any, TypeAlias
 
 Handler: TypeAlias = Any
 Lane: TypeAlias = Any
-Limits: TypeAlias = Any
-Operand: TypeAlias = Any
-Program: TypeAlias = Any
-Running: TypeAlias = Any
 WarriorState: TypeAlias = Any
 
 def expect(condition: int, usual: int) -> int: ...

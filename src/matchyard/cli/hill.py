@@ -1,0 +1,74 @@
+"""What the Core War commands share."""
+
+import math
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec import structs
+
+from matchyard.core.text import printable
+from matchyard.corewar.hills import HILLS, CoreWar
+from matchyard.corewar.racing import Budget
+from matchyard.corewar.redcode import Warrior
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Threads. [default: the cores available]"
+)
+
+
+def hill_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --hill and --no-strict, and passes the command one `hill`."""
+
+    @click.option(
+        "--hill",
+        default="94",
+        metavar="H",
+        help=f"{', '.join(HILLS)}; or settings, as in nano,cycles=400 or size=800,length=20. [default: 94]",
+    )
+    @click.option(
+        "--strict/--no-strict", default=True, help="Refuse what the hill's dialect lacks. [default: strict]"
+    )
+    @wraps(command)
+    def with_hill(hill: str, strict: bool, **others: Any) -> None:
+        found = CoreWar.parse(hill)
+        command(hill=found if strict else structs.replace(found, strict=False), **others)
+
+    return with_hill
+
+
+def _read_weights(ctx: click.Context, _: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
+    weights = {}
+    for text in given:
+        pattern, equals, number = text.rpartition("=")
+        if not equals:
+            raise click.BadParameter(f'"{text}" has no "=". Write it as in stone=2.')
+        weights[pattern.strip()] = click.FLOAT(number, ctx=ctx)
+    return weights
+
+
+weights_option = click.option(
+    "--weight",
+    "weights",
+    multiple=True,
+    metavar="NAME=W",
+    callback=_read_weights,
+    help="How much an opponent counts. NAME is its file, and may have * in it. [default: 1 each]",
+)
+
+
+def show_warnings(warrior: Warrior) -> None:
+    for warning in warrior.warnings:
+        click.echo(printable(warning), err=True)
+
+
+def budget(seconds: float | None, rounds: int | None) -> Budget:
+    """A minute, unless either is given."""
+    if seconds is not None and math.isnan(seconds):
+        raise click.BadParameter("--seconds must be a number.")
+    return Budget(seconds or (math.inf if rounds else 60), rounds or math.inf)

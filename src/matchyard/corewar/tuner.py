@@ -1,0 +1,180 @@
+"""Finds better values for a warrior's EQUs.
+
+The budget goes on three things in turn. A search tries random values, and then changes one value of a
+leader at a time, dropping weak candidates early. A final picks among the leaders by halving. Last, the winner
+and the starting values play placements that took no part in the choice, since a score that was picked for
+being high is too high.
+"""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from random import Random
+
+from msgspec import Struct
+
+from matchyard.core.errors import Mistake, unknown
+from matchyard.corewar.assembler import equates
+from matchyard.corewar.racing import Budget, Candidate, Race
+from matchyard.corewar.redcode import RedcodeError, Warrior
+from matchyard.corewar.scoring import Benchmark, usual_rounds
+from matchyard.corewar.source import NEWLINE
+
+# The shares of the budget at which each part ends.
+RANDOM_UNTIL, SEARCH_UNTIL, FINAL_UNTIL = 0.12, 0.78, 0.9
+GENERATION, LEADERS, FINALISTS = 12, 3, 8
+DOUBT = 0.7
+_VALUE = re.compile(r"(\bequ\b[ \t]*)[^;]*?(?=[ \t]*(?:;|\x1a|$))", re.IGNORECASE)
+
+Values = tuple[int, ...]
+
+
+class Tuned(Struct, frozen=True):
+    """Scores are points for every 100 rounds, from fresh placements. The gain has a 95% interval."""
+
+    best: dict[str, int]
+    gain: float
+    low: float
+    high: float
+    games: int
+    """The fresh rounds, of both versions together."""
+    start: dict[str, int]
+    score: float
+    start_score: float
+    tried: int
+    rounds: int
+    """In all."""
+
+
+class Template:
+    """A warrior's source, in which some EQUs take new values. The rest stays as it is, byte for byte."""
+
+    def __init__(self, source: bytes, file: str, benchmark: Benchmark, names: list[str]) -> None:
+        self._source, self._file, self._hill = source, file, benchmark.hill
+        self._rounds = usual_rounds(self._hill)
+        self.original = self._hill.assemble(source, self._rounds, file)
+        # Lines alternate with their endings.
+        self._parts = re.split(f"({NEWLINE.pattern})", source.decode(errors="surrogateescape"))
+        found = equates(source, self._hill.settings, file, self._hill.warriors, self._rounds)
+        for name in names:
+            if name not in found:
+                raise Mistake(f"{file}: {unknown('EQU of a number', name, found)}")
+            if not _VALUE.search(self._parts[2 * found[name][0] - 2]):
+                raise Mistake(f'{file}:{found[name][0]}: to vary "{name}", write its EQU on one line.')
+        self._lines = [found[name][0] for name in names]
+        if len(set(self._lines)) < len(names):
+            raise Mistake(f"{file}: two of {', '.join(names)} name the same EQU. Vary one of them.")
+        self.start = tuple(found[name][1] for name in names)
+
+    def source(self, values: Values) -> bytes:
+        if values == self.start:
+            return self._source
+        parts = self._parts.copy()
+        for line, value in zip(self._lines, values, strict=True):
+            parts[2 * line - 2] = _VALUE.sub(rf"\g<1>{value}", parts[2 * line - 2], count=1)
+        return "".join(parts).encode(errors="surrogateescape")
+
+    def warrior(self, values: Values) -> Warrior | None:
+        """None for values that it does not assemble with, as when they fail an `;assert`."""
+        try:
+            return self._hill.assemble(self.source(values), self._rounds, self._file)
+        except RedcodeError:
+            return None
+
+
+class Tuner:
+    def __init__(
+        self,
+        source: bytes,
+        file: str,
+        ranges: Mapping[str, tuple[int, int]],
+        benchmark: Benchmark,
+        budget: Budget,
+        *,
+        seed: int = 0,
+        jobs: int = 1,
+    ) -> None:
+        """Each range includes both its ends."""
+        self._names, self._ranges, self._rng = list(ranges), list(ranges.values()), Random(seed)
+        self.template = Template(source, file, benchmark, self._names)
+        self._race = Race(benchmark, budget, self._rng, jobs)
+        self._start = self._race.enter(self.template.original)
+        self._pool: dict[Values, Candidate] = {}
+        if all(
+            low <= value <= high for value, (low, high) in zip(self.template.start, self._ranges, strict=True)
+        ):
+            self._pool[self.template.start] = self._start
+        self._leaders = list(self._pool)
+
+    def run(self, progress: Callable[[float, dict[str, int], float], None] = lambda *_: None) -> Tuned:
+        """`progress` gets the share of the budget that is gone, and the leader's values and score."""
+        race = self._race
+        while (race.used < SEARCH_UNTIL or not self._leaders) and not race.exhausted:
+            self._search()
+            if self._leaders:
+                progress(race.used, self._named(self._leaders[0]), self._pool[self._leaders[0]].score)
+        if not self._leaders:
+            raise Mistake("The warrior assembles with none of the values that were tried. Check its ;assert.")
+        return self._confirm(self._final())
+
+    def _search(self) -> None:
+        race, pool = self._race, self._pool
+        rounds = race.rounds_for(race.spread * (0.07 - 0.04 * min(1, race.used)))
+        race.top_up([pool[each] for each in self._leaders[:LEADERS]], race.more(rounds))
+        self._rank(self._leaders)
+        bar = pool[self._leaders[LEADERS - 1]].score if len(self._leaders) >= LEADERS else -math.inf
+        entered = {}
+        for values in [self._propose() for _ in range(GENERATION)]:
+            if values not in pool and (warrior := self.template.warrior(values)):
+                entered[values] = pool[values] = race.enter(warrior, bar)
+        # Until there is a bar, nothing would be dropped, so the first few get only a short look.
+        race.run(
+            list(entered.values()), rounds if bar > -math.inf else race.rounds_for(race.spread / 8), DOUBT
+        )
+        self._rank([*self._leaders, *entered])
+
+    def _propose(self) -> Values:
+        rng = self._rng
+        drawn = tuple(rng.randint(low, high) for low, high in self._ranges)
+        if self._race.used < RANDOM_UNTIL or not self._leaders or rng.random() < 0.1:
+            return drawn
+        parent, at, roll = rng.choice(self._leaders[:LEADERS]), rng.randrange(len(drawn)), rng.random()
+        low, high = self._ranges[at]
+        if roll < 0.3:  # a step of any scale
+            value = parent[at] + rng.choice((-1, 1)) * round((high - low + 1) ** (rng.random() ** 2 * 0.7))
+        else:
+            value = rng.choice(self._leaders)[at] if roll < 0.4 else drawn[at]
+        return (*parent[:at], min(high, max(low, value)), *parent[at + 1 :])
+
+    def _rank(self, among: list[Values]) -> None:
+        self._leaders = sorted(among, key=lambda each: -self._race.assured(self._pool[each]))[:FINALISTS]
+
+    def _final(self) -> Values:
+        race, left = self._race, self._leaders
+        stages = math.ceil(math.log2(FINALISTS))
+        share = race.rounds_in((FINAL_UNTIL - SEARCH_UNTIL) / stages)
+        while len(left) > 1:
+            for candidate in (self._pool[each] for each in left):
+                race.top_up([candidate], min(race.placements, candidate.rounds + max(1, share // len(left))))
+            left = sorted(left, key=lambda each: -race.assured(self._pool[each]))[: (len(left) + 1) // 2]
+        return left[0]
+
+    def _confirm(self, best: Values) -> Tuned:
+        race, winner = self._race, self._pool[best]
+        rounds = max(20, race.rounds_in((1 - FINAL_UNTIL) / 2))
+        if winner.rounds + rounds > race.placements:  # Too few are left, so it plays them all.
+            rounds = race.placements
+        warriors, weights = [winner.warrior, self._start.warrior], race.benchmark.weights
+        ours, theirs = race.points(warriors, rounds, winner.first + winner.rounds)
+        remembers = any(each.remembers for each in (*warriors, *race.benchmark.opponents))
+        variance = (ours - theirs).var(1) @ weights**2 / max(1, rounds - 1)
+        error = 196 * math.sqrt(variance * (1 if remembers else race.benchmark.luck(rounds)))
+        score, start_score = (100 * float(each.mean(1) @ weights) for each in (ours, theirs))
+        gain, start = score - start_score, self._named(self.template.start)
+        scores = gain, gain - error, gain + error, 2 * ours.size
+        return Tuned(
+            self._named(best), *scores, start, score, start_score, len(self._pool), race.rounds_played
+        )
+
+    def _named(self, values: Values) -> dict[str, int]:
+        return dict(zip(self._names, values, strict=True))
