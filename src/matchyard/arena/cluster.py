@@ -5,25 +5,25 @@ import math
 import pickle
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Generic
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import structs
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.pool import PATIENCE, WORKER_DIED
-from matchyard.arena.store.rows import Finished
-from matchyard.arena.worker import Fixture, play_fixture
-from matchyard.core.errors import HostError, Mistake, or_mistake
+from matchyard.arena.pool import PATIENCE, WORKER_DIED, Result, Task
+from matchyard.arena.worker import Venue
+from matchyard.core.errors import HostError, Mistake
 from matchyard.core.source import Source
-from matchyard.entries.entry import Entry, Program
+from matchyard.entries.entry import Program
 
 # A task is this text, which any Python can read. A pickled function would fail inside Dask, with no message
 # of ours, wherever matchyard cannot be imported.
@@ -52,18 +52,19 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class ClusterPool:
-    def __init__(self, contest: Contest, address: str) -> None:
+class ClusterPool(Generic[Task, Result]):
+    def __init__(
+        self, contest: Contest, work: Callable[[Venue, Task], Result], result: type[Result], address: str
+    ) -> None:
         check_address(address)
         try:
-            import cloudpickle
             import distributed
         except ImportError:
             raise Mistake(
                 '--scheduler needs an extra. In the checkout, run: pip install ".[cluster]"'
             ) from None
         self._lost = (distributed.KilledWorker, ConnectionError, CancelledError)
-        self._address = address
+        self._address, self._work, self._result = address, work, result
         try:
             security = distributed.Security(require_encryption=address.startswith("tls://"))
             self._client: Any = distributed.Client(
@@ -71,6 +72,14 @@ class ClusterPool:
             )
         except (OSError, TypeError, RuntimeError) as error:
             raise Mistake(f"{address}: cannot reach the scheduler: {error}") from None
+        self._playing: dict[Any, Task] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+        self._width, self._counted = 1, -math.inf
+        self.move_to(contest)
+
+    def move_to(self, contest: Contest) -> None:
+        import cloudpickle
+
         source = contest.format.source
         unbuilt = [
             structs.replace(each, built=None) if isinstance(each, Program) else each
@@ -80,9 +89,6 @@ class ClusterPool:
         parcel = pickle.dumps((source, packed))
         # A task, not scattered data, so that the scheduler can send it again when a worker dies.
         self._parcel = self._client.submit(bytes, parcel, key=f"contest-{sha256(parcel).hexdigest()}")
-        self._playing: dict[Any, Fixture] = {}
-        self._done: SimpleQueue[Any] = SimpleQueue()
-        self._width, self._counted = 1, -math.inf
 
     def width(self) -> int:
         if time.monotonic() - self._counted > 1:  # workers come and go
@@ -92,20 +98,20 @@ class ClusterPool:
                 self._width = max(1, sum(self._client.nthreads().values()))
         return self._width
 
-    def submit(self, task: Fixture) -> None:
+    def submit(self, task: Task) -> None:
         self._require_scheduler()
-        given = {"code": code_digest(), "parcel": self._parcel, "task": msgspec.msgpack.encode(task)}
+        given = {"code": code_digest(), "parcel": self._parcel, "task": pickle.dumps((self._work, task))}
         future = self._client.submit(eval, _TASK, given, pure=False)
         self._playing[future] = task
         future.add_done_callback(self._done.put)
 
-    def collect(self) -> list[tuple[Fixture, Finished | ConnectionError]]:
+    def collect(self) -> list[tuple[Task, Result | ConnectionError]]:
         try:
             future = self._done.get(timeout=PATIENCE)
         except Empty:
             return []
         try:
-            return [(self._playing[future], msgspec.msgpack.decode(future.result(), type=Finished))]
+            return [(self._playing[future], msgspec.msgpack.decode(future.result(), type=self._result))]
         except self._lost as error:
             return [
                 (
@@ -147,20 +153,14 @@ def play_task(code: str, parcel: bytes, task: bytes) -> bytes:
     """Runs on a worker. Tasks and results travel as bytes, which Dask does not look into."""
     if code != code_digest():
         raise HostError(f"A worker has other code than this machine, so its games would differ. {_ADVICE}")
-    fixture, (contest, admitted) = msgspec.msgpack.decode(task, type=Fixture), _unpack(parcel)
-    for entry in contest.entries:
-        if entry.name in fixture.slot.names and entry.name not in admitted:
-            if isinstance(built := or_mistake(contest.format.admit, entry, contest.terms), Mistake):
-                raise HostError(f"A worker lacks what {entry.name} needs, which this machine has: {built}")
-            admitted[entry.name] = built
-    return msgspec.msgpack.encode(play_fixture(contest.format, contest.terms, admitted, fixture))
+    work, given = pickle.loads(task)
+    return msgspec.msgpack.encode(work(_unpack(parcel), given))
 
 
 @lru_cache(maxsize=2)
-def _unpack(parcel: bytes) -> tuple[Contest, dict[str, Entry]]:
-    """The contest, and a place for the entries that this worker has built."""
+def _unpack(parcel: bytes) -> Venue:
     source: Source | None
     source, packed = pickle.loads(parcel)
     if source and source.path.lower().endswith(".py"):  # the contest's classes are in its module
         source.module()
-    return pickle.loads(packed), {}
+    return Venue(pickle.loads(packed))

@@ -11,7 +11,7 @@ from msgspec import Struct, field, structs
 from matchyard.arena.plan import Schedule
 from matchyard.arena.pool import cores
 from matchyard.core.errors import Mistake, or_mistake, unknown
-from matchyard.entries.entry import Entry, Program
+from matchyard.entries.entry import Entry, Program, digest_of
 from matchyard.formats.base import Format, Terms
 from matchyard.sandbox.sandbox import close_idle_sandboxes
 
@@ -28,6 +28,8 @@ class Contest(Struct, frozen=True, kw_only=True):
     sidelined: dict[str, str] = field(default_factory=dict)
     """Why each entry that cannot play cannot."""
     folder: Path | None = None
+    editions: dict[str, str] = field(default_factory=dict)
+    """By name, a text that makes an entry a version of its own, with new dice, even if its files are old."""
 
     def __post_init__(self) -> None:
         for name, count in Counter(entry.name.casefold() for entry in self.entries).items():
@@ -39,6 +41,10 @@ class Contest(Struct, frozen=True, kw_only=True):
     @property
     def programs(self) -> list[Program]:
         return [entry for entry in self.entries if isinstance(entry, Program)]
+
+    def digest(self, entry: Entry) -> str:
+        edition = self.editions.get(entry.name)
+        return digest_of(entry.digest(), edition) if edition else entry.digest()
 
     def admitted(self, jobs: int | None = None) -> Self:
         """Builds and checks the entries, and sidelines those that fail. Raises Mistake if too few pass."""

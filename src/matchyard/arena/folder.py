@@ -20,7 +20,7 @@ from matchyard.formats.base import Format, Terms
 from matchyard.sandbox.sandbox import Access
 
 CONTEST_FILES = ("contest.toml", "instructions.txt")
-_COMMON_KEYS = {"game", "seed", *Schedule.__struct_fields__}
+_COMMON_KEYS = {"game", "seed", "open", *Schedule.__struct_fields__}
 
 Named = tuple[str | None, str | Entry]
 """A BOT argument or a ready entry, behind the name to give it if it is not to keep its own."""

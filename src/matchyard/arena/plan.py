@@ -45,6 +45,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     sidelined: dict[str, str] = field(default_factory=dict)
     seated_by_name: tuple[str, ...] = ()
     """Entries whose games with each other were stored in format 1, which drew no lots for seats."""
+    is_ladder: bool = False
+    """Whether its games are chosen as it goes, so that entries meet unequal rivals unequally often."""
 
     @property
     def games_a_group(self) -> int:

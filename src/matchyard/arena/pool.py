@@ -77,6 +77,7 @@ class LocalPool(Generic[Task, Result]):
     def __init__(self, work: Callable[[Task], Result], jobs: int) -> None:
         self._work, self._width = work, Width(jobs)
         self._backlog: deque[Task] = deque()
+        self._outdated: set[Connection] = set()
         self._workers: dict[Connection, multiprocessing.process.BaseProcess] = {}
         self._busy: dict[Connection, Task] = {}
 
@@ -106,7 +107,14 @@ class LocalPool(Generic[Task, Result]):
     def close(self) -> None:
         self._stop(list(self._workers))
 
+    def replace_work(self, work: Callable[[Task], Result]) -> None:
+        """Tasks that have not started get this function. Each worker is replaced once it is idle."""
+        self._work, self._outdated = work, set(self._workers)
+
     def _hand_out(self) -> None:
+        if self._outdated:
+            self._stop([pipe for pipe in self._outdated if pipe in self._workers and pipe not in self._busy])
+            self._outdated.intersection_update(self._workers)
         while self._backlog and len(self._busy) < self._width.now:
             pipe = next((pipe for pipe in self._workers if pipe not in self._busy), None) or self._start()
             self._busy[pipe] = self._backlog.popleft()

@@ -8,13 +8,13 @@ from msgspec import Struct
 
 from matchyard.arena.contest import Contest
 from matchyard.arena.plan import Plan, Version
-from matchyard.arena.pool import LocalPool, Pool, cores
+from matchyard.arena.pool import Pool
 from matchyard.arena.schedulers import scheduler_for
 from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished
 from matchyard.arena.walk import Walk
-from matchyard.arena.worker import Fixture, play_fixture
+from matchyard.arena.worker import Fixture, play_fixture, pool_for
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import HostError
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
@@ -53,7 +53,9 @@ class Run:
                 each.name: store.keep_blob(each.first_data) for each in contest.entries if each.remembers
             }
             entrants = {
-                each.name: each.digest() for each in contest.entries if not isinstance(each, InProcessBot)
+                each.name: contest.digest(each)
+                for each in contest.entries
+                if not isinstance(each, InProcessBot)
             }
             self._new_walk = partial(Walk, store, first_data, entrants)
             if is_changed or (first_data and store.count() < self.total):
@@ -64,7 +66,7 @@ class Run:
 
     def games(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
         """Yields every game of the schedule, stored or new. Close the iterator to stop early."""
-        open_pool = partial(_pool, self._contest, jobs, cluster)
+        open_pool = partial(pool_for, self._contest, play_fixture, Finished, jobs, cluster)
         with closing(
             _Dispatcher(self._store, self._new_walk(), self._scheduler.slots(), open_pool)
         ) as dispatcher:
@@ -84,7 +86,7 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
     """`seed` serves if the contest sets none."""
     format, terms = contest.format, contest.terms
     entries = sorted(contest.entries, key=lambda entry: entry.name)
-    versions = tuple(_version(entry, terms.access) for entry in entries)
+    versions = tuple(_version(entry, contest.digest(entry), terms.access) for entry in entries)
     return Plan(
         game=format.text,
         game_digest=format.source.digest if format.source else "",
@@ -101,21 +103,11 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
     )
 
 
-def _version(entry: Entry, access: Access) -> Version:
-    digest = entry.digest()
+def _version(entry: Entry, digest: str, access: Access) -> Version:
     if isinstance(entry, Program):  # what it can reach is part of how it plays
         digest = digest_of(digest, access.confined and sorted(access.as_written))
     is_built_in = isinstance(entry, InProcessBot) and isinstance(entry.bot, Builtin)
     return Version(entry.name, digest, entry.remembers, entry.title, entry.author, is_built_in)
-
-
-def _pool(contest: Contest, jobs: int | None, cluster: str | None) -> Pool[Fixture, Finished]:
-    if cluster is not None:
-        from matchyard.arena.cluster import ClusterPool
-
-        return ClusterPool(contest, cluster)
-    entries = {entry.name: entry for entry in contest.entries}
-    return LocalPool(partial(play_fixture, contest.format, contest.terms, entries), jobs or cores())
 
 
 class _Dispatcher:

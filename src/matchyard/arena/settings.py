@@ -1,12 +1,28 @@
 """The keys of contest.toml."""
 
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from matchyard.arena.plan import MAX_GAMES
 from matchyard.entries.entry import Limits
 from matchyard.entries.settings import Memory
+
+
+class OpenSettings(Struct, frozen=True):
+    """The table [open], for `matchyard host`."""
+
+    deadline: (
+        Annotated[
+            datetime, Meta(tz=True, description="a time with its zone, such as 2030-06-01T23:59:00+02:00")
+        ]
+        | None
+    ) = None
+    entries_each: Annotated[int, Meta(ge=1, le=1000)] = 1
+    size: Annotated[int, Meta(ge=2, le=200)] | None = None
+    signup: Literal["invite", "anyone"] = "invite"
+    publish_sources: bool = False
 
 
 class ContestSettings(Struct, frozen=True):
@@ -22,3 +38,4 @@ class ContestSettings(Struct, frozen=True):
     memory: Memory | None = None
     builtins: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
+    open: OpenSettings = OpenSettings()

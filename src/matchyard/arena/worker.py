@@ -1,13 +1,18 @@
 """What a worker does, on this machine or another: it plays one fixture, and packs the game for the store."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
 
 from msgspec import Struct
 
+from matchyard.arena.contest import Contest
+from matchyard.arena.pool import LocalPool, Pool, Result, Task, cores
 from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store.rows import Finished
+from matchyard.core.errors import HostError, Mistake, or_mistake
 from matchyard.entries.entry import Entry
-from matchyard.formats.base import Format, Seat, Seeds, Terms
+from matchyard.formats.base import Seat, Seeds
 
 
 class Fixture(Struct, frozen=True):
@@ -21,10 +26,55 @@ class Fixture(Struct, frozen=True):
     """What each entry that keeps data starts from."""
 
 
-def play_fixture(format: Format, terms: Terms, entries: Mapping[str, Entry], fixture: Fixture) -> Finished:
-    seats = [Seat(entries[name], fixture.data.get(name)) for name in fixture.slot.names]
-    played = format.play(seats, fixture.seeds, terms)
+class Venue:
+    """A worker's copy of a contest. It builds an entry that came unbuilt when that first plays."""
+
+    def __init__(self, contest: Contest) -> None:
+        self.contest, self._entries = contest, {entry.name: entry for entry in contest.entries}
+        self._admitted: dict[str, Entry] = {}
+
+    def entry(self, name: str) -> Entry:
+        if name not in self._admitted:
+            built = or_mistake(self.contest.format.admit, self._entries[name], self.contest.terms)
+            if isinstance(built, Mistake):
+                raise HostError(f"A worker lacks what {name} needs, which this machine has: {built}")
+            self._admitted[name] = built
+        return self._admitted[name]
+
+
+def play_fixture(venue: Venue, fixture: Fixture) -> Finished:
+    seats = [Seat(venue.entry(name), fixture.data.get(name)) for name in fixture.slot.names]
+    played = venue.contest.format.play(seats, fixture.seeds, venue.contest.terms)
     saved = {
         name: data for name, data in zip(fixture.slot.names, played.saved, strict=False) if data is not None
     }
     return Finished.pack(fixture.slot, fixture.seeds.game, played.record, fixture.data, saved)
+
+
+class ContestPool(Pool[Task, Result], Protocol[Task, Result]):
+    def move_to(self, contest: Contest) -> None:
+        """Gives this contest to the tasks that are submitted from now on."""
+
+
+class _LocalContestPool(LocalPool[Task, Result]):
+    def __init__(self, contest: Contest, work: Callable[[Venue, Task], Result], jobs: int) -> None:
+        super().__init__(partial(work, Venue(contest)), jobs)
+        self._at_venue = work
+
+    def move_to(self, contest: Contest) -> None:
+        self.replace_work(partial(self._at_venue, Venue(contest)))
+
+
+def pool_for(
+    contest: Contest,
+    work: Callable[[Venue, Task], Result],
+    result: type[Result],
+    jobs: int | None,
+    cluster: str | None,
+) -> ContestPool[Task, Result]:
+    """Workers on this machine, or with `cluster` those of that Dask scheduler."""
+    if cluster is None:
+        return _LocalContestPool(contest, work, jobs or cores())
+    from matchyard.arena.cluster import ClusterPool
+
+    return ClusterPool(contest, work, result, cluster)

@@ -5,8 +5,9 @@ import shlex
 import tomllib
 import unicodedata
 from contextlib import nullcontext
+from datetime import date
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct, structs
@@ -52,7 +53,7 @@ class SettingsFile(Generic[T]):
 
     def __init__(self, path: Path | None, defaults: T, attempt: Attempt | None = None) -> None:
         """With `attempt`, a bad key is noted there and keeps its default."""
-        self.path = path
+        self.path, self._defaults = path, defaults
         self._text = read_text(path) if path else ""
         try:
             table = tomllib.loads(self._text)
@@ -60,13 +61,8 @@ class SettingsFile(Generic[T]):
             line = re.search(r"at line (\d+)", str(error))
             where = f"{path}:{line[1]}" if line else path
             raise Mistake(f"{where}: not valid TOML: {error}. {_advice(self._text, line)}") from None
-        given: dict[str, object] = {}
         with nullcontext(attempt) if attempt else gathering() as attempt:
-            for key, value in table.items():
-                with attempt():
-                    if key.lower() in given:
-                        raise Mistake(f'{self.where(key)}: "{key.lower()}" is set twice.')
-                    given[key.lower()] = self._checked(key.lower(), value, defaults)
+            given = self._table(table, defaults, attempt)
         self.given = given.keys()
         self.values = structs.replace(defaults, **given)
 
@@ -77,18 +73,40 @@ class SettingsFile(Generic[T]):
         )
         return f"{self.path}:{self._text.count(chr(10), 0, found.start()) + 1}" if found else str(self.path)
 
-    def _checked(self, key: str, value: object, defaults: T) -> object:
+    def _table(self, table: dict[str, object], defaults: Struct, attempt: Attempt) -> dict[str, object]:
+        given: dict[str, object] = {}
+        for key, value in table.items():
+            with attempt():
+                if key.lower() in given:
+                    raise Mistake(f'{self.where(key)}: "{key.lower()}" is set twice.')
+                given[key.lower()] = self._checked(key.lower(), value, defaults, attempt)
+        return given
+
+    def _checked(self, key: str, value: object, defaults: Struct, attempt: Attempt) -> object:
         annotations = {field.name: field.type for field in structs.fields(defaults)}
         if key not in annotations:
+            if defaults is not self._defaults and key in self._defaults.__struct_fields__:
+                raise Mistake(f'{self.where(key)}: "{key}" belongs above the first line in [brackets].')
             raise Mistake(f"{self.where(key)}: {unknown('key', key, annotations)}")
+        if isinstance(inner := getattr(defaults, key), Struct):
+            if not isinstance(value, dict):
+                raise Mistake(f"{self.where(key)}: {key} is a table. Write [{key}], and its keys below that.")
+            return structs.replace(inner, **self._table(value, inner, attempt))
         option = next((option for option in options(defaults) if option.name == key), None)
         if option and option.choices and isinstance(value, str):
             value = value.lower()
         try:
             return msgspec.convert(value, annotations[key])
         except msgspec.ValidationError:
-            allowed = option.allowed() if option else 'a list such as ["one", "two"]'
-            raise Mistake(f"{self.where(key)}: {key} must be {allowed}, not {value!r}.") from None
+            allowed = option.allowed() if option else _described(annotations[key])
+            shown = value if isinstance(value, date) else repr(value)
+            raise Mistake(f"{self.where(key)}: {key} must be {allowed}, not {shown}.") from None
+
+
+def _described(annotation: object) -> str:
+    """Returns what a key may be, if it is no flag, number or word."""
+    metas = [meta for kind in get_args(annotation) for meta in getattr(kind, "__metadata__", ())]
+    return next(filter(None, (meta.description for meta in metas)), 'a list such as ["one", "two"]')
 
 
 def _advice(text: str, line: re.Match[str] | None) -> str:

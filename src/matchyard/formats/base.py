@@ -117,6 +117,10 @@ class Format:
         """The entry for a BOT on the command line."""
         raise NotImplementedError
 
+    def read_upload(self, path: Path, terms: Terms, memory: Memory | None) -> Entry:
+        """The entry in a file that an entrant sent. `memory` is the host's setting."""
+        return self.read_entry(str(path), terms)
+
     def read_builtin(self, text: str) -> Entry:
         """The entry for a name under `builtins`, which is never a path."""
         raise Mistake(f"{self.text} has no built-in bots.")

@@ -60,7 +60,13 @@ def standings(results: Results, played: int = 0, crossed: int | None = None) -> 
     plan, meetings = results.plan, _Meetings(results)
     ratings = rate(meetings.scores, meetings.evidence)
     rows = [_standing(each, results.total(each.name), ratings[at]) for at, each in enumerate(plan.versions)]
-    rows.sort(key=lambda row: (0 if plan.schedule.gauntlet else -row.points, -row.rating, row.name))
+    rows.sort(
+        key=lambda row: (
+            0 if plan.schedule.gauntlet or plan.is_ladder else -row.points,
+            -row.rating,
+            row.name,
+        )
+    )
     return Standings(
         game=plan.game,
         seats=plan.seats,

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec import structs
 
-from matchyard.arena.plan import Plan
+from matchyard.arena.plan import Plan, Version
 from matchyard.arena.store import blobs
 from matchyard.arena.store.database import (
     FILE,
@@ -22,7 +23,7 @@ from matchyard.arena.store.database import (
     write_ahead,
 )
 from matchyard.arena.store.rows import Summary
-from matchyard.arena.store.totals import Total
+from matchyard.arena.store.totals import Meeting, Total
 from matchyard.core.errors import Mistake
 from matchyard.core.record import Record
 from matchyard.entries.entry import Entry
@@ -74,7 +75,11 @@ class Results:
         return self._of_board("distinct_games" if distinct else "games", int)
 
     def scheduled(self) -> int:
-        return self._of_board("scheduled", int)
+        return self.count() if self.plan.is_ladder else self._of_board("scheduled", int)
+
+    def last_game(self) -> int:
+        """The highest id of a stored game, or 0."""
+        return self._database.execute("SELECT max(id) FROM games").fetchone()[0] or 0
 
     def revision(self) -> str:
         """Changes whenever the standings do."""
@@ -105,6 +110,43 @@ class Results:
         )
         return self._database.execute(f"SELECT {columns} FROM meetings WHERE board = ?", (self._board,))
 
+    def meetings_of(self, name: str) -> dict[str, Meeting]:
+        """What an entry did against each rival that it has met."""
+        own, names = self.version_ids[name], {version: each for each, version in self.version_ids.items()}
+        rows = self._database.execute(
+            "SELECT second, games, distinct_games, first_points, second_points FROM meetings "
+            "WHERE board = :board AND first = :own UNION ALL "
+            "SELECT first, games, distinct_games, second_points, first_points "
+            "FROM json_each(:ids) CROSS JOIN meetings ON board = :board AND first = value AND second = :own",
+            {"board": self._board, "own": own, "ids": str([each for each in names if each < own])},
+        )
+        return {names[rival]: Meeting(*totals) for rival, *totals in rows if rival != own and rival in names}
+
+    def latest(self, name: str) -> Iterator[tuple[int, Summary]]:
+        """The id and summary of each of an entry's games that count and can be read, the last first."""
+        for game, summary in self._counted("summary", name, "DESC"):
+            with suppress(Damaged):
+                yield game, self._decode(summary, Summary, "")
+
+    def as_played(self, game: int) -> "Results":
+        """A view for reading one game on the plan's terms, even if its versions have been replaced."""
+        names, view = self.summary(game).names, Results(self._database, self._name, self._board)
+        query = (
+            "SELECT seating, series, terms FROM games JOIN series ON series.id = series WHERE games.id = ?"
+        )
+        seating, view.series, terms = self._database.execute(query, (game,)).fetchone()
+        if terms != self.plan.terms:
+            raise Mistake(f"Game {game} was played under earlier settings, and cannot be shown.")
+        view.version_ids = dict(zip(names, map(int, seating.split(",")), strict=True))
+        known = {each.name: each for each in self.plan.versions}
+        versions = tuple(known.get(name) or Version(name, "") for name in sorted(view.version_ids))
+        view.plan = structs.replace(self.plan, versions=versions)
+        return view
+
+    @cached_property
+    def series(self) -> int:
+        return self._of_board("series", int)
+
     def seatings(self, name: str | None = None) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         """The id, number and names by seat of each game that counts, or of one entry's, in order of id."""
         names = {str(version): each for each, version in self.version_ids.items()}
@@ -119,13 +161,13 @@ class Results:
             except Damaged as damage:
                 yield game, damage
 
-    def _counted(self, columns: str, name: str | None) -> sqlite3.Cursor:
+    def _counted(self, columns: str, name: str | None, order: str = "ASC") -> sqlite3.Cursor:
         if name is None:
             query = f"SELECT id, {columns} FROM counted JOIN games ON id = game WHERE board = ? ORDER BY game"
             return self._database.execute(query, (self._board,))
         return self._database.execute(
             f"SELECT id, {columns} FROM seats CROSS JOIN counted USING (game) CROSS JOIN games ON id = game "
-            "WHERE version = ? AND board = ? GROUP BY seats.game ORDER BY seats.game",
+            f"WHERE version = ? AND board = ? GROUP BY seats.game ORDER BY seats.game {order}",
             (self.version_ids[name], self._board),
         )
 
@@ -148,7 +190,7 @@ class Results:
         query = "SELECT series, seating, json FROM games LEFT JOIN records ON game = id WHERE id = ?"
         series, seating, packed = self._database.execute(query, (game,)).fetchone()
         current = ",".join(str(self.version_ids.get(name)) for name in summary.names)
-        if (series, seating) != (self._of_board("series", int), current):
+        if (series, seating) != (self.series, current):
             raise Mistake(
                 f"{self._name}: game {game} is from older entries or settings, and no longer counts."
             )

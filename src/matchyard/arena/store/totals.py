@@ -39,6 +39,15 @@ class Total(Struct, omit_defaults=True):
     """The hash of what it has saved after the last game of the schedule that counts."""
 
 
+class Meeting(Struct, frozen=True):
+    """The totals of the games that an entry shared with one rival."""
+
+    games: int = 0
+    distinct_games: int = 0
+    points: float = 0.0
+    rival_points: float = 0.0
+
+
 class Tally:
     """Changes one board's totals. It gathers the changes in memory until `flush`."""
 

@@ -115,7 +115,7 @@ class Store(Results):
         self._tally, before = Tally(self._database, self._board), self._stored_plan(self._board)
         self.version_ids = {each.name: self.version_id(each.name, each.digest) for each in plan.versions}
         is_fresh_secret = plan.seed == secret.seed and secret.replaces is not None
-        self._series = self.series_id(plan.terms, secret.replaces if is_fresh_secret else plan.seed)
+        self.series = self.series_id(plan.terms, secret.replaces if is_fresh_secret else plan.seed)
         if not one_off:
             self._clear(ONE_OFF)
             execute("DELETE FROM boards WHERE id = ?", (ONE_OFF,))
@@ -124,9 +124,39 @@ class Store(Results):
                 "INSERT INTO boards (id, scheduled, series, plan) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO "
                 "UPDATE SET changes = changes + 1, scheduled = excluded.scheduled, "
                 "series = excluded.series, plan = excluded.plan",
-                (self._board, scheduled, self._series, msgspec.json.encode(plan).decode()),
+                (self._board, scheduled, self.series, msgspec.json.encode(plan).decode()),
             )
         return before is None or plan != structs.replace(before, sidelined=plan.sidelined)
+
+    def begin_ladder(self, plan: Plan) -> None:
+        """Publishes a plan in which every game between its versions counts.
+
+        It reads only the games of the versions that come or go, unless the terms have changed.
+        """
+        before = self.published_plan()
+        self.begin(plan, 0)
+        goes_on = before and (before.terms, before.seed) == (plan.terms, plan.seed)
+        old = (
+            {self.version_id(each.name, each.digest) for each in before.versions}
+            if before and goes_on
+            else set()
+        )
+        if not goes_on:
+            self._clear(PUBLISHED)
+        new = set(self.version_ids.values())
+        for game in self._games_of(old - new):
+            if self.counts(game):
+                self.tally.discount(game, *self._for_tally(game))
+        for game in self._games_of(new - old):
+            versions, moves_hash, summary = self._for_tally(game)
+            if new.issuperset(versions):
+                self.tally.count(game, versions, moves_hash, summary)
+                self.set_data({} if goes_on else summary.data_after)
+
+    def _games_of(self, versions: Iterable[int]) -> list[int]:
+        query = "SELECT game FROM seats CROSS JOIN games ON id = game WHERE version = ? AND series = ?"
+        rows = (row for each in versions for row in self._database.execute(query, (each, self.series)))
+        return sorted({game for (game,) in rows})
 
     def _clear(self, board: int) -> None:
         for table in ("counted", "totals", "meetings"):
@@ -159,20 +189,18 @@ class Store(Results):
         return blobs.put(self._database, content, earlier)
 
     def has_games(self) -> bool:
-        return bool(
-            self._database.execute("SELECT 1 FROM games WHERE series = ?", (self._series,)).fetchone()
-        )
+        return bool(self._database.execute("SELECT 1 FROM games WHERE series = ?", (self.series,)).fetchone())
 
     def candidates(self, slot: Slot) -> list[int]:
         """The games of a slot. Entries that keep data may have played it from several states."""
         seating = ",".join([str(self.version_ids[name]) for name in slot.names])
         query = "SELECT id FROM games WHERE series = ? AND number = ? AND seating = ? ORDER BY id"
-        return [row[0] for row in self._database.execute(query, (self._series, slot.number, seating))]
+        return [row[0] for row in self._database.execute(query, (self.series, slot.number, seating))]
 
     def add(self, finished: Finished) -> int:
         """Stores a game with the data that came of it, counts it, and returns its id."""
         summary, versions = finished.summary, [self.version_ids[name] for name in finished.slot.names]
-        game = self.insert(None, self._series, finished.slot.number, versions, finished.moves_hash, summary)
+        game = self.insert(None, self.series, finished.slot.number, versions, finished.moves_hash, summary)
         self._database.execute("INSERT INTO records VALUES (?, ?)", (game, finished.record))
         for name, data in finished.saved.items():
             self.keep_blob(data, summary.data_before[name])
@@ -214,22 +242,25 @@ class Store(Results):
 
     def count_only(self, games: Iterable[int]) -> None:
         """Makes these the games that count. It reads only those that come to count or cease to."""
-        size = 1 + (self._database.execute("SELECT max(id) FROM games").fetchone()[0] or 0)
+        size = 1 + self.last_game()
         before, after = bytearray(size), bytearray(size)
         for (game,) in self._database.execute("SELECT game FROM counted WHERE board = ?", (self._board,)):
             before[game] = 1
         for game in games:
             after[game] = 1
+        if 1 not in after:
+            self._clear(self._board)
+            return
         try:
-            for game in range(size):
-                if before[game] > after[game]:
+            for game in _marked(before):
+                if not after[game]:
                     self.tally.discount(game, *self._for_tally(game))
         except Damaged:  # what it added cannot be taken away, so the totals start again
             self.tally.discard()
             self._clear(self._board)
             before = bytearray(size)
-        for game in range(size):
-            if before[game] < after[game]:
+        for game in _marked(after):
+            if not before[game]:
                 with suppress(Damaged):  # it is played again
                     self.tally.count(game, *self._for_tally(game))
 
@@ -237,3 +268,9 @@ class Store(Results):
         query = "SELECT seating, moves_hash FROM games WHERE id = ?"
         seating, moves_hash = self._database.execute(query, (game,)).fetchone()
         return [int(version) for version in seating.split(",")], moves_hash, self.summary(game)
+
+
+def _marked(flags: bytearray) -> Iterator[int]:
+    at = -1
+    while (at := flags.find(1, at + 1)) >= 0:
+        yield at
