@@ -12,7 +12,7 @@ from matchyard import find_game
 from matchyard.core.errors import HostError, Mistake
 from matchyard.entries import cache
 from matchyard.entries.builds import prepare
-from matchyard.entries.reading import read_bot, read_program
+from matchyard.entries.reading import read_bot, read_entry_path
 from matchyard.sandbox.sandbox import Access, Sandbox
 
 GAME = find_game("tictactoe")
@@ -44,7 +44,7 @@ def test_a_later_run_reuses_the_build(bench, bot):
 
 
 def test_preparing_leaves_the_digest_as_it_was(bot):
-    program = read_program(Path("bot"))
+    program = read_entry_path(Path("bot"))
     assert prepare(program, GAME, Access()).digest() == program.digest()
 
 

@@ -10,7 +10,7 @@ from matchyard import find_game, protocols
 from matchyard.core.referee import Referee
 from matchyard.entries.entry import Limits
 from matchyard.entries.players import seat_player
-from matchyard.entries.reading import read_program
+from matchyard.entries.reading import read_entry_path
 from matchyard.experiments.checker import check_bot
 from matchyard.sandbox.sandbox import Access
 
@@ -104,7 +104,7 @@ def test_the_configuration_has_kaggles_keys_and_step_count(bench, game, keys):
     bench.program("bot", code, protocol="kaggle", run="bot.py:agent")
     loaded = find_game(game)
     referee = Referee(loaded.game, 0)
-    with seat_player(read_program(Path("bot")), loaded) as player:
+    with seat_player(read_entry_path(Path("bot")), loaded) as player:
         configuration = json.loads(player.answer(referee.ask(referee.waiting[0], 1)).log)
     assert (configuration.keys(), configuration["episodeSteps"]) == (keys | COMMON_KEYS, 1000)
 
@@ -119,5 +119,5 @@ def test_check_names_what_would_fail_or_differ_on_kaggle(bench):
 def test_check_tells_an_agent_that_is_too_slow_of_kaggles_clock(bench):
     code = "def agent(obs):\n  while obs.step: pass\n  return 0"
     bench.program("bot", code, protocol="kaggle", run="bot.py")
-    checkup = check_bot(read_program(Path("bot")), find_game("connect4"), Limits(0.05), Access())
+    checkup = check_bot(read_entry_path(Path("bot")), find_game("connect4"), Limits(0.05), Access())
     assert "Kaggle allows 2 s a move and 60 s of overage" in checkup.problem

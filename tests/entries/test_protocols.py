@@ -12,7 +12,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.referee import Referee
 from matchyard.entries.entry import Limits
 from matchyard.entries.players import seat_player
-from matchyard.entries.reading import read_program
+from matchyard.entries.reading import read_entry_path
 from matchyard.experiments.checker import check_bot
 from matchyard.sandbox.sandbox import Access
 
@@ -63,7 +63,7 @@ def test_a_new_protocol_is_one_new_file(bench, monkeypatch):
     bench.write("protocols/listed.py", LISTED)
     monkeypatch.setattr(protocols, "__path__", [os.path.abspath("protocols")])
     bench.program("bot", "while True: print(input().split()[-1], flush=True)", protocol="Listed")
-    checkup = check_bot(read_program(Path("bot")), find_game("tictactoe"), Limits(), Access())
+    checkup = check_bot(read_entry_path(Path("bot")), find_game("tictactoe"), Limits(), Access())
     assert (checkup.problem, checkup.moves > 4) == (None, True)
 
 
@@ -117,7 +117,7 @@ def test_codingames_rules_and_protocol_give_a_first_move_one_second(bench, game,
     bench.program("bot", code, protocol="codingame")
     loaded = find_game(game)
     referee = Referee(loaded.game, 0)
-    with seat_player(read_program(Path("bot")), loaded, Limits(0.1)) as player:
+    with seat_player(read_entry_path(Path("bot")), loaded, Limits(0.1)) as player:
         answer = player.answer(referee.ask(referee.waiting[0]))
     assert (answer.fault and answer.fault.kind) == fault
 
@@ -130,4 +130,4 @@ def test_codingames_rules_and_protocol_give_a_first_move_one_second(bench, game,
 def test_a_line_that_is_not_toml_gets_advice_that_fits(bench, line, advice, end):
     bench.write("bot/bot.toml", f"# cup\n{line}{end}")
     with pytest.raises(Mistake, match=f"bot.toml:2: not valid TOML.*{advice}"):
-        read_program(Path("bot"))
+        read_entry_path(Path("bot"))

@@ -10,7 +10,7 @@ from matchyard.core.referee import Referee
 from matchyard.entries import players
 from matchyard.entries.entry import NO_FILE, Limits
 from matchyard.entries.players import Saved, seat_player
-from matchyard.entries.reading import read_program
+from matchyard.entries.reading import read_entry_path
 
 HALF = "printf half > data.txt"
 SPIN = "while :; do :; done"
@@ -21,7 +21,7 @@ def play(bench, script, *, moves=1, data=b"old", protocol="jsonl", seconds=0.3):
     bench.program("bot", script, run="sh bot.py", protocol=protocol, memory="keep")
     loaded = find_game("ultimate")
     referee = Referee(loaded.game, 0)
-    with seat_player(read_program(Path("bot")), loaded, Limits(seconds), data=data) as player:
+    with seat_player(read_entry_path(Path("bot")), loaded, Limits(seconds), data=data) as player:
         answers = [player.answer(referee.ask(referee.waiting[0])) for _ in range(moves)]
         return answers, player.finish(Outcome.win(0, ""), 0)
 

@@ -5,7 +5,7 @@ import pytest
 import matchyard
 from matchyard.entries import players
 from matchyard.entries.entry import Limits
-from matchyard.entries.reading import read_program
+from matchyard.entries.reading import read_entry_path
 from matchyard.experiments import checker
 from matchyard.experiments.starter import game_files
 from matchyard.sandbox.sandbox import Access
@@ -36,7 +36,9 @@ def test_the_usual_mistakes_are_named(bench, monkeypatch, code, diagnosis):
     monkeypatch.setattr(players, "START_ALLOWANCE", 0.2)
     bench.program("bot", code)
     loaded = matchyard.find_game("tictactoe")
-    assert diagnosis in checker.check_bot(read_program(Path("bot")), loaded, Limits(0.05), Access()).problem
+    assert (
+        diagnosis in checker.check_bot(read_entry_path(Path("bot")), loaded, Limits(0.05), Access()).problem
+    )
 
 
 def test_a_failed_check_shows_the_evidence_and_exits_with_1(bench):

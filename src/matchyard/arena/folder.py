@@ -14,7 +14,7 @@ from matchyard.arena.settings import ContestSettings
 from matchyard.core.errors import Attempt, Mistake, gathering, located, or_mistake
 from matchyard.entries import classic
 from matchyard.entries.entry import Entry, Limits
-from matchyard.entries.reading import child, home_of, normal_name
+from matchyard.entries.reading import child, entry_paths, home_of, normal_name
 from matchyard.entries.settings import SettingsFile
 from matchyard.formats.base import Format, Terms
 from matchyard.sandbox.sandbox import Access
@@ -60,6 +60,7 @@ def read_contest(folder: Path, *, confined: bool = True) -> Contest:
                 entries += (format.read_builtin(text.strip()),)
         homes = {
             folder,
+            *(path for path in entry_paths(folder) if not path.resolve().is_relative_to(folder.resolve())),
             *(path for path in folder.iterdir() if path.is_symlink() and normal_name(path.name) in found),
         }
         hidden = tuple(sorted(map(os.path.realpath, homes)))

@@ -13,7 +13,15 @@ from matchyard.cli.contests import move_time_option, show_warnings, unconfined_o
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
-from matchyard.entries.reading import home_of, read_program, with_options
+from matchyard.entries.reading import (
+    ENTRIES_FOLDER,
+    KINDS,
+    entry_name,
+    home_of,
+    is_loose,
+    read_entry_path,
+    with_options,
+)
 from matchyard.entries.settings import checked_file
 from matchyard.experiments.checker import Checkup, check_bot
 from matchyard.formats.base import Terms
@@ -33,7 +41,7 @@ USUAL_GAME = "tictactoe"
 @unconfined_option
 @click.pass_context
 def command(context: click.Context, path: str, game: str | None, move_time: float, unconfined: bool) -> None:
-    """Check a bot's folder, a game, a contest's folder or a warrior, and say what to fix.
+    """Check a bot, a game, a contest's folder or a warrior, and say what to fix.
 
     A bot is built and plays a few moves in each seat. A game gets the conformance kit. A contest is read and
     built, and each of its entries is checked. Nothing is stored.
@@ -42,16 +50,18 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     Example:
       matchyard check ./my-bot --game connect4
     """
-    home = path if _names_a_game(path) else home_of(path) or path
+    home = home_of(path) or path
+    if _names_a_game(path) and (_is_game_file(Path(home)) or not is_loose(home)):
+        home = path
     place, options, confined = _subject(Path(home)), path[len(home) :], not unconfined
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
     if is_contest(place):
         _check_contest(read_contest(place, confined=confined), place)
-    elif place.is_dir():
-        if not _check_folder(place, options, game, move_time if timed else None, confined):
-            context.exit(1)
-    elif place.suffix.lower() == ".py" and place.is_file() and _imports_matchyard(place):
+    elif game is None and _is_game_file(place):
         _check_rules(catalog.find_game(str(place)))
+    elif place.is_dir() or is_loose(place):
+        if not _check_bot(place, options, game, move_time if timed else None, confined):
+            context.exit(1)
     elif place.is_file():
         _check_warrior(place, game)
     elif _names_a_game(path):
@@ -74,14 +84,23 @@ def _subject(path: Path) -> Path:
     return path.parent if path.is_file() and is_part else path
 
 
-def _imports_matchyard(path: Path) -> bool:
-    """A game's file must. Any other script is not run, since it would run unconfined and wait for input."""
+def _is_game_file(path: Path) -> bool:
+    """A game's file is run unconfined, so a file that may be an entry must never be taken for one."""
+    if (
+        path.suffix.lower() != ".py"
+        or not path.is_file()
+        or path.absolute().parent.name.lower() == ENTRIES_FOLDER
+    ):
+        return False
+    source = checked_file(path).read_bytes()
     try:
-        nodes = list(ast.walk(ast.parse(checked_file(path).read_bytes())))
-    except (SyntaxError, ValueError):
-        return True  # loading it names the line, and runs nothing
-    modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
-    names = modules + [node.name for node in nodes if isinstance(node, ast.alias)]
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return b"matchyard" in source  # loading it names the line, and runs nothing
+    if any(isinstance(node, ast.FunctionDef) and node.name == "choose" for node in tree.body):
+        return False
+    modules = [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    names = modules + [node.name for node in ast.walk(tree) if isinstance(node, ast.alias)]
     return any(name.partition(".")[0] in ("matchyard", "definition") for name in names)
 
 
@@ -98,10 +117,7 @@ def _check_warrior(path: Path, game: str | None) -> None:
             show_warnings([format.read_entry(str(path), Terms())])
             say(f"{path}: OK for {game or format.name}.")
             return
-    raise Mistake(
-        f"{path}: this is no game, which is a .py file with a subclass of Game. "
-        "A bot needs a bot.toml beside it, such as `matchyard new bot DIR` writes."
-    )
+    raise Mistake(f"{path}: this is no game, which is a .py file with a subclass of Game. A bot is {KINDS}.")
 
 
 def _check_contest(contest: Contest, folder: Path) -> None:
@@ -122,19 +138,18 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     )
 
 
-def _check_folder(
-    home: Path, options: str, game: str | None, move_time: float | None, confined: bool
-) -> bool:
-    around = home.resolve().parent
+def _check_bot(home: Path, options: str, game: str | None, move_time: float | None, confined: bool) -> bool:
+    around, name = home.absolute().parent if is_loose(home) else home.resolve().parent, entry_name(home)
+    around = around.parent if around.name.lower() == ENTRIES_FOLDER else around
     if game is None and is_contest(around):
         contest = read_contest(around, confined=confined)
-        if problem := contest.sidelined.get(home.resolve().name):
+        if problem := contest.sidelined.get(name):
             raise Mistake(problem)
-        named = [program for program in contest.programs if program.name == home.resolve().name]
-        bot = named[0] if named else read_program(home)
+        named = [program for program in contest.programs if program.name == name]
+        bot = named[0] if named else read_entry_path(home)
         loaded_games, limits, access = [contest.format.game], contest.terms.limits, contest.terms.access
     else:
-        bot, limits, access = read_program(home), Limits(), Access(confined)
+        bot, limits, access = read_entry_path(home), Limits(), Access(confined)
         loaded_games = [catalog.find_game(game)] if game else [*_games_for(bot)]
     bot = with_options(bot, options)
     limits = structs.replace(limits, move_time=move_time or limits.move_time)

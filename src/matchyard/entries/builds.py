@@ -1,5 +1,7 @@
 """Makes a program ready to play: builds it, and checks its command."""
 
+import sys
+from collections.abc import Mapping
 from functools import partial
 
 from msgspec import structs
@@ -17,6 +19,7 @@ from matchyard.sandbox.snapshot import Snapshot
 
 BUILD_SECONDS = 300
 BUILD_RAM_MB = 4096
+TRIAL_SECONDS = 3
 
 
 def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
@@ -37,9 +40,27 @@ def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
             check_command(words, files, access)
         else:
             check_file(hosted, files, access)
-            if len(words) > 1:
-                check_program(words[0], files, access)
+            command = protocol.command(words)
+            if command[0] != sys.executable:
+                check_program(command[0], files, access)
+            if protocol.needs_trial(words, files.file(hosted) or b""):
+                _load(command, files, access, program.variables)
     return structs.replace(program, built=files)
+
+
+def _load(command: list[str], files: Snapshot, access: Access, variables: Mapping[str, str]) -> None:
+    """Starts a script of ours with no requests, and raises Mistake if it cannot load the entry's file.
+
+    A file that is only slow or large is left to the contest's own limits.
+    """
+    sandbox = Sandbox.acquire(files, access, BUILD_RAM_MB // 4, variables=variables)
+    try:
+        reply = Process(sandbox, command).finish(TRIAL_SECONDS)
+    finally:
+        sandbox.release()
+    if reply.status and not reply.violation:
+        *lines, reason = reply.log.strip().splitlines() or [f"it {describe_exit(reply.status)} as it loaded."]
+        raise Mistake(reason[:500] + "".join(f"\n    {line}" for line in lines[-20:]))
 
 
 def _build(name: str, words: tuple[str, ...], files: Snapshot, access: Access) -> Snapshot:

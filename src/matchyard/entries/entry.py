@@ -92,6 +92,10 @@ class Program(Entry, frozen=True):
         content = (self.built or self.files).file(self.data_path or "")
         return NO_FILE if content is None else content
 
+    @property
+    def variables(self) -> dict[str, str]:
+        return {f"MATCHYARD_{name.upper()}": value for name, value in self.options}
+
     def takes_openings(self, loaded: LoadedGame) -> bool:
         return protocols.find(self.protocol).encoding(loaded).gives_position
 

@@ -81,9 +81,8 @@ def seat_player(
     assert files is not None
     if entry.data_path and data is not None:
         files = files.replacing(entry.data_path, None if data == NO_FILE else data)
-    variables = {f"MATCHYARD_{name.upper()}": value for name, value in entry.options}
     with ExitStack() as stack:
-        sandbox = Sandbox.acquire(files, access, limits.ram_mb, variables=variables)
+        sandbox = Sandbox.acquire(files, access, limits.ram_mb, variables=entry.variables)
         stack.callback(sandbox.release)
         path = entry.data_path
         data_file = DataFile(sandbox.folder / path, files.file(path)) if path else None

@@ -1,9 +1,9 @@
-"""Reads an entry from its folder, or from what a user typed."""
+"""Reads an entry from its folder, file or zip, or from what a user typed."""
 
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,42 +11,48 @@ from msgspec import structs
 
 from matchyard import protocols
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake, located
+from matchyard.core.errors import Mistake, located, or_mistake
 from matchyard.core.options import split_options
 from matchyard.entries.entry import Command, InProcessBot, Program
+from matchyard.entries.languages import SUFFIXES, is_source, source_program
 from matchyard.entries.settings import (
     BotSettings,
     Memory,
     SettingsFile,
     read_command,
 )
-from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.snapshot import FULL_SIZE, Size, Snapshot
 
 DATA_FILE = "data.txt"
+ENTRIES_FOLDER = "entries"
+KINDS = f"a folder with a bot.toml, a zip of one, or a file that ends in one of {' '.join(SUFFIXES)}"
 
 
 def read_bot(text: str, loaded: LoadedGame) -> Program | InProcessBot:
     """A built-in's name means the built-in, so a folder of that name is written ./name."""
     if text.partition(":")[0].strip().lower() not in loaded.bots:
         if home := home_of(text):
-            return with_options(read_program(Path(home)), text[len(home) :])
+            return with_options(read_entry_path(Path(home)), text[len(home) :])
         if os.path.isfile(text):
-            raise Mistake(
-                f"{text}: a BOT is a folder with a bot.toml, not a file. `matchyard new bot DIR` makes one."
-            )
+            raise Mistake(f"{text}: a BOT is {KINDS}.")
         if "/" in text:
-            raise Mistake(f"{text}: there is no such folder.")
+            raise Mistake(f"{text}: there is no such file or folder.")
     return InProcessBot(text, loaded.bot(text))
 
 
 def home_of(text: str) -> str | None:
-    """Returns the folder in text such as `./bot:c=1.4`, if there is one. Its name may hold colons too."""
+    """Returns the entry's path in text such as `./bot:c=1.4`, if it exists. The path may hold colons too."""
     ends = [len(text), *(at for at in reversed(range(len(text))) if text[at] == ":")]
-    return next((text[:end] for end in ends if os.path.isdir(text[:end])), None)
+    return next((text[:end] for end in ends if os.path.isdir(text[:end]) or is_loose(text[:end])), None)
+
+
+def is_loose(path: str | Path) -> bool:
+    """Says whether a path is a file of a kind that is an entry by itself."""
+    return (is_source(str(path)) or str(path).lower().endswith(".zip")) and os.path.isfile(path)
 
 
 def with_options(program: Program, written: str) -> Program:
-    """Returns the program with the options that follow its folder, as `:c=1.4` does."""
+    """Returns the program with the options that follow its path, as `:c=1.4` does."""
     given = split_options(f"{program.name.replace(':', ' ')}{written}")[1]
     if not given:
         return program
@@ -78,22 +84,60 @@ def blaming_permissions() -> Iterator[None]:
 
 
 @blaming_permissions()
-def read_program(home: Path, memory: Memory | None = None) -> Program:
-    """Reads a bot's folder. `memory` is the host's setting, which overrides the entry's own."""
-    file = bot_settings(home)
-    if file.path is None:
-        raise Mistake(f'{home}: it has no bot.toml. Write one with a line such as run = "python3 bot.py".')
-    if file.values.run is None:
-        raise Mistake(f'{file.path}: it needs a line such as run = "python3 bot.py".')
-    files = Snapshot.read(home).replacing(file.path.name, None)  # only the settings in bot.toml count
+def read_entry_path(
+    path: Path, memory: Memory | None = None, *, size: Size = FULL_SIZE, scripts: str | None = "function"
+) -> Program:
+    """Reads a bot's folder, a zip of one, or a source file. Nothing is built or run.
+
+    `memory` is the host's setting, which overrides the entry's own. `scripts` is the protocol of a .py or .js
+    file that has no bot.toml; with None it is a program that reads and writes for itself.
+    """
+    name = entry_name(path)
+    if path.is_dir():
+        settings, files = bot_settings(path), Snapshot.read(path, limit=size)
+    elif not is_loose(path):
+        raise Mistake(f"{path}: an entry is {KINDS}.")
+    elif is_source(path.name):
+        if path.stat().st_size > size.bytes:
+            raise Mistake(f"{path}: {size.exceeded()}")
+        settings = SettingsFile(None, BotSettings())
+        files = Snapshot({normal_name(path.name): path.read_bytes()})
+    else:
+        from matchyard.entries.archives import read_zip
+
+        files = read_zip(path, size)
+        toml = next((each for each in files.items if each.lower() == "bot.toml" and files.file(each)), "")
+        settings = SettingsFile(path / toml if toml else None, BotSettings(), content=files.file(toml))
+    data_path = DATA_FILE if (memory or settings.values.memory) == "keep" else None
+    if settings.path is None:
+        program = source_program(name, files, _main_file(path, files), str(path), scripts)
+        return structs.replace(program, data_path=data_path)
+    if settings.values.run is None:
+        raise Mistake(f'{settings.path}: it needs a line such as run = "python3 bot.py".')
     return Program(
-        normal_name(Path(os.path.abspath(home)).name),
-        files,
-        read_command(file.values.run, file.where("run")),
-        build_command(file),
-        protocol_name(file, protocols.DEFAULT),
-        DATA_FILE if (memory or file.values.memory) == "keep" else None,
+        name,
+        files.replacing(settings.path.name, None),  # only the settings in bot.toml count
+        read_command(settings.values.run, settings.where("run")),
+        build_command(settings),
+        protocol_name(settings, protocols.DEFAULT),
+        data_path,
     )
+
+
+def entry_name(path: Path) -> str:
+    return normal_name(Path(os.path.abspath(path)).name if path.is_dir() else path.stem)
+
+
+def _main_file(path: Path, files: Snapshot) -> str:
+    """Returns the source file to run where no bot.toml says: the only one, or else bot.* or main.*."""
+    found = [
+        name for name in files.items if "/" not in name and is_source(name) and files.file(name) is not None
+    ]
+    if len(found) > 1:
+        found = [name for name in found if os.path.splitext(name)[0].lower() in ("bot", "main")]
+    if len(found) != 1:
+        raise Mistake(f'{path}: it has no bot.toml. Write one with a line such as run = "python3 bot.py".')
+    return found[0]
 
 
 @blaming_permissions()
@@ -143,8 +187,45 @@ def entry_folders(folder: Path, *, is_classic: bool) -> list[Path]:
     return [home for home in homes if not is_classic or _is_own_entry(home)]
 
 
+def read_loose_entries(folder: Path, read: Callable[[Path], Program]) -> dict[str, Program | Mistake]:
+    """Returns what is in a contest's entries/ by name, or what is wrong with it."""
+    found: dict[str, Program | Mistake] = {}
+    taken: dict[str, str] = {}
+    for path in entry_paths(folder):
+        name = entry_name(path)
+        if (first := taken.setdefault(folded(name), path.name)) != path.name:
+            found[normal_name(path.name)] = Mistake(f'{path}: {first} is already "{name}". Rename one.')
+        else:
+            found[name] = or_mistake(read, path)
+    return found
+
+
+def entry_paths(folder: Path) -> list[Path]:
+    """Returns the files, zips and folders in a contest's entries/, unless that is one entry's own folder."""
+    home = child(folder, ENTRIES_FOLDER)
+    if home is None or not home.is_dir() or child(home, "bot.toml"):
+        return []
+    paths = [path for path in children(home) if path.name not in ("__pycache__", "__MACOSX")]
+    return [path for path in paths if path.is_dir() or is_loose(path)]
+
+
+def strays(folder: Path, names: Iterable[str], own: Iterable[Path]) -> str:
+    """Returns a remark on what looks like an entry but is none of `names`. `own` are the host's files."""
+    known, paths = {*map(folded, names), "__pycache__", ENTRIES_FOLDER}, children(folder)
+    folders = [path.name for path in paths if path.is_dir() and folded(path.name) not in known]
+    remarks = [f"Not entries, for want of a bot.toml or instructions: {', '.join(folders)}"] * bool(folders)
+    if not child(folder, "instructions.txt"):  # whose commands may name files here
+        hosts = {path.resolve() for path in own}
+        if loose := [path.name for path in paths if is_loose(path) and path.resolve() not in hosts]:
+            remarks.append(f"Not entries, since they are not in {ENTRIES_FOLDER}/: {', '.join(loose)}")
+    if (home := child(folder, ENTRIES_FOLDER)) and home.is_dir() and not child(home, "bot.toml"):
+        others = [path.name for path in children(home) if not path.is_dir() and not is_loose(path)]
+        remarks += [f"Not entries: {', '.join(others)}. Each in {home.name}/ is {KINDS}."] * bool(others)
+    return "\n".join(remarks)
+
+
 def _is_own_entry(home: Path) -> bool:
     try:
         return bot_settings(home).values.run is not None
-    except Mistake:  # `read_program` will report it
+    except Mistake:  # `read_entry_path` will report it
         return True

@@ -1,5 +1,6 @@
 """Reads the TOML files that people write, contest.toml and bot.toml, and the commands in them."""
 
+import io
 import re
 import shlex
 import tomllib
@@ -20,6 +21,7 @@ MAX_TEXT = 2**20
 Memory = Literal["keep", "fresh"]
 T = TypeVar("T", bound=Struct)
 
+_TOO_LONG = f"it is over {MAX_TEXT >> 20} MB, which is too long for this file."
 _SHELL_SYNTAX = re.compile(r"&&|[|;<>`]|\$[({A-Za-z_]|&(\s|$)")
 _QUOTED = re.compile(r"""'[^']*'|"(\\.|[^"\\])*"|\\.""")
 
@@ -36,13 +38,17 @@ def checked_file(path: Path) -> Path:
     if not path.is_file():
         raise Mistake(f"{path}: there is no such file.")
     if path.stat().st_size > MAX_TEXT:
-        raise Mistake(f"{path}: it is over {MAX_TEXT >> 20} MB, which is too long for this file.")
+        raise Mistake(f"{path}: {_TOO_LONG}")
     return path
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, content: bytes | None = None) -> str:
+    """`content` stands in for the file's, where the path leads into a zip."""
+    if content is not None and len(content) > MAX_TEXT:
+        raise Mistake(f"{path}: {_TOO_LONG}")
     try:
-        return checked_file(path).read_text("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # from a web page
+        raw = io.BytesIO(checked_file(path).read_bytes() if content is None else content)
+        return io.TextIOWrapper(raw, "utf-8-sig").read().replace("\N{NO-BREAK SPACE}", " ")  # from a web page
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise Mistake(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
@@ -51,10 +57,12 @@ def read_text(path: Path) -> str:
 class SettingsFile(Generic[T]):
     """Keys, and the words that they choose from, are read in any case of letters."""
 
-    def __init__(self, path: Path | None, defaults: T, attempt: Attempt | None = None) -> None:
+    def __init__(
+        self, path: Path | None, defaults: T, attempt: Attempt | None = None, content: bytes | None = None
+    ) -> None:
         """With `attempt`, a bad key is noted there and keeps its default."""
         self.path, self._defaults = path, defaults
-        self._text = read_text(path) if path else ""
+        self._text = read_text(path, content) if path else ""
         try:
             table = tomllib.loads(self._text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -25,12 +25,12 @@ from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
 from matchyard.entries.players import Player, seat_player
 from matchyard.entries.reading import (
     child,
-    children,
     entry_folders,
-    folded,
     normal_name,
     read_bot,
-    read_program,
+    read_entry_path,
+    read_loose_entries,
+    strays,
 )
 from matchyard.entries.settings import Memory
 from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
@@ -80,8 +80,11 @@ class GameFormat(Format):
             found |= classic.read_programs(instructions, memory)
         for home in entry_folders(folder, is_classic=bool(instructions)):
             if normal_name(home.name) not in found:
-                found[normal_name(home.name)] = or_mistake(read_program, home, memory)
-        return found
+                found[normal_name(home.name)] = or_mistake(read_entry_path, home, memory)
+        loose = read_loose_entries(folder, partial(read_entry_path, memory=memory))
+        if twice := sorted(found.keys() & loose.keys()):
+            raise Mistake(f'{folder}: "{twice[0]}" is both here and in entries/. Rename one.')
+        return found | loose
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
         return read_bot(text, self.game)
@@ -90,9 +93,7 @@ class GameFormat(Format):
         return InProcessBot(text, self.game.bot(text))
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
-        known = {*map(folded, names), "__pycache__"}
-        others = [path.name for path in children(folder) if path.is_dir() and folded(path.name) not in known]
-        return f"Not entries, for want of a bot.toml or instructions: {', '.join(others)}" if others else ""
+        return strays(folder, names, [Path(self.source.path)] if self.source else [])
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         if not isinstance(entry, Program):

@@ -1,6 +1,7 @@
 """How a referee and a program talk. Each file here has a `protocol`, which is named after the file."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
@@ -41,6 +42,10 @@ class Protocol:
         """Returns the bot's file, if a script of ours loads it, and reads and writes for it."""
         return None
 
+    def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
+        """Says whether to load the hosted file once before any game, so that one that fails is sidelined."""
+        return False
+
     def command(self, words: Sequence[str]) -> list[str]:
         """Returns the command to start, given the words of `run`."""
         return list(words)
@@ -65,6 +70,12 @@ class Protocol:
             move = choose(state, None, (), self.seconds)
             yield encoding.reply(move)
             state = loaded.game.play(state, move)
+
+
+def split_function(word: str) -> tuple[str, str]:
+    """Returns the file and the function's name in `main.py:act`. The name is "" if there is none."""
+    file = re.sub(r":[\w$]+$", "", word)
+    return file, word[len(file) + 1 :]
 
 
 def names(loaded: LoadedGame | None = None) -> list[str]:

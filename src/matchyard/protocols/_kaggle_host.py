@@ -1,17 +1,16 @@
 """Runs a Kaggle agent's file as a bot that answers one line of JSON with one line.
 
 A reply is the action, and then perhaps a tab and remarks for `matchyard check` on how Kaggle would differ.
-This is a script for the entry's own process and interpreter, so it uses the standard library alone.
 """
 
 import inspect
 import json
 import os
 import sys
-import traceback
 from numbers import Real
-from types import ModuleType
 from typing import Any
+
+import _loading
 
 KAGGLE_FOLDER = "/kaggle_simulations"
 COMMON_KEYS = {"runTimeout": 1200, "agentTimeout": 60}  # Kaggle's values, which bind nobody here
@@ -33,11 +32,8 @@ class Fields(dict[str, Any]):
 
 def load(path: str, chosen: str) -> Any:
     """Returns the callable named `chosen`, or else the file's last one, as Kaggle does."""
-    with open(path, "rb") as file:
-        code = compile(file.read(), path, "exec")
-    module = sys.modules["submission"] = ModuleType("submission")  # where dataclasses and pickle look
-    module.__file__ = path
-    exec(code, vars(module))
+    code = _loading.compiled(path)
+    module = _loading.load("submission", code)
     found = {name: value for name, value in vars(module).items() if callable(value)}
     if not found or (chosen and chosen not in found):
         sys.exit(f"{path} defines no function {chosen or 'agent'}(observation, configuration).")
@@ -81,18 +77,12 @@ def written(action: Any) -> str:
 
 
 def main(path: str, chosen: str) -> None:
-    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
-    os.dup2(2, 1)  # what the agent prints is its log
-    sys.stdout = sys.stderr
+    requests, replies = _loading.take_streams()
     folder = os.path.dirname(os.path.abspath(path))
-    # The agent's folder comes last, so that a random.py in it does not replace the standard library's.
-    sys.path[:] = [
-        *(each for each in sys.path if each != os.path.dirname(os.path.realpath(__file__))),
-        folder,
-    ]
+    _loading.import_from(folder)
     agent = load(path, chosen)
     count, known = argument_count(agent), set(sys.modules)
-    for line in sys.stdin:
+    for line in open(requests, "rb"):  # noqa: SIM115 (it stays open until the process ends)
         request = json.loads(line, object_hook=Fields)
         request.configuration.update(COMMON_KEYS, __raw_path__=os.path.abspath(path))
         action = written(agent(*(request.observation, request.configuration)[:count]))
@@ -102,20 +92,18 @@ def main(path: str, chosen: str) -> None:
                     remarks.append(f'Kaggle finds "{name}" only while the file loads. Import it at the top.')
             known = set(sys.modules)
         sys.stderr.flush()
-        print(action, *remarks, sep="\t", file=replies, flush=True)
+        os.write(replies, "\t".join([action, *remarks]).encode(errors="replace") + b"\n")
         remarks.clear()
 
 
 def explained(error: Exception) -> str:
     """Returns the traceback with the agent's own lines alone, and what may have caused it."""
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
     if KAGGLE_FOLDER in str(error):
         remarks.append(
             f"{KAGGLE_FOLDER} exists only on Kaggle's servers. Here the agent's files are in its working "
             'folder, and in both places they are beside configuration["__raw_path__"].'
         )
-    return "\n".join(["".join(report.format()).rstrip(), *remarks])
+    return "\n".join([_loading.traceback_of(error), *remarks])
 
 
 if __name__ == "__main__":

@@ -15,7 +15,23 @@ MAX_BYTES = 256 * 2**20
 MAX_FILES = 20_000
 MAX_DEPTH = 50
 MAX_PATH, MAX_NAME = 2_000, 255  # bytes; a longer one might not fit in a sandbox's folder
-_IGNORED = {"__pycache__", ".git", ".DS_Store"}
+IGNORED = {"__pycache__", ".git", ".DS_Store"}
+
+
+class Size(Struct, frozen=True):
+    """How large an entry may be."""
+
+    bytes: int = MAX_BYTES
+    files: int = MAX_FILES
+
+    def exceeded(self) -> str:
+        return (
+            f"an entry may have {self.bytes / 2**20:.3g} MB in {self.files:,} files, "
+            f"{MAX_DEPTH} folders deep, and this goes past that."
+        )
+
+
+FULL_SIZE = Size()
 
 
 class Snapshot(Struct, frozen=True):
@@ -23,7 +39,7 @@ class Snapshot(Struct, frozen=True):
     """By relative path, parents first: a file's content, a link's target, or None for a folder."""
 
     @classmethod
-    def read(cls, root: Path, names: Iterable[str] | None = None) -> "Snapshot":
+    def read(cls, root: Path, names: Iterable[str] | None = None, limit: Size = FULL_SIZE) -> "Snapshot":
         """Reads all of `root`, or only `names`. The host chose those, so they may be links to folders."""
         items: dict[str, bytes | str | None] = {}
         size = 0
@@ -32,20 +48,17 @@ class Snapshot(Struct, frozen=True):
         while pending:
             name = pending.pop()
             path = root / name
-            if path.name in _IGNORED:
+            if path.name in IGNORED:
                 continue
             if path.is_symlink() and not (name in chosen and path.is_dir()):
                 items[name] = os.readlink(path)
             elif path.is_dir():
                 items[name] = None
                 pending += [f"{name}/{child}" for child in sorted(os.listdir(path), reverse=True)]
-            elif path.is_file() and (size := size + path.stat().st_size) <= MAX_BYTES:
+            elif path.is_file() and (size := size + path.stat().st_size) <= limit.bytes:
                 items[name] = path.read_bytes()
-            if size > MAX_BYTES or len(items) > MAX_FILES or name.count("/") > MAX_DEPTH:
-                raise Mistake(
-                    f"{path}: an entry may have {MAX_BYTES >> 20} MB in {MAX_FILES:,} files, "
-                    f"{MAX_DEPTH} folders deep, and this goes past that."
-                )
+            if size > limit.bytes or len(items) > limit.files or name.count("/") > MAX_DEPTH:
+                raise Mistake(f"{path}: {limit.exceeded()}")
         # macOS stores accents apart from their letters and finds either spelling; commands have them joined.
         joined = {unicodedata.normalize("NFC", name): item for name, item in items.items()}
         if len(joined) < len(items):

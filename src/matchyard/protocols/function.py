@@ -1,0 +1,49 @@
+"""An entry that is one function in a Python or JavaScript file. It is given jsonl's requests."""
+
+import ast
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Sequence
+
+from matchyard.core.errors import Mistake
+from matchyard.protocols import split_function
+from matchyard.protocols.jsonl import Jsonl
+
+PYTHON, JAVASCRIPT = (".py",), (".js", ".mjs", ".cjs")
+_HOST = os.path.join(os.path.dirname(__file__), "_function_host")
+_MAX_PARSED = 2**17  # bytes. Parsing takes memory, so a longer file is left to its sandbox
+_parsing = threading.Lock()  # the filters of warnings are shared by all threads
+
+
+class Function(Jsonl):
+    def hosted_file(self, words: Sequence[str]) -> str:
+        return split_function(words[-1])[0]
+
+    def command(self, words: Sequence[str]) -> list[str]:
+        file, name = split_function(words[-1])
+        if file.lower().endswith(PYTHON):
+            return [*(words[:-1] or [sys.executable]), f"{_HOST}.py", file, name]
+        if file.lower().endswith(JAVASCRIPT):
+            return [*(words[:-1] or ["node"]), f"{_HOST}.cjs", file, name]
+        raise Mistake(f'a function entry is a .py or .js file, as in run = "bot.py", and "{file}" is not.')
+
+    def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
+        """Most Python files are plainly sound, which saves a large contest a start for each."""
+        file, name = split_function(words[-1])
+        if len(words) > 1 or not file.lower().endswith(PYTHON) or len(source) > _MAX_PARSED:
+            return True
+        try:
+            with _parsing, warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(source)
+                compile(tree, file, "exec")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return True
+        imported = [each.name for node in tree.body if isinstance(node, ast.Import) for each in node.names]
+        imported += [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
+        functions = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
+        return (name or "choose") not in functions or not sys.stdlib_module_names.issuperset(imported)
+
+
+protocol = Function()
