@@ -36,7 +36,7 @@ def test_a_colon_may_be_in_a_folders_name_or_in_a_value(bench):
         ("./bot:c", '"c" has no value'),
         ("./bot:c=1,c=2", "given twice"),
         ("./bot:max-depth=3", '"max-depth" cannot name an option'),
-        ("./bto:c=1", "no such folder"),
+        ("./bto:c=1", "no such file or folder"),
     ],
 )
 def test_bad_options_are_explained(bench, text, message):

@@ -87,7 +87,7 @@ def test_a_broken_game_is_explained(bench, right, wrong, problem):
 
 def test_a_lone_script_is_not_run_as_a_game(bench):
     bench.write("bot.py", "open('ran', 'w')")
-    assert "needs a bot.toml" in bench.refusal("check bot.py")
+    assert bench.refusal("check bot.py").startswith("bot.py: it defines no function choose")
     assert not Path("ran").exists()
 
 

@@ -38,18 +38,20 @@ def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
     with located(program.run.origin):
         if (hosted := protocol.hosted_file(words)) is None:
             check_command(words, files, access)
-        else:
-            check_file(hosted, files, access)
-            command = protocol.command(words)
-            if command[0] != sys.executable:
-                check_program(command[0], files, access)
-            if protocol.needs_trial(words, files.file(hosted) or b""):
-                _load(command, files, access, program.variables)
+            return structs.replace(program, built=files)
+        check_file(hosted, files, access)
+        command = protocol.command(words)
+        if command[0] != sys.executable:
+            check_program(command[0], files, access)
+    needs_trial = protocol.needs_trial(words, files.file(hosted) or b"")
+    if needs_trial and (problem := _try_loading(command, files, access, program.variables)):
+        is_loose = program.run.origin.endswith(hosted) and problem.startswith(f"{hosted}:")
+        raise Mistake(program.run.origin + (problem.removeprefix(hosted) if is_loose else f": {problem}"))
     return structs.replace(program, built=files)
 
 
-def _load(command: list[str], files: Snapshot, access: Access, variables: Mapping[str, str]) -> None:
-    """Starts a script of ours with no requests, and raises Mistake if it cannot load the entry's file.
+def _try_loading(command: list[str], files: Snapshot, access: Access, variables: Mapping[str, str]) -> str:
+    """Starts a script of ours with no requests. Returns why it cannot load the entry's file, if it cannot.
 
     A file that is only slow or large is left to the contest's own limits.
     """
@@ -58,9 +60,10 @@ def _load(command: list[str], files: Snapshot, access: Access, variables: Mappin
         reply = Process(sandbox, command).finish(TRIAL_SECONDS)
     finally:
         sandbox.release()
-    if reply.status and not reply.violation:
-        *lines, reason = reply.log.strip().splitlines() or [f"it {describe_exit(reply.status)} as it loaded."]
-        raise Mistake(reason[:500] + "".join(f"\n    {line}" for line in lines[-20:]))
+    if not reply.status or reply.violation:
+        return ""
+    *lines, reason = reply.log.strip().splitlines() or [f"it {describe_exit(reply.status)} as it loaded."]
+    return reason[:500] + "".join(f"\n    {line}" for line in lines[-20:])
 
 
 def _build(name: str, words: tuple[str, ...], files: Snapshot, access: Access) -> Snapshot:
