@@ -6,6 +6,7 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from browsing import open_game, rest
 
 QUIET = [
     "--disable-background-networking",
@@ -36,9 +37,9 @@ def serving(tmp_path_factory):
     """Starts the real command, and yields its address and process. It must stop cleanly at Ctrl-C."""
 
     @contextmanager
-    def serve(*arguments):
-        home = tmp_path_factory.mktemp("server")
-        command = [sys.executable, "-m", "matchyard", "serve", *map(str, arguments), "--port", "0"]
+    def serve(*arguments, home=None, port=0):
+        home = home or tmp_path_factory.mktemp("server")
+        command = [sys.executable, "-m", "matchyard", "serve", *map(str, arguments), "--port", str(port)]
         with (home / "log").open("w") as log:
             environment = os.environ | {"XDG_DATA_HOME": str(home)}
             process = subprocess.Popen(
@@ -48,7 +49,7 @@ def serving(tmp_path_factory):
             try:
                 yield process.stdout.readline().split()[1].rstrip("/"), process
                 process.send_signal(signal.SIGINT)
-                assert process.wait(30) == 0
+                assert process.wait(30) in (0, -signal.SIGKILL)  # the second if the test has killed it
             finally:
                 process.kill()
         assert "Traceback" not in (home / "log").read_text(), (home / "log").read_text()
@@ -79,8 +80,14 @@ def hill(tmp_path_factory, cli):
 
 
 @pytest.fixture(scope="session")
-def running(serving, contest):
-    with serving(contest, "--unconfined") as started:
+def home(tmp_path_factory):
+    """The data folder of the shared server."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="session")
+def running(serving, contest, home):
+    with serving(contest, "--unconfined", home=home) as started:
         yield started
 
 
@@ -112,15 +119,42 @@ def expect(browser):
 
 
 @pytest.fixture
-def page(browser):
-    """A tab, which must end with no error in its console and nothing wider than its window."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    tab, errors = context.new_page(), []
-    tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    tab.on("pageerror", lambda error: errors.append(error.stack))
-    yield tab
-    tab.set_viewport_size({"width": 360, "height": 740})
-    width = tab.evaluate("document.documentElement.scrollWidth")
-    context.close()
+def device(browser):
+    """Opens a tab with cookies of its own. It must end with no error, and nothing wider than a phone."""
+    tabs, errors = [], []
+
+    def note(message):
+        if message.type == "error" and "ERR_CONNECTION" not in message.text:  # some tests stop their server
+            errors.append(message.text)
+
+    def open_tab():
+        tabs.append(
+            browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce").new_page()
+        )
+        tabs[-1].on("console", note)
+        tabs[-1].on("pageerror", lambda error: errors.append(error.stack))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.set_viewport_size({"width": 360, "height": 740})
+        if (width := tab.evaluate("document.documentElement.scrollWidth")) > 360:
+            errors.append(f"{tab.url} is {width} pixels wide")
+        tab.context.close()
     assert errors == []
-    assert width <= 360
+
+
+@pytest.fixture
+def page(device):
+    return device()
+
+
+@pytest.fixture
+def sit(page, server):
+    """Opens a game on the shared server, and waits until it is a person's turn."""
+
+    def open_and_wait(name, *seats, **address):
+        open_game(page, server, name, *seats, **address)
+        rest(page)
+
+    return open_and_wait

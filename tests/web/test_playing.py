@@ -1,44 +1,26 @@
 """Games in a real browser, by real clicks."""
 
 import re
-from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
+from browsing import NIM, click, moves, place, rest
 
 from matchyard.catalog import find_game, game_names
 from matchyard.core.moves import positions, read_moves
+from matchyard.core.referee import Referee
 
-NIM = '''
-from matchyard.core.game import Choice, Game
-from matchyard.core.outcome import Outcome
+LABELLED = """
+from matchyard import Definition
+from matchyard.core.board import Board, Cell
+from matchyard.games.tictactoe.rules import TicTacToe
 
-class Nim(Game, frozen=True):
-    """Take one to three sticks. Whoever takes the last one wins."""
-    sticks: int = 5
-    def start(self): return (self.sticks, 0)
-    def turn(self, pile): return Choice(pile[1], ("1", "2", "3")[: pile[0]])
-    def play(self, pile, move): return (pile[0] - int(move), 1 - pile[1])
-    def outcome(self, pile): return None if pile[0] else Outcome.win(1 - pile[1], "took the last stick")
-'''
+def board(game, state):
+    rows = [[Cell(name=f"{column}{row}") for column in "abcdefgh"] for row in range(8)]
+    rows[0][0] = Cell("The Grand Vizier of the Eastern Provinces", 0)
+    return Board(rows)
 
-
-@pytest.fixture
-def sit(page, server):
-    def open_game(name, *seats, **address):
-        page.goto(f"{server}/play/{name}#{urlencode({'seed': 1, 'seat': seats, **address}, doseq=True)}")
-        page.wait_for_selector("[data-phase=rest]")
-
-    return open_game
-
-
-def moves(page):
-    """As the address has them."""
-    return parse_qs(urlsplit(page.evaluate("location.href")).fragment).get("moves", [""])[0]
-
-
-def click(page, *labels):
-    for label in labels:
-        page.locator(".targets").get_by_role("button", name=re.compile(f"^{label}(:|$)")).click()
+definition = Definition(name="labelled", rules=TicTacToe, board=board)
+"""
 
 
 @pytest.mark.parametrize("name", [name for name in game_names() if not find_game(name).definition.ticks])
@@ -54,7 +36,7 @@ def test_a_click_plays_and_the_bot_answers(page, sit, expect, name):
         expect(page.locator("#moves button").nth(2)).to_be_attached()
     else:
         expect(page.locator("#moves button")).to_have_count(1 if name == "rps" else 2)
-    page.wait_for_selector("[data-phase=rest]")
+    rest(page)
     assert read_moves(game.game, moves(page))[len(opening) :]
     expect(page.locator("#problem")).to_be_hidden()
 
@@ -78,7 +60,7 @@ def test_two_people_play_by_clicks(page, sit, expect, name, clicks, played, resu
     sit(name, "you", "you")
     for label in clicks.split(","):
         click(page, label)
-        page.wait_for_selector("[data-phase=rest]")
+        rest(page)
     expect(page.locator("#status")).to_have_text(result)
     assert moves(page) == played
 
@@ -88,7 +70,7 @@ def test_hint_undo_reload_and_rematch(page, sit, expect):
     page.click("#hint")
     expect(page.locator(".hinted")).to_have_attribute("aria-label", "2")
     click(page, "8")
-    expect(page.locator("#status")).to_have_text("O wins: three in a row")
+    expect(page.locator("#status")).to_have_text("hard wins: three in a row")
     page.reload()
     expect(page.locator("#moves button")).to_have_text(list("031485"))
     page.click("#undo")
@@ -110,7 +92,7 @@ def test_options_seats_and_the_keyboard(page, sit, expect):
     expect(page.locator(".targets [role=button]")).to_have_count(64)
     page.select_option("#seat-1", "you")
     expect(page.locator("#status")).to_have_text("X to move")
-    page.locator("summary").press("Tab")
+    page.locator(".about summary").press("Tab")
     page.keyboard.press("ArrowDown")
     for _ in range(12):
         page.keyboard.press("ArrowUp")
@@ -124,7 +106,8 @@ def test_a_new_option_keeps_the_players(page, sit, expect):
     expect(page.locator("#option-goals")).to_have_value("3")
     page.fill("#option-goals", "5")
     page.keyboard.press("Enter")
-    page.wait_for_url(re.compile("goals%3D5"))
+    page.wait_for_function("() => history.length > 2")
+    expect(page.locator("#option-goals")).to_have_value("5")
     expect(page.locator("#seat-1")).to_have_value("beginner")
 
 
@@ -143,70 +126,84 @@ def test_a_refusal_or_a_lost_server_leaves_the_game_as_it_was(page, serving, tmp
     with serving(tmp_path / "nim.py") as (address, _):
         page.goto(f"{address}/play/nim#seat=you&seat=you")
         click(page, "2")
-        page.wait_for_selector("[data-phase=rest]")
+        rest(page)
         page.fill("#option-sticks", "99999")
         page.keyboard.press("Enter")
         expect(page.locator("#problem")).to_contain_text("cannot set sticks")
         expect(page.locator("#option-sticks")).to_have_value("5")
         click(page, "3")
         expect(page.locator("#status")).to_have_text("Player 2 wins: took the last stick")
-    expect(page.locator("#problem")).to_contain_text("The server has gone")
+    expect(page.locator("#problem")).to_contain_text("The server is not answering")
     page.click("#rematch")
     expect(page.locator("#game")).to_have_attribute("data-phase", "rest")
-    expect(page.locator("#problem")).to_contain_text("The server has gone")
+    expect(page.locator("#problem")).to_contain_text("The server is not answering")
 
 
-def test_the_search_controls(page, sit, expect):
-    sit("cube")
-    page.fill("#depth", "7")
-    page.check("#heat")
-    # Only the centre wins in 7, and every other opening is not lost before ply 10.
-    expect(page.locator(".targets [aria-label$=': W7']")).to_have_attribute(
-        "aria-label", re.compile("2, .*2, .*2")
-    )
-    expect(page.locator("#legend")).to_contain_text("Chance for O")
-    for figure in ("nodes", "cutoffs", "hits", "time"):
-        expect(page.locator(f"#{figure}")).to_have_text(re.compile("[1-9]"))
-    page.uncheck("#heat")
-    page.uncheck("#respond")
-    page.click("#next")
+def test_the_first_screen_of_a_phone_has_all_that_play_needs(page, sit, expect):
+    for name in ("quantum", "ludo", "cube", "airhockey"):
+        sit(name, "you", "you", moves="6" * (name == "ludo"))
+        for width, height in ((360, 640), (667, 340)):
+            page.set_viewport_size({"width": width, "height": height})
+            for part in ("h1", "#help", ".scene", "#pause", *["#undo", "#hint"] * (name != "airhockey")):
+                expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#rules")).to_be_hidden()
+    page.click("#help")
+    expect(page.locator("#rules")).to_be_in_viewport(ratio=0.99)
+
+
+def test_ludo_waits_for_its_seats_and_ends_with_the_places(page, server, sit, expect):
+    page.goto(f"{server}/play/ludo#seed=2")
+    expect(page.locator("#status")).to_have_text("Choose the players")
+    page.select_option("#seat-1", "you")
+    assert moves(page) == ""
+    page.click("#begin")
+    expect(page.locator("#caption")).to_contain_text("but needs a 6 to leave the yard")
+    loaded = find_game("ludo:players=3")
+    referee = Referee(loaded.game, 1)
+    outcome = referee.play_out([loaded.bot("medium")] * 3)
+    sit("ludo", "you", "easy", "hard", options="players=3", moves=" ".join(referee.steps))
+    first, second, third = (["You", "easy", "hard"][outcome.places.index(place)] for place in (1, 2, 3))
+    expect(page.locator("#caption")).to_have_text(f"1st {first}, 2nd {second}, 3rd {third}")
+    expect(page.locator("#lead polyline")).to_have_count(3)
+    page.click("#back")
+    expect(page.locator("#caption")).to_contain_text(f"{loaded.seat_name(outcome.winner)} is home first.")
+
+
+def test_a_double_click_plays_for_one_person(page, sit, expect):
+    sit("connect4", "you", "you")
+    place(page, "Column 4").click()
     expect(page.locator("#status")).to_have_text("O to move")
-    assert moves(page) == "13"
-    page.fill("#depth", "1")
-    page.click("#analyse")
-    expect(page.locator("#nodes")).to_have_text("26")
-    page.check("#respond")
-    expect(page.locator("#moves button")).to_have_count(2)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    click(page, "Column 1")
+    expect(page.locator("#moves button")).to_have_text(["4", "1"])
 
 
-def test_optimising_for_length_passes_up_a_win(page, sit, expect):
-    sit("tictactoe", "you", "you", moves="0 3 1 4")
-    page.check("#longest")
-    page.click("#next")
-    expect(page.locator("#status")).to_have_text("O to move")
-    page.click("#oppose")
-    expect(page.locator("#seat-1")).to_have_value("alphabeta")
-    expect(page.locator("#status")).to_have_text("Your move")  # the slider's search has passed up its win too
-
-
-def test_a_long_search_stalls_no_other_tab_and_can_be_stopped(page, sit, server, expect):
-    sit("sos", options="size=10")
-    page.fill("#depth", "16")
-    page.click("#analyse")
-    other = page.context.new_page()
-    other.goto(f"{server}/play/tictactoe")
-    click(other, "4")
-    expect(other.locator("#moves button")).to_have_count(2)
-    expect(page.locator("#game")).to_have_attribute("data-phase", "thinking")
-    page.click("#pause")
-    page.wait_for_selector("[data-phase=rest]")
+def test_labels_on_someone_elses_board_can_be_read_on_a_phone(page, serving, tmp_path, expect):
+    (tmp_path / "labelled.py").write_text(LABELLED)
+    page.set_viewport_size({"width": 360, "height": 740})
+    with serving(tmp_path / "labelled.py") as (address, _):
+        page.goto(f"{address}/play/labelled")
+        expect(
+            page.get_by_role("img", name="The Grand Vizier of the Eastern Provinces on row 1, column 1")
+        ).to_be_visible()
+        sizes = "(all) => all.map((each) => each.getAttribute('font-size') * each.getScreenCTM().a)"
+        assert min(page.locator(".scene text").evaluate_all(sizes)) >= 8
 
 
 def test_rock_paper_scissors_shows_the_habit(page, sit, expect):
     sit("rps", "you", "hard", moves="rock rock " * 5)
     click(page, "rock")
-    expect(page.locator("#remark-1")).to_have_text("After rock, rock you threw rock 3 times in 3.")
+    expect(page.locator("#speech")).to_have_text("After rock, rock you threw rock 3 times in 3.")
     expect(page.locator("#caption")).to_contain_text("Rock against paper.")
+    for hand in (
+        "paper",
+        "scissors",
+    ):  # it has seen nothing follow rock and paper, so it has no habit to tell
+        rest(page)
+        click(page, hand)
+    expect(page.locator("#moves button")).to_have_count(8)
+    expect(page.locator("#speech")).to_be_empty()
 
 
 def test_a_finger_and_the_mouse_share_air_hockey_and_score(page, sit, expect):
@@ -231,8 +228,8 @@ def test_air_hockey_against_a_bot_pauses_and_survives_a_reload(page, sit, expect
     states = positions(find_game("airhockey").game, [shot] * 300)
     sit("airhockey", "easy", "hard", moves=shot * next(state.tick for state in states if state.pause))
     clock = page.inner_text("#caption")
-    page.click("#start")
-    expect(page.locator("#remark-1")).to_contain_text("I serve")
+    page.click("#pause")  # Space must then pause, and not press this button again
+    expect(page.locator("#speech")).to_contain_text("I serve")
     expect(page.locator("#caption")).not_to_have_text(clock)
     page.keyboard.press("Space")
     expect(page.locator("#start")).to_be_visible()
@@ -247,7 +244,7 @@ def test_air_hockey_against_a_bot_pauses_and_survives_a_reload(page, sit, expect
 def test_an_entry_takes_a_seat_and_its_log_stays_text(page, sit, expect, markup):
     sit("tictactoe", "you", f"entry:{markup}")
     click(page, "0")
-    expect(page.locator("#remark-1")).to_have_text(markup)
+    expect(page.locator("#speech")).to_have_text(markup)
     expect(page.locator("#moves button")).to_have_text(["0", "1"])
 
 
@@ -259,29 +256,9 @@ def test_a_game_with_no_board_needs_no_javascript(page, serving, tmp_path, expec
         page.get_by_role("link", name="Nim").click()
         click(page, "1")
         expect(page.locator("#moves button")).to_have_count(2)
+        page.click("#search summary")
         page.click("#next")
         expect(page.locator("#status")).to_have_text("You win: took the last stick")
-
-
-def test_the_learner_trains_shows_its_beads_and_learns_from_a_person(page, server, expect):
-    page.goto(f"{server}/learn/tictactoe")
-    expect(page.locator("#learnt")).to_have_text("0 games")
-    expect(page.locator(".targets text")).to_have_text(["4"] * 9)
-    page.click("#hint")
-    expect(page.locator(".hinted text")).to_have_text("4")
-    page.select_option("#games", "100")
-    page.click("#train")
-    expect(page.locator("#learnt")).to_have_text("100 games")
-    page.reload()
-    expect(page.locator("#learnt")).to_have_text("100 games")
-    assert len(page.locator("#curve polyline").last.get_attribute("points").split()) > 3
-    while "Your move" in page.wait_for_selector("[data-phase=rest] #status").inner_text():
-        page.locator(".targets [role=button]").first.click()
-    page.click("#rematch")
-    expect(page.locator("#learnt")).to_have_text("101 games")
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.click("#forget")
-    expect(page.locator("#learnt")).to_have_text("0 games")
 
 
 def test_the_theme_is_kept(page, server):

@@ -27,8 +27,8 @@ def get(server, path, **headers):
     return response.status, body
 
 
-def dial(server, origin):
-    return connect(f"{server.replace('http', 'ws')}/channel/game", origin=origin, proxy=None, max_size=None)
+def dial(server, origin, kind="game"):
+    return connect(f"{server.replace('http', 'ws')}/channel/{kind}", origin=origin, proxy=None, max_size=None)
 
 
 @pytest.fixture
@@ -100,17 +100,21 @@ def test_other_addresses_are_not_found(server, path):
     assert "Nothing here" in body
 
 
-def test_a_browser_names_no_file_and_no_budget(channel, tmp_path):
+def test_a_browser_names_no_file_and_no_budget(server, channel, tmp_path):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     assert "unknown game" in start(channel, str(tmp_path / "game.py"))["error"]
     assert not (tmp_path / "ran").exists()
     for player in (str(tmp_path), f"entry:{tmp_path}", f"menace:path={tmp_path}", "alphabeta:depth=300"):
         assert start(channel, players=["you", player])["players"] == ["you", "medium"]
-        assert "cannot play this game" in json.loads(channel.recv(60))["error"]
-    assert "size must be" in start(channel, "sos:size=1000")["error"]
+        assert "cannot play this game" in json.loads(channel.recv(60))["warning"]
+    start(channel, "sos")
+    assert "size must be" in send(channel, "restart", options="size=1000")["error"]
     assert "<= 16" in send(channel, "change", controls={"depth": 17})["error"]
-    assert "no such request" in ask(channel, "analyse", bot="mcts:seconds=9")["error"]
-    assert "<= 20000" in ask(channel, "train", games=10**9)["error"]
+    channel.send(json.dumps({"type": "change", "controls": {"depth": 1, "engine": "mcts:seconds=9"}}))
+    assert "no such request" in ask(channel, "analyse")["error"]
+    with dial(server, server, "training") as trainer:
+        assert "<= 20000" in ask(trainer, "train", game="tictactoe", games=10**9)["error"]
+        assert "unknown game" in ask(trainer, "train", game=str(tmp_path / "game.py"), games=1)["error"]
 
 
 def test_a_page_cannot_see_or_make_a_bots_throw_and_never_gets_the_seed(channel):
@@ -144,7 +148,7 @@ def test_bad_requests_get_a_message_and_change_nothing(channel):
     for garbage in ("", "[]", b"\xff", '{"type": "hint", "id": "x"}', "[" * 100_000):
         channel.send(garbage)
         assert "not valid" in json.loads(channel.recv(60))["error"]
-    assert "not this seat's turn" in send(channel, "play", seat=0, move="0", at=1)["error"]
+    assert "not your turn" in send(channel, "play", seat=0, move="0", at=1)["error"]
     assert "not legal" in send(channel, "play", seat=1, move="4", at=1)["error"]
     assert "not your turn" in send(channel, "play", seat=1, move="0", at=0)["error"]  # a late click
     assert [step["move"] for step in send(channel, "play", seat=1, move="0", at=1)["view"]["steps"]] == ["0"]
@@ -164,9 +168,9 @@ def test_a_search_ends_with_its_request(running, ending):
 
     with dial(server, server) as channel:
         start(channel, "sos:size=10")
-        send(channel, "change", controls={"depth": 16})
+        channel.send(json.dumps({"type": "change", "controls": {"depth": 16, "engine": "alphabeta"}}))
         before = workers()
-        channel.send(json.dumps({"type": "analyse", "id": 2, "bot": "alphabeta"}))
+        channel.send(json.dumps({"type": "analyse", "id": 2}))
         while not (searching := workers() - before):
             time.sleep(0.02)
         if ending == "cancel":
@@ -202,10 +206,11 @@ def test_the_live_exports_are_those_of_the_command(server, contest, cli):
     assert get(server, "/contest/standings.csv")[1] == "\ufeff" + cli("report", contest, "--csv").stdout
 
 
-def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(channel):
+def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(server, channel):
     start(channel, "misere", ["you", "menace"], "0 3 1 4")
     send(channel, "play", seat=0, move="2", at=4)
-    channel.send(json.dumps({"type": "open", "game": "misere", "players": []}))
+    channel.send(json.dumps({"type": "restart"}))
     while "about" not in json.loads(channel.recv(60)):
         pass
-    assert ask(channel, "train", games=0)["result"]["games"] == 1
+    with dial(server, server, "training") as trainer:
+        assert ask(trainer, "train", game="misere", games=0)["result"]["games"] == 1

@@ -2,38 +2,70 @@
 
 import re
 import shutil
-from urllib.parse import unquote
+
+from browsing import click
 
 from matchyard.arena.store import Results
 
+LONG_NAME = "alphabeta:depth=1,longest=false,nodes=1000000000,seconds=1000.000000000001"
 
-def test_standings_follow_a_run(page, serving, tmp_path, cli, expect):
-    (tmp_path / "contest.toml").write_text('game = "tictactoe"\nbuiltins = ["hard", "random"]\n')
+
+def test_standings_follow_a_run_keep_the_focus_and_say_when_they_stop(page, serving, tmp_path, cli, expect):
+    (tmp_path / "contest.toml").write_text(f'game = "tictactoe"\nbuiltins = ["hard", "{LONG_NAME}"]\n')
     with serving(tmp_path) as (address, _):
         page.goto(f"{address}/contest/")
         expect(page.locator("h1")).to_have_text("Nothing here yet.")
         for games in (2, 6):
             cli("run", tmp_path, "--games", games, "--jobs", 1)
             expect(page.locator("#headline")).to_contain_text(f"tictactoe: {games} games")
+            if games == 2:
+                page.locator("#cross a[href]").first.focus()
+        expect(page.locator("#cross a:focus")).to_have_count(1)
         expect(page.locator("#standings .interval")).to_have_count(2)
-        page.goto("about:blank")
+        expect(page.get_by_role("columnheader", name="Worst")).to_be_in_viewport(ratio=1)
+        expect(page.locator("#frozen")).to_be_hidden()
+    expect(page.locator("#frozen")).to_be_visible()
 
 
-def test_a_cell_opens_a_replay_that_can_be_taken_over(page, server, contest, expect, markup):
+def test_a_replay_gives_the_losers_seat_before_the_blunder(page, server, contest, expect, markup):
     page.goto(f"{server}/contest/")
     expect(page.locator("#standings tbody th")).to_have_text(["hard", markup])
     page.locator("#cross a[href]").first.click()
     expect(page.locator("#verdict")).to_contain_text("turned a draw into a loss")
+    expect(page.locator("#lead polygon")).to_have_count(2)
+    blunder = int(re.findall(r"At move (\d+)", page.inner_text("#verdict"))[0]) - 1
     page.click("#blame")
     expect(page.locator("#detail")).to_contain_text(f"{markup} played")
     expect(page.locator("#detail pre")).to_have_text(markup)
     with Results.read(contest) as results:
-        record = results.game(int(re.findall(r"(\d+)\.html", page.url)[0]))[1]
-    page.fill("#scrubber", "2")
-    page.click("#take-over")
+        summary, record = results.game(int(re.findall(r"(\d+)\.html", page.url)[0]))
+    page.click("#retry")
     expect(page.locator("#status")).to_have_text("Your move")
-    expect(page.locator("#moves button")).to_have_text(record.moves[:2])
-    assert "seat=entry:hard" in unquote(page.url)
+    expect(page.locator("#moves button")).to_have_text(record.moves[:blunder])
+    expect(page.locator(f"#seat-{summary.names.index('hard')} :checked")).to_have_text("hard, as it was")
+
+
+def test_a_forfeit_is_tried_again_against_the_version_that_played(page, serving, tmp_path, cli, expect):
+    def enter(name, move):
+        (tmp_path / name).mkdir(exist_ok=True)
+        (tmp_path / name / "bot.toml").write_text('run = "sh bot.sh"')
+        (tmp_path / name / "bot.sh").write_text(f"for move in {move}; do read request; echo $move; done")
+
+    (tmp_path / "contest.toml").write_text('game = "tictactoe"\nmove_time = 5\n')
+    enter("broken", "4 4")
+    enter("rival", "8 7")
+    cli("run", tmp_path, "--jobs", 1, "--unconfined")
+    enter("rival", "6")
+    with Results.read(tmp_path) as results:
+        game = next(game for game, _, names in results.seatings() if names[0] == "broken")
+    with serving(tmp_path, "--unconfined") as (address, _):
+        page.goto(f"{address}/contest/games/{game}.html")
+        page.click("#blame")
+        page.click("#retry")
+        expect(page.locator("#moves button")).to_have_text(["4", "8"])
+        click(page, "0")  # the old version starts with 8, which is taken, and the new one would play 6
+        expect(page.locator("#speech")).to_contain_text('"8" is not legal')
+        expect(page.locator("#status")).to_have_text("You win: forfeit (illegal)")
 
 
 def test_a_static_replay_opens_from_a_file(page, contest, tmp_path, cli, expect):
@@ -48,10 +80,11 @@ def test_a_static_replay_opens_from_a_file(page, contest, tmp_path, cli, expect)
     expect(page.locator("#count")).to_have_text(re.compile(r"^(\d) / \1$"))
     expect(page.locator("#board [role=img]")).to_have_count(page.locator("#moves button").count())
     expect(page.locator("#detail")).to_contain_text(re.compile(r"hard played \d.* m?s"))
-    page.fill("#scrubber", "1")
-    page.click("#take-over")
+    expect(page.locator("#lead polygon")).to_have_count(2)
+    page.click("#blame")
+    page.click("#retry")
     expect(page.locator("#command")).to_have_text(
-        re.compile(r"matchyard play 'tictactoe' --seat 1 --moves '\d'")
+        re.compile(r"matchyard play 'tictactoe' --seat \d --moves '[\d ]+'")
     )
 
 

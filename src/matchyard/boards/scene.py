@@ -15,6 +15,7 @@ from matchyard.core.scene import SEAT_COLOURS, Colour, Point, Scene, Shape, Targ
 
 CELL = 100
 TILE = rect(92, 92, 12)
+_LINE = 7  # characters across a tile
 _GAP = 16  # between the blocks of a board
 _MAX_TILES = 100  # for the moves of a game with no board. The page lists the others
 
@@ -53,7 +54,7 @@ def board_scene(board: Board) -> Scene:
     pens: dict[str, list[Move]] = defaultdict(list)
     for (x, y), cell in cells.items():
         name = cell.name or f"row {y // CELL + 1:g}, column {x // CELL + 1:g}"
-        shapes += _tile(x, y, cell, name)
+        shapes += _tile(x, y, cell, name, max(width, height))
         if cell.moves:
             targets.append(Target(x, y, TILE, cell.moves, name))
         if len(cell.moves) > 1:
@@ -90,7 +91,7 @@ def plain_scene(game: Game[Any], state: object) -> Scene:
         row, column = divmod(place, columns)
         indent = (columns - min(columns, len(moves) - row * columns)) / 2
         x, y = (indent + column + 0.5) * CELL, top + (row + 0.5) * CELL
-        shapes.append(Shape(x, y, TILE, "tile", text=move, size=_fitting(move, 80)))
+        shapes += [Shape(x, y, TILE, "tile"), *_wrapped(x, y, move, "ink")]
         targets.append(Target(x, y, TILE, [move], move))
     return Scene(width, top + CELL * max(1, ceil(len(moves) / columns)), shapes, targets)
 
@@ -100,7 +101,8 @@ def _centre(board: Board, row: int, column: int) -> Point:
     return (column + 0.5) * CELL + across * _GAP, (row + 0.5) * CELL + down * _GAP
 
 
-def _tile(x: float, y: float, cell: Cell, name: str) -> Sequence[Shape]:
+def _tile(x: float, y: float, cell: Cell, name: str, extent: float) -> Sequence[Shape]:
+    """`extent` is the size of the board. The bigger it is, the more of a tile a label needs."""
     shapes = [Shape(x, y, TILE, "tile")]
     if cell.lit or (cell.seat is not None and not cell.mark):
         shapes.append(Shape(x, y, TILE, "yellow" if cell.lit else seat_colour(cell.seat), opacity=0.2))
@@ -109,13 +111,32 @@ def _tile(x: float, y: float, cell: Cell, name: str) -> Sequence[Shape]:
         shapes.append(
             Shape(x - 24, y - 26, text=cell.moves[0][:3] * (len(cell.moves) == 1), size=26, ink="soft")
         )
-    if cell.mark:
+    if len(cell.mark) > 3:
+        shapes += _wrapped(x, y, cell.mark, seat_colour(cell.seat), f"{cell.mark} on {name}")
+    elif cell.mark:
         shapes.append(mark(x, y, cell.mark, seat_colour(cell.seat), name))
+    elif len(cell.name) > 3 or extent > 5 * CELL:  # a word, or a coordinate that a corner has no room for
+        shapes += _wrapped(x, y, cell.name, "soft", largest=max(extent / 30, 34 * (len(cell.name) > 3)))
     elif cell.name:
-        shapes.append(Shape(x - 30, y - 32, text=cell.name, size=11, ink="soft", opacity=0.7))
-        if len(cell.name) > 3:  # a word, which says more than a coordinate does
-            shapes[-1] = Shape(x, y, text=cell.name, size=_fitting(cell.name, CELL), ink="soft")
+        shapes.append(Shape(x - 28, y - 31, text=cell.name, size=extent / 27, ink="soft", opacity=0.7))
     return shapes
+
+
+def _wrapped(x: float, y: float, text: str, ink: Colour, label: str = "", largest: float = 54) -> list[Shape]:
+    """Writes text on a tile in up to three lines. It is cut short rather than made too small to read."""
+    lines = wrap(text, _LINE, max_lines=3, placeholder="…")
+    size = min(largest, 160 / max(map(len, [*lines, "ab"])), 86 / max(len(lines), 1))
+    return [
+        Shape(
+            x,
+            y + size * (row - (len(lines) - 1) / 2),
+            text=words,
+            size=size,
+            ink=ink,
+            label=label * (not row),
+        )
+        for row, words in enumerate(lines)
+    ]
 
 
 def _fitting(text: str, room: float) -> float:

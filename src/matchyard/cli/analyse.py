@@ -7,9 +7,8 @@ from matchyard.cli.output import json_option, print_json
 from matchyard.core.bot import Analyst
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import position, read_moves
-from matchyard.search.judge import best_analyst, question
+from matchyard.search.judge import ANALYSIS_SECONDS, best_analyst, question
 
-SECONDS = 2
 PATIENCE = 6  # seconds before it says that a search goes on
 
 
@@ -17,7 +16,8 @@ PATIENCE = 6  # seconds before it says that a search goes on
 @click.argument("game")
 @click.option("--moves", default="", help='The moves that lead to the position, as in "4 0".')
 @click.option(
-    "--bot", help=f"The built-in that scores them. By default the best there is, for {SECONDS} seconds."
+    "--bot",
+    help=f"The built-in that scores them. By default the best there is, for {ANALYSIS_SECONDS} seconds.",
 )
 @click.option("--seed", type=int, default=0, help="For the bot's random choices.")
 @json_option
@@ -31,7 +31,7 @@ def command(game: str, moves: str, bot: str | None, seed: int, as_json: bool) ->
     loaded = find_game(game)
     steps = read_moves(loaded.game, moves)
     ask = question(loaded.game, position(loaded.game, steps), steps, seed)
-    analyst = loaded.bot(bot) if bot else best_analyst(loaded, SECONDS)
+    analyst = loaded.bot(bot) if bot else best_analyst(loaded, ANALYSIS_SECONDS)
     if not isinstance(analyst, Analyst):
         able = [name for name, preset in loaded.bots.items() if isinstance(preset.bot, Analyst)]
         raise Mistake(f"{bot} does not score moves. Leave out --bot, or choose from: {', '.join(able)}.")

@@ -1,6 +1,6 @@
 """Everything that matchyard knows about a game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct, field
@@ -36,6 +36,10 @@ class Definition(Struct, Generic[G], frozen=True, kw_only=True):
     """Options that suit a game against a person, as in `throws=20`."""
     ticks: int | None = None
     """Steps a second, for a game that a person plays in real time."""
+    lead: Callable[[G, Any], Sequence[float]] | None = None
+    """Given the game and a state, how far each seat is ahead. It draws the curve of a game with luck."""
+    shows_search: bool = False
+    """Whether the browser opens the search panel from the start."""
 
 
 class LoadedGame(Struct, frozen=True):

@@ -125,7 +125,8 @@ class GameFormat(Format):
         with blaming():
             scene = draw(loaded, start)
             film = [Frame("", [], scene), *frames(loaded, start, record.moves, drawn)]
-        data = {"frames": film, "names": stored.names, "ticks": loaded.definition.ticks}
+        data: dict[str, object] = {"frames": film, "names": stored.names, "ticks": loaded.definition.ticks}
+        data["places"] = record.outcome.places
         data |= {key: getattr(record, key) for key in ("times", "notes", "faults", "opening")}
         given = [f"{each.name}={each.written()}" for each in options(loaded.game) if each.value is not None]
         values = {"loaded": loaded, "options": ",".join(given), "colours": scene.colours}

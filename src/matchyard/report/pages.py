@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import Struct
 
 from matchyard.arena.store import Results
 from matchyard.arena.store.rows import Summary
 from matchyard.boards.frames import pack
 from matchyard.core.errors import or_mistake
+from matchyard.core.source import blaming
 from matchyard.core.text import printable
 from matchyard.formats.base import Format, StoredGame
 from matchyard.formats.battle import stored_battle
 from matchyard.report import tables
+from matchyard.report.curve import Curve, curve
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.review import Verdict, verdict
 from matchyard.report.stored import published_standings, stored_format, stored_game, without_logs
@@ -33,6 +36,20 @@ CROSS_ENTRIES = 60
 LISTED_GAMES = 200
 SEARCHED_GAMES = 20_000
 """Of one entry, when a page looks for its games with a rival."""
+LIVE_SECONDS, SITE_SECONDS = 2, 0.5
+"""The CPU time for a game's curve. A site has many games to judge."""
+
+
+class Review(Struct, frozen=True):
+    verdict: Verdict
+    curve: Curve | None
+
+
+def _review(format: Format, stored: StoredGame, seconds: float) -> Review:
+    game, record = format.game, stored.record
+    with blaming():
+        found = curve(game, record.moves, record.outcome, seconds, record.opening) if game else None
+    return Review(verdict(game, stored.names, record), found)
 
 
 def _in_order(value: object) -> object:
@@ -108,12 +125,8 @@ class Pages:
             titles = {each.name: each.title or each.name for each in results.plan.versions}
         replay, name = format.replay(stored), format.name
         film = replay.film
-        if isinstance(film, dict):  # a live page asks for the verdict later, as that may take seconds
-            film |= {
-                "verdict": None
-                if self._included is None
-                else verdict(format.game, stored.names, stored.record)
-            }
+        if isinstance(film, dict):  # a live page asks for the review later, as that may take seconds
+            film |= {"review": None if self._included is None else _review(format, stored, SITE_SECONDS)}
         if format.source and self._included is not None:
             name = Path(format.source.path).name
         return self._render(
@@ -129,10 +142,9 @@ class Pages:
             related=related,
         )
 
-    def verdict(self, game: int) -> Verdict:
+    def review(self, game: int) -> Review:
         with Results.read(self.folder) as results:
-            format, stored = self._open(results, game)
-        return verdict(format.game, stored.names, stored.record)
+            return _review(*self._open(results, game), LIVE_SECONDS)
 
     def battle(self, game: int) -> tuple["CoreWar", list[bytes], int, int]:
         with Results.read(self.folder) as results:

@@ -13,6 +13,9 @@ from matchyard.core.game import Area, Chance, Choice, Game, Move, S
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.levels import Planner
 
+ANALYSIS_SECONDS = 2
+"""For an analysis that names no bot, in the terminal or the browser."""
+
 
 def judge(loaded: LoadedGame, state: Any, history: Sequence[Move], seconds: float) -> Analysis:
     """Scores every move, in about `seconds` of CPU time. A game with a `perfect` bot is judged exactly,

@@ -1,14 +1,18 @@
-"""Hints and analyses for a person."""
+"""Hints, analyses and reviews for a person."""
 
+from collections.abc import Container
 from random import Random
 from typing import Any
 
 from matchyard.core.bot import Analysis, Analyst, Ask, Builtin
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Area, Move
-from matchyard.search.judge import best_analyst, question
+from matchyard.report.curve import Curve, curve
+from matchyard.search.judge import ANALYSIS_SECONDS, best_analyst, question
 from matchyard.session.session import Session
 
 HINT_SECONDS = 0.5
+REVIEW_SECONDS = 2
 
 
 def hint(session: Session, seat: int) -> tuple[Move, list[str]]:
@@ -21,8 +25,18 @@ def hint(session: Session, seat: int) -> tuple[Move, list[str]]:
     return adviser.choose(ask), ask.said
 
 
-def analyse(session: Session, bot: str) -> Analysis:
-    """Scores every move in the position with a built-in, as `matchyard analyse` does."""
-    analyst, referee = session.loaded.bot(bot), session.referee
+def analyse(session: Session, seats: Container[int], bot: str) -> Analysis:
+    """Scores every move of one of these seats, as `matchyard analyse` does with this built-in or none."""
+    referee = session.referee
+    if any(choice.seat not in seats for choice in referee.waiting):
+        raise Mistake("It is not your turn.")
+    analyst = session.loaded.bot(bot) if bot else best_analyst(session.loaded, ANALYSIS_SECONDS)
     assert isinstance(analyst, Analyst)
     return analyst.analyse(question(referee.game, referee.state, referee.steps))
+
+
+def review(session: Session) -> Curve:
+    """Returns who was ahead through the game, which must be over."""
+    if (outcome := session.final_outcome()) is None:
+        raise Mistake("The game is not over.")
+    return curve(session.loaded, session.progress.steps, outcome, REVIEW_SECONDS)

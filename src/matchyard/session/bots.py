@@ -9,8 +9,9 @@ from msgspec import structs
 from matchyard.core.bot import Ask, Builtin
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
-from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.entry import Limits
 from matchyard.entries.players import Answer, Player, seat_player
+from matchyard.formats.base import Seat
 from matchyard.learning.memories import after_game, before_game
 from matchyard.sandbox.sandbox import Access
 
@@ -24,7 +25,7 @@ class Bots:
     def __init__(
         self,
         loaded: LoadedGame,
-        players: Mapping[int, Builtin[Any] | Entry],
+        players: Mapping[int, Builtin[Any] | Seat],
         access: Access,
         limits: Limits | None = None,
     ) -> None:
@@ -38,7 +39,14 @@ class Bots:
         if isinstance(player, Builtin):
             return Answer(self._builtin(ask.seat, player).choose(ask), 0, "\n".join(ask.said))
         if ask.seat not in self._entries:
-            seated = seat_player(player, self._loaded, limits or Limits(), self._access, clocked=bool(limits))
+            seated = seat_player(
+                player.entry,
+                self._loaded,
+                limits or Limits(),
+                self._access,
+                data=player.data,
+                clocked=bool(limits),
+            )
             self._entries[ask.seat] = self._running.enter_context(seated)
         return self._entries[ask.seat].answer(
             structs.replace(ask, limit=limits.move_time if limits else None)

@@ -12,6 +12,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import IllegalMove
 from matchyard.core.game import Choice, Move, choices
 from matchyard.core.moves import find_move, positions
+from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
 from matchyard.core.seeds import derive
 from matchyard.entries.players import Answer
@@ -30,6 +31,8 @@ class Progress(Struct):
     """It changes the bots' random numbers, so that an undo does not reveal their next throw."""
     learnt: bool = False
     """Whether the bots have learnt from this game."""
+    forfeit: Outcome | None = None
+    """How a bot's fault ended the game after the last step."""
 
 
 class Session:
@@ -57,6 +60,10 @@ class Session:
     def movers(self, step: int) -> list[int]:
         """Returns the seats that made a step, counted from 0. There are none where chance did."""
         return [choice.seat for choice in choices(self.loaded.game.turn(self.states[step]))]
+
+    def final_outcome(self) -> Outcome | None:
+        """Returns the outcome after the last step, wherever the board is."""
+        return self.progress.forfeit or self.loaded.game.outcome(self.states[-1])
 
     def ask(self, seat: int, rng: Random) -> Ask[Any]:
         """Returns what a seat that is to move may know."""
@@ -88,6 +95,9 @@ class Session:
             else:
                 self.referee.move(seat, str(answer.move))
         self._record()
+        if self.referee.outcome and not self.loaded.game.outcome(self.referee.state):
+            del self.progress.steps[self.progress.at :], self.states[self.progress.at + 1 :]
+            self.progress.forfeit = self.referee.outcome
 
     def tick(self, aims: Mapping[int, Move]) -> None:
         """Plays one step in real time. A person with no legal aim makes the first legal move."""
@@ -131,13 +141,15 @@ class Session:
             at += 1
         progress.at = at
         self.referee = Referee(self.loaded.game, progress.seed, islice(progress.steps, at))
+        if progress.forfeit and at == len(progress.steps):
+            self.referee.outcome, self.referee.waiting = progress.forfeit, ()
         self._record()
 
     def _record(self) -> None:
         """Puts the referee's new steps in the place of any that had been gone back over."""
         progress, self._chosen = self.progress, {}
         if news := self.referee.steps[progress.at :]:
-            progress.steps[progress.at :] = news
+            progress.steps[progress.at :], progress.forfeit = news, None
             del self.states[progress.at + 1 :]
             for step in news:
                 self.states.append(self.loaded.game.play(self.states[-1], step))

@@ -5,9 +5,10 @@ from collections.abc import Container, Sequence
 from msgspec import Struct
 
 from matchyard.boards.frames import Frame, draw, frames
+from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Area, Choice, Move
 from matchyard.core.outcome import Outcome
-from matchyard.entries.players import Answer
+from matchyard.session.remarks import Remark, remark
 from matchyard.session.session import Session
 
 
@@ -28,7 +29,7 @@ class View(Struct, frozen=True):
     """The pictures to show in turn. The last is of the position after `at` steps."""
     waiting: list[Waiting]
     outcome: Outcome | None
-    remarks: dict[int, str]
+    remarks: dict[int, Remark]
     """What each bot that has just moved said."""
 
 
@@ -38,21 +39,21 @@ def view(session: Session, seats: Container[int], since: int | None = None) -> V
     first = max(at - 1, 0) if since is None else since
     pictures = list(frames(loaded, session.states[first], steps[first:at], range(at + 1)))
     if since is None and not at:
-        pictures = [Frame("", [], draw(loaded, session.states[0]))]
+        pictures = opening_view(loaded).frames
     listed = [Frame(steps[step], session.movers(step)) for step in range(since or 0, len(steps))]
     waiting = [
         _waiting(each) if each.seat in seats else Waiting(each.seat) for each in session.referee.waiting
     ]
-    remarks = {seat: _remark(answer) for seat, answer in session.answers.items()}
+    remarks = {seat: remark(session, seat, answer) for seat, answer in session.answers.items()}
     return View(since or 0, listed, at, pictures, waiting, session.referee.outcome, remarks)
+
+
+def opening_view(loaded: LoadedGame) -> View:
+    """Returns the view of a game that has not started, in which no die has been rolled."""
+    return View(0, [], 0, [Frame("", [], draw(loaded, loaded.game.start()))], [], None, {})
 
 
 def _waiting(choice: Choice) -> Waiting:
     if isinstance(choice.moves, Area):
         return Waiting(choice.seat, area=choice.moves.bounds())
     return Waiting(choice.seat, list(choice.moves))
-
-
-def _remark(answer: Answer) -> str:
-    fault = answer.fault
-    return f"A fault ({fault.kind}): {fault.detail}\n{answer.log}" if fault else answer.log

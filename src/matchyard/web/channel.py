@@ -19,6 +19,10 @@ class Request(Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True, kw
     """A request with an id is a question, whose reply has that id. One without is a command."""
 
 
+class Cancel(Request, frozen=True):
+    """A question that only cancels the one before."""
+
+
 class Channel:
     """Carries out commands in order. It answers one question at a time: each cancels the one before."""
 

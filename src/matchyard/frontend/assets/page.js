@@ -8,6 +8,11 @@ export const find = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** An input, select, textarea or button. @param {string} id */
 export const field = (id) => /** @type {HTMLInputElement} */ (find(id));
 
+/** Sets an element's text, and leaves the page alone if that is no change. @param {string} id @param {string} text */
+export function write(id, text) {
+  if (find(id).textContent !== text) find(id).textContent = text;
+}
+
 /** @param {string} colour */
 export const paint = (colour) => `var(--${colour})`;
 
@@ -57,8 +62,15 @@ export function unpack(packed) {
 
 /** Keys that work anywhere but in a control that has its own use for them. @param {Record<string, () => void>} keys */
 export function shortcuts(keys) {
+  // A control that was clicked lets the focus go, or Space would press it again.
+  addEventListener("click", ({ target, detail }) => {
+    const control = detail && target instanceof Element && target.closest("button, summary, [type=checkbox]");
+    if (control instanceof HTMLElement) control.blur();
+  });
   addEventListener("keydown", (event) => {
-    const owners = `input:not([type=checkbox]), select, textarea${event.key === " " ? ", button, input, summary" : ""}`;
+    const others =
+      event.key === " " ? "button, summary, input:not([type=range])" : "input:not([type=checkbox])";
+    const owners = `select, textarea, ${others}`;
     const taken = event.target instanceof Element && event.target.closest(owners);
     if (taken || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (!Object.hasOwn(keys, event.key)) return;

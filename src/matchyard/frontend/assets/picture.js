@@ -1,5 +1,5 @@
 // Draws any game's scenes, and moves from one to the next. It knows no rules.
-import { find, paint, svg } from "matchyard/page.js";
+import { paint, svg, write } from "matchyard/page.js";
 
 /** @param {{x: number, y: number}} point */
 const placed = ({ x, y }) => `translate(${x}px, ${y}px)`;
@@ -116,10 +116,6 @@ function travel(node, shape, from) {
 
 /** Writes a scene's caption and scores into their places on the page. @param {Scene} scene */
 export function showFacts({ caption = "", scores = [] }) {
-  for (const [id, text] of [
-    ["caption", caption],
-    ...scores.map((score, seat) => [`score-${seat}`, `${score}`]),
-  ]) {
-    if (find(id).textContent !== text) find(id).textContent = text;
-  }
+  write("caption", caption);
+  scores.forEach((score, seat) => write(`score-${seat}`, `${score}`));
 }

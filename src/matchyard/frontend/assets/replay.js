@@ -1,18 +1,24 @@
 // The page of a stored game.
 import { MoveList } from "matchyard/moves.js";
-import { chip, duration, field, find, html, unpack } from "matchyard/page.js";
+import { chip, duration, field, find, html, unpack, write } from "matchyard/page.js";
 import { Picture, showFacts } from "matchyard/picture.js";
+import { Review, retryPoint } from "matchyard/review.js";
 import { Transport } from "matchyard/transport.js";
 
+/** @typedef {{verdict: Verdict, curve: Curve | null}} Judged */
+
 /**
- * @type {{frames: Frame[], names: string[], ticks: number | null, verdict: Verdict | null, opening: number,
- *   times: number[][], notes: [number, number, string][], faults: Fault[]}}
+ * @type {{frames: Frame[], names: string[], ticks: number | null, review: Judged | null, opening: number,
+ *   times: number[][], notes: [number, number, string][], faults: Fault[], places: number[]}}
  */
 const film = await unpack(find("film").textContent);
 const steps = film.frames.slice(1);
 const picture = new Picture(find("board"));
 const transport = new Transport();
 const list = new MoveList((step) => transport.seek(step));
+const review = new Review(jump, retry);
+/** The seat that the review is about. */
+let reviewed = film.faults.at(-1)?.seat ?? film.places.indexOf(Math.max(...film.places));
 
 // A seat's times are in the order in which it was asked.
 const asked = film.names.map(() => 0);
@@ -26,6 +32,7 @@ function show(at, forward) {
   if (!scene) return;
   picture.show(scene, played, forward && !film.ticks);
   showFacts(scene);
+  review.mark(at);
   if (!film.ticks) list.show(steps, at, scene.colours);
   const forfeits = at === steps.length ? film.faults.filter(({ step }) => step === at) : [];
   find("detail").replaceChildren(...moveDetail(at - 1), ...forfeits.flatMap(faultDetail));
@@ -58,20 +65,34 @@ function faultDetail({ seat, kind, detail, stderr }) {
   return stderr ? [summary, html("pre", {}, stderr)] : [summary];
 }
 
-/** Only a server can play, so a static site gives the command for it. */
-function takeOver() {
-  let at = transport.at;
-  while (at > 0 && !steps[at]?.seats.length) at--;
+/** Shows a position, with the places of a better move lit. @param {number} at @param {string} [better] */
+function jump(at, better) {
+  transport.seek(at);
+  if (better)
+    picture.show(
+      picture.scene,
+      picture.scene.targets?.filter(({ moves, pen }) => !pen && moves.includes(better)),
+    );
+  find("board").scrollIntoView({ block: "nearest" });
+}
+
+/**
+ * Gives a person a seat after `at` steps, against the others as they were. Only a server can play, so a
+ * static site gives the command for it.
+ * @param {number} at @param {number} seat
+ */
+function retry(at, seat) {
   const moves = steps
     .slice(0, at)
     .map(({ move }) => move)
     .join(" ");
-  const { game = "", live } = find("take-over").dataset;
-  const seat = steps[at]?.seats[0] ?? 0;
+  const { game = "", id, live } = find("retry").dataset;
   if (live) {
     const [name, options = ""] = game.split(":");
     const address = new URLSearchParams({ options, moves });
-    film.names.forEach((entry, each) => address.append("seat", each === seat ? "you" : `entry:${entry}`));
+    film.names.forEach((entry, each) =>
+      address.append("seat", each === seat ? "you" : `played:${id}:${entry}`),
+    );
     location.href = `/play/${encodeURIComponent(name)}#${address}`;
     return;
   }
@@ -80,17 +101,28 @@ function takeOver() {
   find("command").hidden = false;
 }
 
-/** @param {Verdict} verdict */
-function showVerdict({ text, step }) {
-  find("verdict").textContent = text;
+/** @param {Judged} judged */
+function showReview({ verdict: { text, seat, step }, curve }) {
+  write("verdict", text);
+  reviewed = seat ?? reviewed;
   field("blame").hidden = step === null;
-  field("blame").onclick = () => transport.seek((step ?? 0) + 1);
+  field("blame").onclick = () => jump((step ?? 0) + 1);
+  if (!curve) return;
+  const slips = curve.slips.filter((slip) => slip.step !== step); // the verdict has told of that one
+  review.show({ ...curve, slips }, film.names, picture.scene.colours, [...film.names.keys()], step);
+  review.mark(transport.at);
 }
 
-find("take-over").onclick = takeOver;
+find("retry").onclick = () => {
+  const { at } = transport;
+  const forfeit =
+    at === steps.length && film.faults.some(({ step, seat }) => step === at && seat === reviewed);
+  retry(forfeit ? at : retryPoint(steps, at, reviewed), reviewed);
+};
 transport.load(steps.length, film.ticks ?? 1.6, show);
-if (film.verdict) showVerdict(film.verdict);
+if (film.review) showReview(film.review);
 else {
   const reply = await fetch(location.pathname.replace(/html$/, "json")).catch(() => null);
-  showVerdict(reply?.ok ? await reply.json() : { text: "The review did not finish.", step: null });
+  if (reply?.ok) showReview(await reply.json());
+  else write("verdict", "The review did not finish.");
 }

@@ -49,6 +49,7 @@ interface Frame {
 
 interface Verdict {
   text: string;
+  seat: number | null;
   step: number | null;
   better: string | null;
 }
@@ -75,4 +76,18 @@ interface Trace {
   deaths: { step: number; address: number; sentences: string[] }[];
   points: number[];
   result: string;
+}
+
+interface Slip {
+  step: number;
+  seat: number;
+  move: string;
+  better: string;
+  change: string;
+}
+
+interface Curve {
+  kind: "chances" | "lead" | "score";
+  points: [number, number[]][];
+  slips: Slip[];
 }

@@ -12,4 +12,5 @@ definition = Definition(
     board=board,
     scene=scene,
     bots=bots,
+    shows_search=True,
 )

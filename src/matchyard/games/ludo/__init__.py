@@ -1,7 +1,9 @@
 from matchyard.core.definition import Definition
-from matchyard.games.ludo.bots import bots
+from matchyard.games.ludo.bots import bots, leads
 from matchyard.games.ludo.rules import Ludo
 from matchyard.games.ludo.scene import scene
 from matchyard.games.ludo.view import COLOURS, board
 
-definition = Definition(name="ludo", rules=Ludo, seat_names=COLOURS, board=board, scene=scene, bots=bots)
+definition = Definition(
+    name="ludo", rules=Ludo, seat_names=COLOURS, board=board, scene=scene, bots=bots, lead=leads
+)

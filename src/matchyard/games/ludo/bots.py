@@ -57,16 +57,21 @@ class Lookahead(Builtin[Race]):
         assert isinstance(game, Ludo)
         if len(ask.legal) == 1:
             return ask.legal[0]
-        leads = {move: _expect(game, game.play(ask.state, move), self.rolls)[ask.seat] for move in ask.legal}
-        ranked = sorted(leads, key=leads.__getitem__, reverse=True)
-        ask.say(f"My expected lead in squares: {', '.join(f'{move} {leads[move]:+.1f}' for move in ranked)}.")
-        return ask.rng.choice([move for move in ranked if leads[move] > leads[ranked[0]] - 1e-9])
+        ahead = {move: _expect(game, game.play(ask.state, move), self.rolls)[ask.seat] for move in ask.legal}
+        ranked = sorted(ahead, key=ahead.__getitem__, reverse=True)
+        best = ask.rng.choice([move for move in ranked if ahead[move] > ahead[ranked[0]] - 1e-9])
+        priority, _, reason = _merit(game, ask.state, best)
+        if priority >= 2:  # a lower one's reason is true only of the rules of thumb
+            ask.say(reason)
+        figures = ", ".join(f"{each} {ahead[each]:+.1f}" for each in ranked)
+        ask.say(f"{best}: my expected lead in squares is {figures}.")
+        return best
 
 
 def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
     """Returns each seat's expected lead, from a position in which the die is about to be rolled."""
     if not rolls or game.outcome(race):
-        return _leads(game, race)
+        return leads(game, race)
     results = []
     for die in DIE.moves:
         rolled = game.play(race, die)
@@ -75,7 +80,7 @@ def _expect(game: Ludo, race: Race, rolls: int) -> list[float]:
             {each.tokens: each for each in [game.play(rolled, m) for m in asked[0].moves]} if asked else {}
         )
         options = [_expect(game, each, rolls - 1) for each in nexts.values() or [rolled]]
-        results.append(max(options, key=lambda leads: leads[race.seat]))
+        results.append(max(options, key=lambda each: each[race.seat]))
     return [sum(column) / len(results) for column in zip(*results, strict=True)]
 
 
@@ -89,7 +94,7 @@ def _worth(progress: int) -> float:
     return 30 + progress + 0.002 * progress * progress + (progress in SAFE)
 
 
-def _leads(game: Ludo, race: Race) -> list[float]:
+def leads(game: Ludo, race: Race) -> list[float]:
     """Returns each seat's lead over the average of the others, allowing for captures that threaten."""
     worths, track = [], game.track(race)
     for seat, own in enumerate(race.tokens):

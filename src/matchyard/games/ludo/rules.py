@@ -3,7 +3,7 @@ from random import Random
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from matchyard.core.game import Chance, Choice, Game, Move
 from matchyard.core.outcome import FaultKind, Outcome
@@ -31,6 +31,8 @@ class Race(Struct, frozen=True):
     """Seats that missed a move, the earliest first."""
     rolled: tuple[int, int] | None = None
     """The seat that rolled last, and its roll, whether or not a token could move."""
+    wasted: bool = False
+    """Whether that roll moved nothing. It is only for captions, so bots are not shown it."""
 
 
 class Ludo(Game[Race], frozen=True):
@@ -66,6 +68,8 @@ class Ludo(Game[Race], frozen=True):
             track.walk(MOVES.index(move))
         else:
             track.roll(int(move))
+            rolled = Race(*track.fields())
+            return rolled if rolled.die else replace(rolled, wasted=True)
         return Race(*track.fields())
 
     def outcome(self, race: Race) -> Outcome | None:
@@ -76,7 +80,8 @@ class Ludo(Game[Race], frozen=True):
         return Outcome.by_points(points, "all four tokens in the goal" if race.finished else "forfeit")
 
     def show(self, race: Race) -> object:
-        return asdict(race) | {"starts": [square(self.corner(seat), 0) for seat in range(self.players)]}
+        shown = {name: value for name, value in asdict(race).items() if name != "wasted"}
+        return shown | {"starts": [square(self.corner(seat), 0) for seat in range(self.players)]}
 
     def missed(self, race: Race, seat: int, faults: Sequence[FaultKind]) -> Move:
         """The seat leaves the board and comes last, and the others play on."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from matchyard.core.scene import Colour, Point, Scene, Shape, Target, at, disc, line, rect
 from matchyard.games.ludo.geometry import GOAL, HOME_PLACES, RING_PLACES, SAFE, YARD, Place, place
 from matchyard.games.ludo.rules import MOVES, Ludo, Race
-from matchyard.games.ludo.view import COLOURS
+from matchyard.games.ludo.view import COLOURS, caption
 
 _PAINTS: tuple[Colour, ...] = ("red", "blue", "green", "yellow")
 _SQUARE = rect(92, 92, 14)
@@ -38,10 +38,15 @@ def scene(game: Ludo, race: Race) -> Scene:
     for order, target in enumerate(targets):  # a finger needs more room than a square has
         others = [dist((target.x, target.y), (each.x, each.y)) for each in targets if each is not target]
         targets[order] = replace(target, reach=disc(min([260, *others]) // 2))
-    caption = f"{COLOURS[race.rolled[0]]} rolled a {race.rolled[1]}." if race.rolled else ""
     scores = [tokens.count(GOAL) for tokens in race.tokens]
     return Scene(
-        1500, 1500, shapes + sorted(pieces, key=lambda each: each.key), targets, caption, scores, _PAINTS
+        1500,
+        1500,
+        shapes + sorted(pieces, key=lambda each: each.key),
+        targets,
+        caption(race),
+        scores,
+        _PAINTS,
     )
 
 

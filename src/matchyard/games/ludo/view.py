@@ -7,6 +7,7 @@ from matchyard.games.ludo.geometry import (
     RING_PLACES,
     SAFE,
     SIZE,
+    YARD,
     YARD_PLACES,
     Place,
     place,
@@ -35,7 +36,7 @@ def board(game: Ludo, race: Race) -> Board:
             stacks.append(f"{mark}+ is {' '.join(_label(*each) for each in pile)}.")
         cells[at] = Cell(mark + "+" * (len(pile) > 1), seat, tuple(MOVES[token] for _, token in own))
     rows = [[cells.get((row, column)) for column in range(SIZE)] for row in range(SIZE)]
-    return Board(rows, " ".join([_roll(race), *stacks]).strip())
+    return Board(rows, " ".join([caption(race), *stacks]).strip())
 
 
 def _label(seat: int, token: int) -> str:
@@ -52,8 +53,22 @@ def _empty(game: Ludo) -> dict[Place, Cell]:
     return cells
 
 
-def _roll(race: Race) -> str:
+def caption(race: Race) -> str:
+    """Tells the last roll, why it was lost if it was, and who is home."""
+    places = ("first", "second", "third")
+    home = [f"{COLOURS[seat]} is home {place}." for seat, place in zip(race.finished, places, strict=False)]
     if race.rolled is None:
         return ""
     seat, die = race.rolled
-    return f"{COLOURS[seat]} rolled a {die}."
+    return " ".join(
+        [f"{COLOURS[seat]} rolled a {die}{_why_lost(race, seat, die) if race.wasted else ''}.", *home]
+    )
+
+
+def _why_lost(race: Race, seat: int, die: int) -> str:
+    walking = [progress for progress in race.tokens[seat] if progress not in (YARD, GOAL)]
+    if die == 6 and race.seat != seat:
+        return ", the third in a row, which loses the turn"
+    if any(progress + die <= GOAL for progress in walking) or (die == 6 and YARD in race.tokens[seat]):
+        return ", but a blockade is in the way"
+    return ", but the goal needs an exact roll" if walking else ", but needs a 6 to leave the yard"

@@ -1,13 +1,16 @@
 """The server's routes. Pages only read; all that changes anything goes through a WebSocket."""
 
 import asyncio
+from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
+import segno
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
@@ -21,52 +24,82 @@ from matchyard.frontend import ASSETS
 from matchyard.report.pages import Pages, templates
 from matchyard.web.channel import Channel
 from matchyard.web.guard import SameSiteMiddleware
+from matchyard.web.play.access import OPEN_TO_GUESTS, TokenMiddleware
 from matchyard.web.play.config import ServerConfig
 from matchyard.web.play.contest import LiveContest
 from matchyard.web.play.corewar import Battles, page_values
 from matchyard.web.play.gallery import Card, cards, rules
-from matchyard.web.play.games import GameChannel
-from matchyard.web.play.setup import MAX_DEPTH
+from matchyard.web.play.games import GameChannel, Games
+from matchyard.web.play.setup import MAX_DEPTH, Setup
+from matchyard.web.play.training import TrainingChannel
 from matchyard.web.worker import preload
 
 MAX_TABS = 64
+LISTED_GAMES = 100
+"""The home page lists so many unfinished games, and as many finished ones."""
 
 
-def application(config: ServerConfig) -> ASGIApp:
+def application(config: ServerConfig, token: str | None) -> ASGIApp:
+    """With a token it serves whoever has that. Without, it serves only requests that name this machine."""
     preload("matchyard.web.play.app")
-    app = _App(config)
+    app = _App(config, shared=token is not None)
     routes: list[BaseRoute] = [
         Route("/", app.home),
         Route("/play/{game}", app.play),
         Route("/learn/{game}", app.learn),
         Route("/corewar", app.corewar),
         WebSocketRoute("/channel/{kind}", app.channel),
+        Route("/seat/{key}", app.seat),
+        Route("/seat/{key}/code.svg", app.seat_code),
+        WebSocketRoute("/seat/{key}/channel", app.guest_channel),
         Mount("/assets", StaticFiles(directory=ASSETS)),
         *(app.contest.routes() if app.contest else ()),
     ]
     # A name that an attacker points at loopback is not among these.
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]"])
+    door = Middleware(TokenMiddleware, token) if token else hosts
     handlers = {Mistake: app.sorry, 404: app.sorry}
     return Starlette(
-        routes=routes, middleware=[hosts, Middleware(SameSiteMiddleware)], exception_handlers=handlers
+        routes=routes, middleware=[Middleware(SameSiteMiddleware), door], exception_handlers=handlers
     )
 
 
 class _App:
-    def __init__(self, config: ServerConfig) -> None:
+    def __init__(self, config: ServerConfig, shared: bool) -> None:
+        """Bots' logs are left out of a server that is `shared` with other devices."""
         self._config, self._tabs = config, 0
+        self._games = Games(config)
         self._drawn: list[Card] = []
-        self.contest = LiveContest(config.folder) if config.folder else None
+        self.contest = LiveContest(config.folder, logs=not shared) if config.folder else None
 
     async def home(self, request: Request) -> Response:
         drawn = await self._cards()
-        return self._page("play/home.html", "games", cards=drawn, scenes=pack([card.scene for card in drawn]))
+        paths = {card.address.rpartition("/")[2] for card in drawn}
+        kept: dict[str, Any] = {"unfinished": [], "finished": [], "problem": ""}
+        try:
+            for name, over in (("unfinished", False), ("finished", True)):
+                latest = self._games.saved.latest(over=over, limit=LISTED_GAMES)
+                kept[name] = [each for each in latest if each.path.rpartition("/")[2] in paths]
+        except Mistake as mistake:
+            kept["problem"] = str(mistake)
+        scenes = pack([card.scene for card in drawn])
+        return self._page("play/home.html", "games", cards=drawn, scenes=scenes, **kept)
 
     async def play(self, request: Request) -> Response:
-        return self._page("play/play.html", "games", **self._game(request), max_depth=MAX_DEPTH)
+        return self._page("play/play.html", "games", **self._game(request.path_params["game"]))
+
+    async def seat(self, request: Request) -> Response:
+        return self._page("play/play.html", "", **self._game(self._seated(request).game), guest=True)
+
+    async def seat_code(self, request: Request) -> Response:
+        """Returns a guest's link as a QR code."""
+        self._seated(request)
+        code = segno.make_qr(str(request.url).removesuffix("/code.svg"))
+        code.save(picture := BytesIO(), "svg", light="white", omitsize=True)
+        return Response(picture.getvalue(), media_type="image/svg+xml")
 
     async def learn(self, request: Request) -> Response:
-        game = self._game(request)
+        game = self._game(request.path_params["game"])
         if "menace" not in game["loaded"].bots:
             raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
         games = [card for card in await self._cards() if card.learnable]
@@ -79,13 +112,35 @@ class _App:
         return self._page("play/corewar.html", "corewar", **page_values(*battle))
 
     async def channel(self, socket: WebSocket) -> None:
+        match socket.path_params["kind"]:
+            case "corewar":
+                await self._serve(socket, Battles(socket))
+            case "training":
+                await self._serve(socket, TrainingChannel(socket, self._config))
+            case _:
+                await self._serve(socket, GameChannel(socket, self._games))
+
+    async def guest_channel(self, socket: WebSocket) -> None:
+        try:
+            self._seated(socket)
+        except Mistake:
+            await socket.accept()
+            await socket.close(1008, "The host has taken this seat back.")
+        else:
+            await self._serve(socket, GameChannel(socket, self._games, socket.path_params["key"]))
+
+    def _seated(self, request: HTTPConnection) -> Setup:
+        """Returns the game of the key in a guest's link. A stranger is told nothing of the host's files."""
+        with suppress(Mistake):
+            if setup := self._games.with_key(request.path_params["key"]):
+                return setup
+        raise Mistake("This link holds no seat. Ask the host for a new one.")
+
+    async def _serve(self, socket: WebSocket, channel: Channel) -> None:
         if self._tabs >= MAX_TABS:
             await socket.accept()  # or the page could not read the reason
             await socket.close(1013, f"{MAX_TABS} games are open. Close a tab, and reload this one.")
             return
-        channel: Channel = (
-            Battles(socket) if socket.path_params["kind"] == "corewar" else GameChannel(socket, self._config)
-        )
         self._tabs += 1
         try:
             await channel.serve()
@@ -96,14 +151,23 @@ class _App:
         message = "There is no such page." if isinstance(error, HTTPException) else str(error)
         if request.url.path == "/contest/" and self.contest:  # it reloads once the first results are in
             return self._page("sorry.html", "contest", message=message)
-        return self._page("sorry.html", "", 404, message=message)
+        return self._page(
+            "sorry.html", "", 404, message=message, guest=request.url.path.startswith(OPEN_TO_GUESTS)
+        )
 
-    def _game(self, request: Request) -> dict[str, Any]:
+    def _game(self, text: str) -> dict[str, Any]:
         """The page opens the game itself, and any options in its fragment take the place of these."""
-        name, _, options = request.path_params["game"].partition(":")
+        name, _, options = text.partition(":")
         loaded = self._config.game(name)
         paragraphs, notation = rules(loaded)
-        return {"name": name, "options": options, "loaded": loaded, "rules": paragraphs, "notation": notation}
+        return {
+            "name": name,
+            "options": options,
+            "loaded": loaded,
+            "rules": paragraphs,
+            "notation": notation,
+            "max_depth": MAX_DEPTH,
+        }
 
     async def _cards(self) -> list[Card]:
         self._drawn = self._drawn or await asyncio.to_thread(cards, self._config)

@@ -1,5 +1,7 @@
 """All that a browser may name: games, their options and bots, and the entries of one contest."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -7,14 +9,20 @@ from msgspec import Struct
 from matchyard import catalog
 from matchyard.arena.contest import Contest
 from matchyard.arena.folder import is_contest, read_contest
-from matchyard.arena.store import FILE
+from matchyard.arena.store import FILE, Results
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.options import Option, options, split_options, with_options
 from matchyard.entries.entry import Entry, InProcessBot, Program
+from matchyard.experiments.rerun import stored_builtin
+from matchyard.formats.base import Seat, Terms
+from matchyard.formats.game import GameFormat
+from matchyard.sandbox.sandbox import Access
 
 ENTRY = "entry:"
 """Before the name of an entry, which may also be that of a built-in."""
+PLAYED = re.compile(r"played:(?P<game>[0-9]{1,18}):(?P<name>.*)", re.DOTALL)
+"""The player that is an entry as it was in a stored game."""
 LARGEST_OPTION = 1000
 """For a number whose game states no bounds."""
 
@@ -44,6 +52,34 @@ class ServerConfig(Struct, frozen=True):
             return {}
         entries = self.contest.entries
         return {ENTRY + each.name: each for each in entries if isinstance(each, Program | InProcessBot)}
+
+    def seat(self, loaded: LoadedGame, player: str) -> Seat | None:
+        """Returns the entry that a browser names, if it is one, with the data that it starts from."""
+        if entry := self.entries(loaded).get(player):
+            return Seat(entry)
+        if not (self.folder and (played := PLAYED.fullmatch(player))):
+            return None
+        with suppress(Mistake), Results.read(self.folder) as results:
+            summary, name = results.game(int(played["game"]))[0], played["name"]
+            if name in summary.names and split_options(results.plan.game)[0] == loaded.definition.name:
+                rules = GameFormat(loaded).as_stored(results.plan.game)
+                entry = results.entry(name) or stored_builtin(rules, results.plan.version(name))
+                data = summary.data_before.get(name)
+                return Seat(entry, results.blob(data) if data else None) if entry else None
+        return None
+
+    @property
+    def terms(self) -> Terms:
+        """Results without their contest may be a stranger's, so their programs are always confined."""
+        if self.contest:
+            return self.contest.terms
+        return Terms(access=Access(hidden=(str(self.folder.resolve()),) if self.folder else ()))
+
+
+def plain_name(player: str) -> str:
+    """Returns the name of a player, less any prefix that says where it comes from."""
+    played = PLAYED.fullmatch(player)
+    return played["name"] if played else player.removeprefix(ENTRY)
 
 
 def _within_bounds(option: Option) -> bool:

@@ -16,8 +16,8 @@ from matchyard.web.worker import R, Worker
 
 
 class LiveContest:
-    def __init__(self, folder: Path) -> None:
-        self._pages = partial(Pages, folder, logs=True)
+    def __init__(self, folder: Path, logs: bool) -> None:
+        self._pages = partial(Pages, folder, logs=logs)
         self._tables = Worker(self._pages, patient=True)  # kept, as the ratings are slow to import
         self._places = asyncio.Semaphore(4)
 
@@ -26,11 +26,11 @@ class LiveContest:
             Route("/contest/", self._index),
             *(Route(f"/contest/{name}", partial(self._export, name)) for name in EXPORTS),
             Route("/contest/games/{game:int}.html", self._replay),
-            Route("/contest/games/{game:int}.json", self._verdict),
+            Route("/contest/games/{game:int}.json", self._review),
         ]
 
     async def about_game(self, request: Request, method: Callable[[Pages, int], R], game: int) -> R:
-        """In a worker of its own, which ends if the page is left, since a verdict may take seconds."""
+        """In a worker of its own, which ends if the page is left, since a review may take seconds."""
         await request.body()  # all that can follow it is the disconnection
         async with self._places:
             worker = Worker(self._pages, patient=True)
@@ -62,6 +62,6 @@ class LiveContest:
     async def _replay(self, request: Request) -> Response:
         return HTMLResponse(await self.about_game(request, Pages.replay, request.path_params["game"]))
 
-    async def _verdict(self, request: Request) -> Response:
-        verdict = await self.about_game(request, Pages.verdict, request.path_params["game"])
-        return Response(msgspec.json.encode(verdict), media_type="application/json")
+    async def _review(self, request: Request) -> Response:
+        review = await self.about_game(request, Pages.review, request.path_params["game"])
+        return Response(msgspec.json.encode(review), media_type="application/json")

@@ -2,9 +2,7 @@
 
 import asyncio
 from contextlib import closing
-from functools import partial
-from secrets import randbits
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 from starlette.websockets import WebSocket
@@ -12,34 +10,40 @@ from starlette.websockets import WebSocket
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.moves import read_moves
-from matchyard.learning.brains import Brain, forget, train
-from matchyard.learning.training import Point
-from matchyard.session.advice import analyse, hint
-from matchyard.session.session import Progress, Session
-from matchyard.web.channel import Channel, Request
+from matchyard.core.text import printable
+from matchyard.learning.brains import Brain
+from matchyard.session.advice import analyse, hint, review
+from matchyard.session.session import Session
+from matchyard.web.channel import Cancel, Request
 from matchyard.web.play.config import ServerConfig
-from matchyard.web.play.live import LiveGame
-from matchyard.web.play.setup import (
-    Controls,
-    Setup,
-    fill_seats,
-    game_text,
-    searches,
-    session_maker,
-    usual_controls,
-)
+from matchyard.web.play.live import LiveGame, Page
+from matchyard.web.play.saved import SavedGames
+from matchyard.web.play.setup import Controls, Setup, fill_seats, new_setup, searches, session_maker
 from matchyard.web.worker import Worker
 
 Word = Annotated[str, Meta(max_length=1000)]
 
 
 class Open(Request, frozen=True):
-    """Starts a game."""
+    """Starts the game that a page's address describes. The valid part of a faulty address is kept."""
 
     game: Word
     players: list[Word]
     moves: str = ""
     seed: int | None = None
+    page: Literal["play", "learn"] = "play"
+
+
+class Resume(Request, frozen=True):
+    """Goes on with a saved game. A guest gets the game of their seat."""
+
+    saved: Word = ""
+
+
+class Restart(Request, frozen=True):
+    """Starts a new game with the same players: a rematch, or else one with other options."""
+
+    options: Word | None = None
 
 
 class Play(Request, frozen=True):
@@ -53,6 +57,11 @@ class Aim(Request, frozen=True):
 
     seat: int
     move: Word
+
+
+class Name(Request, frozen=True):
+    seat: int
+    name: Annotated[str, Meta(max_length=24)]
 
 
 class Change(Request, frozen=True):
@@ -69,99 +78,145 @@ class Hint(Request, frozen=True):
 
 
 class Analyse(Request, frozen=True):
-    bot: Word
+    """Scores the moves with the search that the controls name."""
 
 
-class Train(Request, frozen=True):
-    games: Annotated[int, Meta(ge=0, le=20_000)]
-    afresh: bool = False
+class Review(Request, frozen=True): ...
 
 
 class Beads(Request, frozen=True): ...
 
 
-class Cancel(Request, frozen=True): ...
+class Games:
+    """The games of one server: those that are open on some page, and those that are saved."""
+
+    def __init__(self, config: ServerConfig) -> None:
+        self.config, self.saved = config, SavedGames()
+        self.open: dict[Page, LiveGame] = {}
+
+    def with_key(self, key: str) -> Setup | None:
+        """Returns the game in which a guest's link holds a seat."""
+        found = next((game.setup for game in self.open.values() if game.setup.seat_of(key) is not None), None)
+        if found is None and (found := self.saved.with_key(key)) and self.open_as(found.id):
+            return None  # the seat has been taken back since that was saved
+        return found
+
+    def open_as(self, id: str) -> LiveGame | None:
+        return next((game for game in self.open.values() if game.setup.id == id), None)
 
 
-class GameChannel(Channel):
+class GameChannel(Page):
     """Passes commands to the live game. Questions go to a second worker, so they never disturb a bot."""
 
-    requests = Open | Play | Aim | Change | Hint | Analyse | Train | Beads | Cancel
+    requests = Open | Resume | Restart | Play | Aim | Name | Change | Hint | Analyse | Review | Beads | Cancel
 
-    def __init__(self, socket: WebSocket, config: ServerConfig) -> None:
+    def __init__(self, socket: WebSocket, games: Games, key: str | None = None) -> None:
         super().__init__(socket)
-        self._config = config
-        self._game: LiveGame | None = None
+        self.key, self._games, self._config = key, games, games.config
+
+    @property
+    def _game(self) -> LiveGame | None:
+        return self._games.open.get(self)
 
     async def close(self) -> None:
         if self._game:
-            await self._game.close()
+            await self._game.leave(self)
+            del self._games.open[self]
 
     async def obey(self, request: Request) -> None:
-        match request, self._game:
-            case Open() as wanted, _:
-                await self._start(wanted)
-            case Play(seat=seat, move=move, at=at), LiveGame() as game:
-                await game.play(seat, move, at)
-            case Aim(seat=seat, move=move), LiveGame() as game if seat in game.seats():
-                game.aims[seat] = move
-            case Change(at=int(at)), LiveGame() as game:
-                await game.change(partial(Session.seek, at=at), paused=at < len(game.setup.progress.steps))
-            case Change(paused=bool(paused)), LiveGame() as game:
-                await game.change(whole=False, paused=paused)
-            case Change(players=list(players)), LiveGame() as game:
-                game.setup.players = fill_seats(self._config, game.loaded, players)[0]
-                await game.change(reseat=True, paused=bool(game.loaded.definition.ticks))
-            case Change(controls=Controls() as controls), LiveGame() as game:
-                game.setup.controls = controls
-                await game.change(reseat="alphabeta" in game.setup.players)
+        match request:
+            case Resume(saved=saved):
+                await self._resume(saved)
+            case Open() if not self.key:
+                await self._open(request)
+            case _ if self._game is None:
+                raise Mistake("No game is open.")
+            case Play(seat=seat, move=move, at=at):
+                await self._game.play(self, seat, move, at)
+            case Aim(seat=seat, move=move) if seat in self._game.seats(self):
+                self._game.aims[seat] = move
+            case Name(seat=seat, name=name) if seat in self._game.seats(self):
+                await self._game.name(seat, printable(name.strip()))
+            case Change(paused=bool(paused)) if self._game.seats(self) or not self.key:
+                await self._game.pause(paused)
+            case _ if self.key:
+                raise Mistake("Only the host can do that.")
             case _:
-                raise Mistake("This game has no such request." if self._game else "No game is open.")
+                await self._obey_host(self._game, request)
+
+    async def _obey_host(self, game: LiveGame, request: Request) -> None:
+        match request:
+            case Change(at=int(at)):
+                await game.seek(at)
+            case Change(players=list(players)):
+                await game.seat(fill_seats(self._config, game.loaded, players)[0])
+            case Change(controls=Controls() as controls):
+                await game.adjust(controls)
+            case Restart(options=options):
+                await game.switch(game.setup.rematch(self._config, options))
+            case _:
+                raise Mistake("This game has no such request.")
 
     async def answer(self, request: Request) -> object:
         if (game := self._game) is None:
             raise Mistake("No game is open.")
-        with closing(Worker(session_maker(self._config, game.setup), patient=True)) as adviser:
+        setup, controls = game.setup, game.setup.controls
+        with closing(Worker(session_maker(self._config, setup), patient=True)) as adviser:
             match request:
-                case Hint(seat=seat) if seat in game.seats():
+                case Hint(seat=seat) if seat in game.seats(self):
                     return (await adviser.call(hint, seat))[0]
-                case Analyse(bot=bot) if bot in searches(game.loaded):
-                    return await adviser.call(analyse, game.setup.controls.bot(bot))
-                case Train(games=games, afresh=afresh) if "menace" in game.loaded.bots:
-                    return await adviser.call(_train, games, afresh)
-                case Beads() if "menace" in game.loaded.bots:
+                case Analyse() if not self.key and controls.engine in ("", *searches(game.loaded)):
+                    return await adviser.call(analyse, game.visible(self), controls.bot(controls.engine))
+                case Review():
+                    return await adviser.call(review)
+                case Beads() if not self.key and "menace" in game.loaded.bots:
                     return await adviser.call(_beads)
                 case Cancel():
                     return None
         raise Mistake("This game has no such request.")
 
-    async def _start(self, request: Open) -> None:
-        """Starts a game. The first request comes from the page's address, and its valid part is kept."""
+    async def _open(self, request: Open) -> None:
         loaded, steps, problem = self._config.game(request.game.partition(":")[0]), list[Move](), ""
         try:
             loaded = self._config.game(request.game)
             steps = await asyncio.to_thread(read_moves, loaded.game, request.moves)
         except Mistake as mistake:
-            if self._game:
-                raise
             problem = f"Part of this address was left out: {mistake}"
         players, warning = fill_seats(self._config, loaded, request.players)
-        progress = Progress(randbits(63) if request.seed is None else request.seed, steps, len(steps))
-        await self.close()
-        self._game = LiveGame(
-            self._config, Setup(game_text(loaded), players, usual_controls(loaded), progress), self
-        )
-        await self._game.change()
+        setup = new_setup(loaded, players, steps, request.seed)
+        setup.path = f"/{request.page}/{loaded.definition.name}"
+        setup.started = setup.started or bool(request.players or steps)
+        await self._join(LiveGame(self._config, self._games.saved, setup))
         if problem or warning:
-            self.send(error=problem or warning)
+            self.send(warning=problem or warning)
+
+    async def _resume(self, saved: str) -> None:
+        games, warning = self._games, ""
+        setup = games.with_key(self.key) if self.key else games.saved.find(saved)
+        if setup is None and (self.key or not games.open_as(saved)):
+            self.send(lost=True)
+            raise Mistake("The host has taken this seat back." if self.key else "That game is not kept here.")
+        if setup and not games.open_as(setup.id):
+            loaded = self._config.game(setup.game)
+            try:
+                await asyncio.to_thread(read_moves, loaded.game, " ".join(setup.progress.steps))
+            except Mistake as mistake:
+                raise Mistake(f"This game was played by other rules: {mistake}") from None
+            setup.players, warning = fill_seats(self._config, loaded, setup.players)
+        live = games.open_as(setup.id if setup else saved)
+        if not live and setup and self._game and self._game.setup.path == setup.path:
+            await self._game.switch(setup)
+        elif game := live or (setup and LiveGame(self._config, games.saved, setup)):
+            await self._join(game)
+        if warning:
+            self.send(warning=warning)
+
+    async def _join(self, game: LiveGame) -> None:
+        before, self._games.open[self] = self._game, game
+        if before:
+            await before.leave(self)
+        await game.join(self)
 
 
 def _beads(session: Session) -> dict[Move, int]:
     return Brain(session.loaded.definition.name, session.loaded.game).learner.beads(session.referee.state)
-
-
-def _train(session: Session, games: int, afresh: bool) -> Point:
-    name, game = session.loaded.definition.name, session.loaded.game
-    if afresh:
-        forget(name, game)
-    return train(name, game, games)

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 
 from msgspec import Struct, structs
@@ -10,138 +11,290 @@ from msgspec import Struct, structs
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.session.session import Progress, Session
-from matchyard.session.view import View, view
+from matchyard.session.view import View, opening_view, view
 from matchyard.web.channel import Channel
-from matchyard.web.play.config import ServerConfig
-from matchyard.web.play.setup import PERSON, Setup, describe, session_maker
+from matchyard.web.play.config import ServerConfig, plain_name
+from matchyard.web.play.saved import SavedGames, Summary
+from matchyard.web.play.setup import GUEST, PERSON, Controls, Setup, describe, new_id, session_maker
 from matchyard.web.worker import Worker
 
 REPLY_PAUSE = 0.35
 """The seconds for which a move stays on show before a bot replies."""
 DICE_PAUSE = 0.6
 """The same for each roll of a die. game.js shows a run of steps at this pace."""
+SAVE_SECONDS = 1
+"""A game in real time is saved this often. Any other is saved at each move."""
 
 Action = Callable[[Session], None]
+
+
+class Page(Channel):
+    """A page that shows a game. A guest's page has the key of one seat, and the host's has none."""
+
+    key: str | None = None
 
 
 class _Report(Struct, frozen=True):
     """What a worker sends back after an action."""
 
     progress: Progress
-    """With only the steps that may be new."""
-    view: View
+    """With only the steps after `kept`."""
+    kept: int
+    views: list[View]
     bots_due: bool
+    over: bool
+    """Whether the last step ends the game, wherever the board is."""
+    moves_ahead: int
+    """How many of the steps that have been gone back over were made by people."""
 
 
-def _act(session: Session, action: Action | None, seats: list[int], whole: bool) -> _Report:
-    since = None if whole else session.progress.at
+def _act(session: Session, action: Action | None, viewers: list[list[int]], since: int | None) -> _Report:
     if action:
         action(session)
-    seen = view(session, seats, since)
-    news = session.progress.steps[seen.kept :]
-    return _Report(structs.replace(session.progress, steps=news), seen, session.bots_due)
+    progress, kept = session.progress, since or 0
+    later = (session.movers(step) for step in range(progress.at, len(progress.steps)))
+    return _Report(
+        structs.replace(progress, steps=progress.steps[kept:]),
+        kept,
+        [view(session, seats, since) for seats in viewers],
+        session.bots_due,
+        session.final_outcome() is not None,
+        sum(not set(seats).isdisjoint(session.people) for seats in later),
+    )
 
 
 class LiveGame:
-    """Applies a page's changes one at a time, and between them lets the bots play at an easy pace."""
+    """Applies its pages' changes one at a time, and between them lets the bots play at an easy pace."""
 
-    def __init__(self, config: ServerConfig, setup: Setup, page: Channel) -> None:
-        self.setup, self.loaded, self._config, self._page = setup, config.game(setup.game), config, page
-        self.paused = bool(self.loaded.definition.ticks)
+    def __init__(self, config: ServerConfig, saved: SavedGames, setup: Setup) -> None:
+        self.pages: list[Page] = []
         self.aims: dict[int, Move] = {}
         """In real time, the move that each person makes in every step."""
-        self._about = describe(config, self.loaded)
-        self._worker = Worker(session_maker(config, setup))
+        self._config, self._saved, self._saved_at = config, saved, 0.0
         self._turn = asyncio.Lock()
         self._bots = asyncio.create_task(asyncio.sleep(0))
+        self._paused = False
+        self._load(setup)
+
+    def seats(self, page: Page) -> list[int]:
+        """Returns the seats that a page may move for. The host may move for a bot that is held back."""
+        setup = self.setup
+        if page.key:
+            return [seat for seat, key in setup.keys.items() if key == page.key]
+        by_hand = (self._paused or not setup.controls.respond) and not self._ticks and not setup.keys
+        return [seat for seat, player in enumerate(setup.players) if player == PERSON or by_hand]
+
+    def visible(self, page: Page) -> list[int]:
+        """Returns the seats whose knowledge a page may share: its own, or all where only bots play."""
+        return self.seats(page) if self.setup.people else list(range(len(self.setup.players)))
+
+    async def join(self, page: Page) -> None:
+        async with self._halted():
+            self.pages.append(page)
+            await self._apply()
+
+    async def leave(self, page: Page) -> None:
+        """Pauses a game in real time, since a player may have gone. The last page ends the worker."""
+        async with self._turn:
+            self.pages.remove(page)
+            if not self.pages:
+                await self._stop_bots()
+                self._worker.close()
+                self._save()
+        if self.pages and self._ticks:
+            await self.pause(True)
+
+    async def play(self, page: Page, seat: int, move: Move, at: int) -> None:
+        """Plays a person's move, which was chosen in the position after `at` steps."""
+        asked = [each.seat for each in self._latest.views[0].waiting] if self._latest else []
+        if seat not in self.seats(page) or seat not in asked or at != self.setup.progress.at or self._ticks:
+            raise Mistake("It is not your turn.")
+        async with self._halted():
+            was_paused, self._paused = self._paused, False
+            try:
+                await self._advance(partial(Session.play, seat=seat, move=move))
+            except Mistake:
+                self._paused = was_paused
+                raise
+
+    async def seek(self, at: int) -> None:
+        async with self._halted():
+            self._paused = at < len(self.setup.progress.steps) or bool(self._ticks)
+            await self._apply(partial(Session.seek, at=at))
+
+    async def pause(self, paused: bool) -> None:
+        """To go on also starts a game whose seats were being chosen."""
+        async with self._halted():
+            setup = self.setup
+            since = setup.progress.at if setup.started else 0
+            self._paused, setup.started = paused, setup.started or not paused
+            await self._apply(since=since)
+
+    async def seat(self, players: list[str]) -> None:
+        async with self._halted():
+            self.setup.seat(players)
+            self._paused = bool(self._ticks) or self.setup.progress.at < len(self.setup.progress.steps)
+            await self._resume()
+
+    async def name(self, seat: int, name: str) -> None:
+        self.setup.names[seat] = name
+        for page in self.pages:
+            page.send(names=self.setup.names)
+        self._save()
+
+    async def adjust(self, controls: Controls) -> None:
+        """A thinking bot is disturbed only if the new controls change its play."""
+        before, self.setup.controls = self.setup.controls, controls
+        changed = any(before.bot(player) != controls.bot(player) for player in self.setup.players)
+        if not changed and before.respond == controls.respond:
+            self._save()
+            return
+        async with self._halted():
+            self._paused = self._paused and before.respond == controls.respond
+            await self._resume()
+
+    async def switch(self, setup: Setup) -> None:
+        """Takes every page to another game. The guests' links go with them."""
+        async with self._halted():
+            setup.keys, self.setup.keys = self.setup.keys, {}
+            self._save()
+            self._worker.close()
+            self._load(setup)
+            await self._apply()
+
+    def _load(self, setup: Setup) -> None:
+        self.setup, self.loaded = setup, self._config.game(setup.game)
+        setup.seat(setup.players)
+        self._ticks, self._about = self.loaded.definition.ticks, describe(self._config, self.loaded)
+        self._paused = bool(self._ticks) or setup.progress.at < len(setup.progress.steps)
+        self._worker = Worker(session_maker(self._config, setup))
         self._latest: _Report | None = None
 
-    def seats(self) -> list[int]:
-        """Returns the seats that the page may move for, with a bot's while it is not playing by itself."""
-        by_hand = (self.paused or not self.setup.controls.respond) and not self.loaded.definition.ticks
-        return [seat for seat, player in enumerate(self.setup.players) if player == PERSON or by_hand]
+    async def _resume(self) -> None:
+        """Starts the session again, as its players have changed."""
+        self._worker.close()
+        self._worker = Worker(session_maker(self._config, self.setup))
+        await self._apply()
 
-    async def play(self, seat: int, move: Move, at: int) -> None:
-        """Plays a person's move, which was chosen in the position after `at` steps."""
-        if seat not in self.seats() or at != self.setup.progress.at:
-            raise Mistake("It is not your turn.")
-        await self.change(partial(Session.play, seat=seat, move=move), whole=False, paused=False)
-
-    async def change(
-        self,
-        action: Action | None = None,
-        *,
-        whole: bool = True,
-        paused: bool | None = None,
-        reseat: bool = False,
-    ) -> None:
-        """Stops the bots, applies an action, shows the result, and lets the bots go on.
-
-        With `reseat` the session starts again from the setup, whose players have changed.
-        """
+    @asynccontextmanager
+    async def _halted(self) -> AsyncIterator[None]:
+        """Holds the bots back for a change, and lets them go on after it."""
         async with self._turn:
-            self._bots.cancel()
-            await asyncio.wait([self._bots])
-            if reseat:
-                self._worker.close()
-                self._worker = Worker(session_maker(self._config, self.setup))
-            before, self.paused = self.paused, self.paused if paused is None else paused
+            await self._stop_bots()
             try:
-                await self._apply(action, whole)
-            except Mistake:
-                self.paused = before
-                raise
+                yield
             finally:
                 self._bots = asyncio.create_task(self._play_bots())
 
-    async def close(self) -> None:
-        async with self._turn:
-            self._bots.cancel()
-            await asyncio.wait([self._bots])
-            self._worker.close()
+    async def _stop_bots(self) -> None:
+        self._bots.cancel()
+        await asyncio.wait([self._bots])
 
     def _running(self) -> bool:
         """Whether the game goes on without a person's move."""
-        latest = self._latest
-        if latest is None or self.paused or latest.view.outcome:
+        latest, setup = self._latest, self.setup
+        if not (latest and self.pages and setup.started) or self._paused or latest.views[0].outcome:
             return False
-        return bool(self.loaded.definition.ticks) or (latest.bots_due and self.setup.controls.respond)
+        return bool(self._ticks) or (latest.bots_due and (setup.controls.respond or bool(setup.keys)))
 
-    async def _apply(self, action: Action | None, whole: bool) -> None:
-        self._latest = report = await self._worker.call(_act, action, self.seats(), whole)
-        steps = self.setup.progress.steps
-        steps[report.view.kept :] = report.progress.steps
-        self.setup.progress = structs.replace(report.progress, steps=steps)
-        shown = {"about": self._about, "players": self.setup.players, "controls": self.setup.controls}
-        self._page.send(
-            view=report.view, running=self._running(), seats=self.seats(), **shown if whole else {}
+    async def _advance(self, action: Action) -> None:
+        """Plays a move, and lets the bots learn if it ends the game."""
+        await self._apply(action, self.setup.progress.at)
+        if self._latest and self._latest.views[0].outcome:
+            await self._apply(Session.learn, self.setup.progress.at)
+
+    async def _apply(self, action: Action | None = None, since: int | None = None) -> None:
+        """Acts in the worker, and shows the pages what is new after `since` steps, or else everything."""
+        setup, pages = self.setup, list(self.pages)
+        report = await self._worker.call(_act, action, [self.visible(page) for page in pages], since)
+        if not setup.started:
+            report = structs.replace(report, views=[opening_view(self.loaded)] * len(pages))
+        steps = setup.progress.steps
+        if since is not None and since < min(len(steps), report.progress.at):
+            self._keep_a_copy()
+        steps[report.kept :] = report.progress.steps
+        self._latest, setup.progress, setup.over = (
+            report,
+            structs.replace(report.progress, steps=steps),
+            report.over,
         )
-        if report.view.outcome and report.view.frames and not whole:
-            await self._apply(Session.learn, whole=False)
+        setup.played = setup.played or any(step.seats for step in report.views[0].steps)
+        for page, seen in zip(pages, report.views, strict=True):
+            self._show(page, seen, whole=since is None)
+        if not (self._ticks and self._running()) or time.monotonic() > self._saved_at + SAVE_SECONDS:
+            asyncio.get_running_loop().call_soon(self._save)  # once the pages have their news
+
+    def _keep_a_copy(self) -> None:
+        """Saves the game before a new move replaces its later steps, unless those are one undone move."""
+        setup, latest = self.setup, self._latest
+        if latest and (latest.over or latest.moves_ahead > 1):
+            end = structs.replace(setup.progress, at=len(setup.progress.steps))
+            copy = structs.replace(setup, id=new_id(), keys={}, progress=end)
+            self._save(copy)
+            setup.earlier = copy.id
+
+    def _show(self, page: Page, seen: View, whole: bool) -> None:
+        setup, seats = self.setup, self.seats(page)
+        if page.key and not seats:
+            page.send(error="The host has taken this seat back.", running=False, seats=[])
+            return
+        news = {"started": setup.started, "over": setup.over, "learnt": setup.progress.learnt}
+        more: dict[str, object] = {} if page.key else {"earlier": setup.earlier}
+        if whole:
+            mine = seats if page.key else [seat for seat, each in enumerate(setup.players) if each == PERSON]
+            more |= {"about": self._about, "players": setup.players, "names": setup.names, "mine": mine}
+            if not page.key:
+                more |= {
+                    "saved": setup.id,
+                    "path": setup.path,
+                    "keys": setup.keys,
+                    "controls": setup.controls,
+                }
+        page.send(view=seen, running=self._running(), seats=seats, **news, **more)
+
+    def _save(self, setup: Setup | None = None) -> None:
+        setup, self._saved_at = setup or self.setup, time.monotonic()
+        usual = {PERSON: "You", GUEST: "A friend"}
+        players = [
+            setup.names.get(seat) or usual[player] if player in usual else plain_name(player)
+            for seat, player in enumerate(setup.players)
+        ]
+        summary = Summary(
+            setup.id, setup.path, self.loaded.title, players, len(setup.progress.steps), time.time()
+        )
+        try:
+            self._saved.save(setup, summary)
+        except Mistake as mistake:  # the game can go on all the same
+            for page in self.pages:
+                page.send(warning="This game cannot be kept." if page.key else str(mistake))
 
     async def _play_bots(self) -> None:
         try:
-            ticks = self.loaded.definition.ticks
-            await (self._play_in_real_time(ticks) if ticks else self._play_in_turn())
+            await (self._play_in_real_time(self._ticks) if self._ticks else self._play_in_turn())
         except Mistake as mistake:
-            self.paused = True
-            self._page.send(error=str(mistake), running=False)
+            self._paused = True
+            for page in self.pages:
+                page.send(error=str(mistake), running=False)
 
     async def _play_in_turn(self) -> None:
         while self._latest and self._running():
-            shown = self._latest.view.frames
-            pause = sum(DICE_PAUSE if not each.seats else REPLY_PAUSE for each in shown if each.move)
-            due = time.monotonic() + pause
+            shown = self._latest.views[0].frames
+            due = time.monotonic() + sum(
+                REPLY_PAUSE if each.seats else DICE_PAUSE for each in shown if each.move
+            )
             await asyncio.sleep(REPLY_PAUSE / 7)  # on a slow machine a search would hold up the page's paint
             await self._worker.call(Session.think)
             await asyncio.sleep(due - time.monotonic())
+            if self.setup.controls.heat and not self.setup.people:  # each position's heatmap gets to be seen
+                await asyncio.wait([page.answering for page in self.pages])
+                await asyncio.sleep(DICE_PAUSE)
             async with self._turn:
-                await self._apply(Session.play_bots, whole=False)
+                await self._advance(Session.play_bots)
 
     async def _play_in_real_time(self, ticks: int) -> None:
         due = time.monotonic()
         while self._running():
             async with self._turn:
-                await self._apply(partial(Session.tick, aims=self.aims), whole=False)
+                await self._advance(partial(Session.tick, aims=self.aims))
             due = max(due + 1 / ticks, time.monotonic() - 0.1)  # after a stall, go on rather than rush
             await asyncio.sleep(due - time.monotonic())

@@ -14,6 +14,7 @@ interface About {
   seats: string[];
   options: Option[];
   searches: string[];
+  game: string;
   ticks: number | null;
 }
 
@@ -27,19 +28,27 @@ interface Controls {
   depth: number;
   longest: boolean;
   respond: boolean;
+  heat: boolean;
+  engine: string;
+  open: boolean;
 }
 
 interface Update {
   view?: View;
   error?: string;
+  warning?: string;
+  lost?: boolean;
   about?: About;
+  saved?: string;
+  names?: Record<number, string>;
+  controls?: Controls;
 }
 
 interface View {
   kept: number;
   steps: Frame[];
   at: number;
-  remarks: Record<string, string>;
+  remarks: Record<string, { words: string; figures: string }>;
   frames: Frame[];
   waiting: Waiting[];
   outcome: { places: number[]; reason: string } | null;

@@ -23,19 +23,29 @@ export class Board extends Picture {
   #hint = "";
   /** Where the keyboard was last, if it is in use. @type {{x: number, y: number} | null} */
   #cursor = null;
+  #playable = true;
+  /** The seat that the last click played for. */
+  #clickedFor = -1;
   #play;
 
   /** @param {(seat: number, move: string) => void} play */
   constructor(play) {
     super(find("board"));
-    this.#play = play;
+    this.#play = (/** @type {number} */ seat, /** @type {string} */ move) =>
+      this.#playable && play(seat, move);
+    const guard = (/** @type {MouseEvent} */ event) => {
+      // The second half of a double click must not play for the next person.
+      if (event.detail > 1 && this.#choice?.seat !== this.#clickedFor) event.stopPropagation();
+      else this.#clickedFor = this.#choice?.seat ?? -1;
+    };
+    for (const id of ["board", "choices"]) find(id).addEventListener("click", guard, { capture: true });
     this.root.append(this.#layer);
     this.root.tabIndex = 0;
     this.root.addEventListener("keydown", (event) => this.#steer(event));
     this.root.addEventListener("pointerdown", () => (this.#cursor = null));
     this.root.addEventListener("click", (event) => {
       const choice = this.#choice;
-      if (choice?.area) play(choice.seat, within(choice.area, this.point(event)));
+      if (choice?.area) this.#play(choice.seat, within(choice.area, this.point(event)));
     });
   }
 
@@ -44,10 +54,16 @@ export class Board extends Picture {
     return new DOMPoint(clientX, clientY).matrixTransform(this.root.getScreenCTM()?.inverse());
   }
 
-  /** Lets a person make this choice, or none. Notes last as long as the choice. @param {Waiting | null} choice */
-  offer(choice) {
-    if (choice !== this.#choice) this.#notes = new Map();
-    [this.#choice, this.#picked, this.#hint] = [choice, [], ""];
+  /**
+   * Lets a person make this choice, or none. A choice that is not `playable` only bears notes.
+   * Notes and a half-made move last as long as the choice.
+   * @param {Waiting | null} choice
+   */
+  offer(choice, playable = true) {
+    if (JSON.stringify(choice) === JSON.stringify(this.#choice) && playable === this.#playable) return;
+    if (!choice) this.#notes = new Map();
+    [this.#choice, this.#playable, this.#picked, this.#hint] = [choice, playable, [], ""];
+    this.#layer.classList.toggle("watched", !playable);
     this.#lay();
   }
 
@@ -70,7 +86,8 @@ export class Board extends Picture {
   }
 
   #lay() {
-    const focused = this.root.contains(document.activeElement);
+    const focused =
+      this.root.contains(document.activeElement) || find("choices").contains(document.activeElement);
     const targets = (this.scene.targets ?? []).filter((target) => this.#shared([target]).length);
     const pens = targets.filter(({ pen }) => pen);
     const pen = pens.find(({ label }) => label === this.#pen) ?? pens[0];
@@ -84,7 +101,9 @@ export class Board extends Picture {
     const listed = open.filter(
       (move) => !apart(move).length || (this.#picked.length && this.#shared(apart(move)).length > 1),
     );
-    find("choices").replaceChildren(...listed.map((move) => this.#moveButton(move)));
+    find("choices").replaceChildren(
+      ...listed.filter(() => this.#playable).map((move) => this.#moveButton(move)),
+    );
     if (focused) (this.#nearest([0, 0]) ?? this.root).focus({ preventScroll: true });
   }
 

@@ -1,7 +1,8 @@
 // The WebSocket to the server. It carries commands, questions, and whatever the server sends unasked.
 import { find } from "matchyard/page.js";
 
-const GONE = "The server has gone. Start it again and reload: the position is kept.";
+const GONE = "The server is not answering. Nothing is lost: this page goes on when it is back.";
+const RETRY_PAUSE = 1500; // milliseconds
 
 /** Shows what went wrong, or with no text, clears it. */
 export function complain(text = "") {
@@ -10,8 +11,8 @@ export function complain(text = "") {
 }
 
 export class Channel {
+  /** @type {Promise<WebSocket>} */
   #socket;
-  #ready;
   #latest = 0;
   /** Takes the reply to the latest question, while that is open. @type {((reply: any) => void) | null} */
   #settle = null;
@@ -19,23 +20,39 @@ export class Channel {
   closed = "";
   /** Gets each message that is not a reply to a question. @type {(message: any) => void} */
   onpush = () => {};
+  /** Is called when the socket is open again, as after a restart of the server or a phone's sleep. */
+  onreturn = () => {};
 
-  /** @param {string} kind */
-  constructor(kind) {
-    this.#socket = new WebSocket(`ws://${location.host}/channel/${kind}`);
-    this.#ready = new Promise((resolve) => (this.#socket.onopen = resolve));
-    this.#socket.onclose = ({ reason }) => {
+  /** @param {string} path */
+  constructor(path) {
+    this.#socket = this.#connect(path);
+    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  }
+
+  /** @param {string} path @returns {Promise<WebSocket>} */
+  #connect(path) {
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}`);
+    socket.onclose = ({ reason }) => {
       this.closed = reason || GONE;
       complain(this.closed);
       this.#settle?.({ error: this.closed });
       this.onpush({ error: this.closed, running: false });
+      if (!reason) setTimeout(() => (this.#socket = this.#connect(path)), RETRY_PAUSE);
     };
-    this.#socket.onmessage = ({ data }) => {
+    socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (!message.id) this.onpush(message);
       else if (message.id === this.#latest) this.#settle?.(message);
     };
-    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+    return new Promise((resolve) => {
+      socket.onopen = () => {
+        resolve(socket);
+        if (!this.closed) return;
+        this.closed = "";
+        complain();
+        this.onreturn();
+      };
+    });
   }
 
   /** Whether a question awaits its reply. */
@@ -68,7 +85,7 @@ export class Channel {
   /** Sends a command. @param {string} type @param {object} fields */
   async tell(type, fields = {}) {
     if (this.closed) return this.onpush({ error: this.closed });
-    await this.#ready;
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify({ type, ...fields }));
+    const socket = await this.#socket;
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, ...fields }));
   }
 }

@@ -5,7 +5,7 @@ import { Viewer } from "matchyard/viewer.js";
 
 /** @typedef {{warrior: number, line: number, message: string, fatal: boolean}} Problem */
 
-const channel = new Channel("corewar");
+const channel = new Channel("/channel/corewar");
 /** @type {{seed: string, rounds: number, files: object, stored: string[], samples: Record<string, string[]>}} */
 const given = JSON.parse(find("bench").dataset.given ?? "");
 const editors = [...document.querySelectorAll("textarea")];

@@ -1,35 +1,44 @@
 // A game's page. It sends what a person does to the server, and shows the state that comes back.
 import { MoveList } from "matchyard/moves.js";
-import { chip, field, find, shortcuts } from "matchyard/page.js";
+import { chip, field, find, html, shortcuts, write } from "matchyard/page.js";
 import { showFacts } from "matchyard/picture.js";
 import { Board } from "matchyard/play/board.js";
 import { Channel, complain } from "matchyard/play/channel.js";
-import { remark, showOptions, showPlayers } from "matchyard/play/forms.js";
+import { showOptions, showPlayers } from "matchyard/play/forms.js";
 import { GameState } from "matchyard/play/state.js";
 
 const [MOVE_PAUSE, DICE_PAUSE] = [350, 600]; // milliseconds for which a step stays on show, as in live.py
+const SPEECH_SECONDS = 3; // in real time, for which a remark stays on show
 
-/** It sends the event "position" when a new position is on the board, and "render" after any change. */
+const address = () => new URLSearchParams(location.hash.slice(1));
+
+/**
+ * Its events are "opened" when a game takes the page, "position" when a new position is on the board,
+ * and "render" after any change.
+ */
 export class GamePage extends EventTarget {
   state = new GameState();
-  channel = new Channel("game");
+  guest = "guest" in find("game").dataset;
+  channel = new Channel(this.guest ? `${location.pathname}/channel` : "/channel/game");
   board = new Board((seat, move) => this.play(seat, move));
   /** Whether a command is on its way, or steps are still being shown. */
   busy = true;
-  #list = new MoveList((at) => this.#seek(at));
+  /** The figures behind the last remark. */
+  figures = "";
+  #list = new MoveList((at) => this.seek(at));
   #timer = 0;
+  #spokeAt = 0;
+  #usualPlayers;
 
   /** @param {string[]} usualPlayers */
   constructor(usualPlayers = []) {
     super();
+    this.#usualPlayers = usualPlayers;
     this.#bind();
     this.channel.onpush = (update) => this.#receive(update);
-    const address = new URLSearchParams(location.hash.slice(1));
-    this.#open(address.get("options") ?? find("game").dataset.options ?? "", {
-      players: address.has("seat") ? address.getAll("seat") : usualPlayers,
-      moves: address.get("moves") ?? "",
-      seed: Number.parseInt(address.get("seed") ?? "") || null,
-    });
+    this.channel.onreturn = () => this.#openAddress();
+    addEventListener("hashchange", () => (address().has("id") ? this.#openAddress() : location.reload()));
+    this.#openAddress();
   }
 
   /** Sends a command, and locks the board until the server has answered. @param {string} type */
@@ -37,21 +46,31 @@ export class GamePage extends EventTarget {
     complain();
     this.busy = true;
     this.channel.cancel();
-    this.channel.tell(type, fields);
     this.board.offer(null);
-    this.#render();
+    this.render();
+    this.channel.tell(type, fields);
   }
 
   /** Asks about the position. The promise never settles if that changes first. @param {string} type */
   ask(type, fields = {}) {
-    const reply = this.channel.ask(type, fields).finally(() => this.#render());
-    this.#render();
-    return new Promise((resolve) => reply.then(resolve, (error) => complain(error.message)));
+    const reply = this.channel.ask(type, fields);
+    this.render();
+    return new Promise((resolve) =>
+      reply.then(resolve, (error) => complain(error.message)).then(() => this.render()),
+    );
   }
 
   /** @param {number} seat @param {string} move */
   play(seat, move) {
     this.command("play", { seat, move, at: this.state.at });
+  }
+
+  /** Goes to the position after so many steps. Returns whether that is another one. @param {number} at */
+  seek(at) {
+    const { state } = this;
+    const moves = !this.guest && at >= 0 && at <= state.steps.length && at !== state.at;
+    if (moves) this.command("change", { at });
+    return moves;
   }
 
   /** Stops the bots and any search, or lets the bots go on. */
@@ -60,99 +79,152 @@ export class GamePage extends EventTarget {
       return this.command("change", { paused: this.state.running });
     }
     this.channel.cancel();
-    this.#render();
+    this.render();
   }
 
-  /** @param {string} options @param {object} fields */
-  #open(options, fields = { players: this.state.players }) {
-    this.command("open", { game: `${find("game").dataset.game}:${options}`, ...fields });
-  }
-
-  /** @param {number} at */
-  #seek(at) {
-    if (at >= 0 && at <= this.state.steps.length && at !== this.state.at) this.command("change", { at });
+  /** An address names a saved game, or else the options, seats and moves of a new one. */
+  #openAddress() {
+    const [given, { game, options, page }] = [address(), find("game").dataset];
+    if (this.guest || given.has("id")) return this.command("resume", { saved: given.get("id") ?? "" });
+    this.command("open", {
+      page,
+      game: `${game}:${given.get("options") ?? options}`,
+      players: given.has("seat") ? given.getAll("seat") : this.#usualPlayers,
+      moves: given.get("moves") ?? "",
+      seed: Number.parseInt(given.get("seed") ?? "") || null,
+    });
   }
 
   #bind() {
     const state = this.state;
     const actions = {
-      first: () => this.#seek(0),
-      back: () => this.#seek(state.beforeLastMove),
-      forward: () => this.#seek(state.at + 1),
-      last: () => this.#seek(state.steps.length),
-      undo: () => this.#seek(state.beforeOwnMove),
+      first: () => this.seek(0),
+      back: () => this.seek(state.beforeLastMove),
+      forward: () => this.seek(state.at + 1),
+      last: () => this.seek(state.steps.length),
+      undo: () => this.seek(state.beforeOwnMove),
       hint: () => this.#hint(),
       pause: () => this.togglePause(),
-      rematch: () => this.#open(this.#options()),
+      begin: () => this.command("change", { paused: false }),
+      rematch: () => this.command("restart"),
     };
-    for (const [id, action] of Object.entries(actions)) find(id).onclick = action;
-    const { first, back, forward, last, undo, hint } = actions;
+    for (const [id, action] of Object.entries(actions)) find(id).onclick = () => void action();
+    const { first, back, forward, last, undo, hint, pause } = actions;
     if (!find("game").dataset.ticks)
-      shortcuts({ ArrowLeft: back, ArrowRight: forward, Home: first, End: last, u: undo, h: hint });
+      shortcuts({
+        ArrowLeft: back,
+        ArrowRight: forward,
+        Home: first,
+        End: last,
+        u: undo,
+        h: hint,
+        " ": pause,
+      });
     find("typing").onsubmit = (event) => {
       event.preventDefault();
       if (state.choice && !this.busy) this.play(state.choice.seat, field("typed").value.trim());
       field("typed").value = "";
     };
-    addEventListener("hashchange", () => location.reload());
   }
 
   /** @param {Update} update */
   #receive(update) {
     const { state } = this;
-    const { view, error, about } = update;
-    const forward = state.players.length > 0 && view?.at === state.at + 1;
+    const { view, error, warning, about } = update;
+    const [before, forward] = [state.saved, state.players.length > 0 && view?.at === state.at + 1];
     state.apply(update);
-    if (error) complain(error);
+    if (update.lost && !this.guest) this.#startAfresh();
+    if (error || warning) complain(error || warning);
     if (!state.players.length) return;
-    if (about || error) {
-      showPlayers(state, (view?.frames[0].scene ?? this.board.scene).colours, (players) =>
-        this.command("change", { players }),
-      );
-      showOptions(state.about.options, (options) => this.#open(options));
+    if (state.saved !== before) this.#opened(before);
+    if (about || error || update.names) {
+      showPlayers(this, (view?.frames[0]?.scene ?? this.board.scene).colours);
+      showOptions(state.about.options, (options) => this.command("restart", { options }));
     }
-    for (const [seat, text] of Object.entries(view?.remarks ?? {})) remark(Number(seat), text);
-    if (!view?.frames.length) return this.#timer || this.#settle(false);
-    this.channel.cancel();
-    this.#show(view.frames, !state.about.ticks && (!about || forward));
+    if (view?.frames.length) {
+      this.channel.cancel();
+      this.#speak(view.remarks, Boolean(about));
+      this.#show(view.frames, !state.about.ticks && (!about || forward));
+    } else if ((view || error) && !this.#timer) {
+      if (view?.outcome) this.#speak(view.remarks, false); // a forfeit is no step
+      this.#settle(false);
+    } else this.render();
+  }
+
+  /** The address names a game that is not kept, so a new one takes its place. */
+  #startAfresh() {
+    history.replaceState(null, "", location.pathname);
+    if (!this.state.saved) this.#openAddress();
+    else history.replaceState(null, "", `#id=${this.state.saved}`);
+  }
+
+  /** Puts the game in the address, so that the browser's Back leads to the one before. @param {string} before */
+  #opened(before) {
+    const { saved, path } = this.state;
+    if (decodeURIComponent(location.pathname).split(":")[0].toLowerCase() !== path.toLowerCase())
+      location.replace(`${path}#id=${saved}`);
+    else if (address().get("id") !== saved)
+      history[before ? "pushState" : "replaceState"](null, "", `#id=${saved}`);
+    this.dispatchEvent(new Event("opened"));
+  }
+
+  /** Shows what the bots said. It stays until a bot moves again. @param {View["remarks"]} remarks @param {boolean} anew */
+  #speak(remarks, anew) {
+    const { state } = this;
+    const ticks = state.about.ticks;
+    const said = Object.entries(remarks).filter(([, { words }]) => words);
+    const replaced = ticks
+      ? said.length || state.at > this.#spokeAt + SPEECH_SECONDS * ticks
+      : Object.keys(remarks).length;
+    if (!anew && !replaced) return;
+    this.#spokeAt = state.at;
+    const colours = this.board.scene.colours;
+    find("speech").replaceChildren(
+      ...said.map(([seat, { words }]) => html("p", {}, chip(colours[Number(seat)]), html("span", {}, words))),
+    );
+    this.figures = Object.entries(remarks)
+      .flatMap(([seat, { figures }]) => (figures ? `${state.name(Number(seat))} chose ${figures}` : []))
+      .join("\n");
   }
 
   /** Shows each frame in turn. The last is of the present position. @param {Frame[]} frames @param {boolean} animated */
   #show([{ move, seats, scene = this.board.scene, played }, ...later], animated) {
-    const { about, steps, at } = this.state;
+    const { state } = this;
     clearTimeout(this.#timer);
     this.#timer = 0;
     this.board.show(scene, played, animated);
     showFacts(scene);
-    if (!about.ticks) {
-      this.#list.show(
-        later.length ? steps.slice(0, at - later.length) : steps,
-        at - later.length,
-        scene.colours,
-      );
-      const who = seats.map((seat) => about.seats[seat]).join(" and ");
-      find("told").textContent = `${who && `${who} played ${move}. `}${scene.caption ?? ""}`;
+    if (!state.about.ticks) {
+      this.board.offer(null);
+      const at = state.at - later.length;
+      this.#list.show(later.length ? state.steps.slice(0, at) : state.steps, at, scene.colours);
+      const who = seats.map((seat) => state.name(seat)).join(" and ");
+      write("told", `${who && `${who} played ${move}. `}${scene.caption ?? ""}`);
     }
     if (!later.length) return this.#settle(true);
     this.busy = true;
-    this.#render();
+    this.render();
+    write("status", "Rolling");
     this.#timer = setTimeout(() => this.#show(later, true), seats.length ? MOVE_PAUSE : DICE_PAUSE);
   }
 
   /** Hands the board back to the person. @param {boolean} moved */
   #settle(moved) {
-    const state = this.state;
+    const { choice, next, about, people, places } = this.state;
     this.busy = false;
-    if (!state.about.ticks) this.board.offer(state.choice);
-    if (!state.about.ticks || !state.running) this.#saveAddress();
+    if (!about.ticks) this.board.offer(choice ?? (people.length ? null : (next ?? null)), Boolean(choice));
+    if (places) write("caption", places);
     if (moved) this.dispatchEvent(new Event("position"));
-    this.#render();
+    this.render();
   }
 
-  #render() {
+  render() {
     const { state, busy } = this;
     const thinking = state.running || this.channel.asking;
-    find("game").dataset.phase = busy ? "busy" : thinking ? "thinking" : "rest";
+    Object.assign(find("game").dataset, {
+      phase: busy ? "busy" : thinking ? "thinking" : "rest",
+      started: state.started,
+    });
     const { text, seat } = state.status;
     if (!busy && text !== find("status").textContent)
       find("status").replaceChildren(seat === undefined ? "" : chip(this.board.scene.colours[seat]), text);
@@ -160,10 +232,12 @@ export class GamePage extends EventTarget {
       find(`player-${each}`).classList.toggle("moving", each === state.next?.seat),
     );
     find("rematch").classList.toggle("primary", Boolean(state.outcome));
+    find("earlier").hidden = !state.earlier;
+    find("earlier").setAttribute("href", `#id=${state.earlier}`);
     field("hint").disabled = busy || !state.choice;
-    field("undo").disabled = Boolean(state.about.ticks) || state.beforeOwnMove < 0;
+    field("undo").disabled = state.about.ticks !== null || state.beforeOwnMove < 0;
     field("pause").disabled = !thinking && !state.paused;
-    find("pause").textContent = state.paused && !thinking ? "Go on" : "Stop";
+    write("pause", state.running || !(thinking || state.paused) ? "Pause" : thinking ? "Stop" : "Go on");
     this.dispatchEvent(new Event("render"));
   }
 
@@ -172,20 +246,6 @@ export class GamePage extends EventTarget {
     if (!choice || this.busy) return;
     const move = await this.ask("hint", { seat: choice.seat });
     this.board.suggest(move);
-    find("caption").textContent = `Hint: try ${move}.`;
-  }
-
-  #options() {
-    return this.state.about.options
-      .flatMap(({ name, value }) => (value === null ? [] : `${name}=${value}`))
-      .join();
-  }
-
-  #saveAddress() {
-    const { players, steps, at } = this.state;
-    const moves = steps.slice(0, at).map(({ move }) => move);
-    const address = new URLSearchParams({ options: this.#options(), moves: moves.join(" ") });
-    for (const player of players) address.append("seat", player);
-    history.replaceState(null, "", `#${address}`);
+    write("caption", `Hint: try ${move}.`);
   }
 }

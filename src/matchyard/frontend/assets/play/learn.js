@@ -1,6 +1,8 @@
 // The learner's page: a game against it, with its beads on the board and its learning curve beside.
 import { PERSON } from "matchyard/play/state.js";
-import { field, figure, find, paint, svg } from "matchyard/page.js";
+import { field, figure, find, paint, svg, write } from "matchyard/page.js";
+import { Channel, complain } from "matchyard/play/channel.js";
+import { Ending } from "matchyard/play/ending.js";
 import { GamePage } from "matchyard/play/game.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 288, 8, 148];
@@ -9,15 +11,21 @@ const LARGEST_BATCH = 20_000;
 
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 const page = new GamePage([PERSON, "menace"]);
+const trainer = new Channel("/channel/training");
+new Ending(page);
 /** @type {CurvePoint[]} */
 let curve = [];
+/** The games that are still to be trained. */
+let left = 0;
+let [working, outdated, learnt] = [false, false, false];
 
 /** Only a true zero is shown as 0. @param {number} share */
 const percent = (share) =>
   share === 0 ? "0%" : share < 0.001 ? "under 0.1%" : `${(100 * share).toFixed(1)}%`;
 
-/** @param {Waiting} choice */
-async function showBeads(choice) {
+async function showBeads() {
+  const choice = page.state.choice;
+  if (!choice || page.busy) return;
   /** @type {[string, number][]} */
   const beads = Object.entries(await page.ask("beads"));
   const most = Math.max(1, ...beads.map(([, count]) => count));
@@ -35,10 +43,9 @@ async function showBeads(choice) {
 
 /** Trains, or with no games only measures, and adds the point to the curve. @param {number} games */
 async function train(games, afresh = false) {
+  const key = page.state.about.game; // the curve is stored under it, and so outlasts a reload of its tab
   /** @type {CurvePoint} */
-  const point = await page.ask("train", { games, afresh });
-  const options = JSON.stringify(page.state.about.options);
-  const key = `${find("game").dataset.game} ${options}`; // so that the curve outlasts a reload of its tab
+  const point = await trainer.ask("train", { game: key, games, afresh });
   /** @type {CurvePoint[]} */
   const earlier = JSON.parse(sessionStorage.getItem(key) ?? "[]");
   curve = earlier.filter((each) => each.games <= point.games);
@@ -88,27 +95,60 @@ function drawCurve() {
   );
 }
 
-/** In growing batches, each of which is saved, so that the curve is even and a stop loses little. */
-async function trainFor(/** @type {number} */ games) {
-  while (games > 0) {
-    const batch = Math.min(games, LARGEST_BATCH, Math.max(20, Math.round(curve[curve.length - 1].games / 3)));
-    await train(batch);
-    if (page.state.choice) await showBeads(page.state.choice);
-    games -= batch;
+/** Trains in growing batches, each of which is saved, so that the curve is even and a stop loses nothing. */
+async function work(games = 0, afresh = false) {
+  [left, working] = [games, true];
+  showButtons();
+  try {
+    await train(0, afresh);
+    while (left > 0) {
+      const batch = Math.min(
+        left,
+        LARGEST_BATCH,
+        Math.max(20, Math.round(curve[curve.length - 1].games / 3)),
+      );
+      left -= batch;
+      await train(batch);
+      if (!page.channel.asking) showBeads();
+    }
+    // The bot reads its brain when it takes its seat.
+    if (games || afresh) page.command("change", { players: page.state.players });
+  } catch (error) {
+    complain(`Training has stopped. ${/** @type {Error} */ (error).message}`);
   }
-  reseat();
+  [left, working] = [0, false];
+  showButtons();
+  if (outdated) measure();
 }
 
-/** The bot reads its brain when it takes its seat. */
-const reseat = () => page.command("change", { players: page.state.players });
+/** Brings the count and the curve up to date, now or once the present work is done. */
+function measure() {
+  outdated = working;
+  if (!working) work();
+}
 
-page.addEventListener("position", async () => {
-  if (page.state.choice) await showBeads(page.state.choice);
-  if (page.state.at < 2) await train(0);
+function showButtons() {
+  write("train", left ? "Stop training" : "Train");
+  field("train").disabled = working && !left;
+  field("forget").disabled = working;
+}
+
+page.addEventListener("opened", () => {
+  left = 0; // the options may be others now
+  measure();
 });
-find("train").onclick = () => train(0).then(() => trainFor(Number(field("games").value)));
+page.addEventListener("position", showBeads);
+page.addEventListener("render", () => {
+  if (page.state.learnt && !learnt) measure();
+  learnt = page.state.learnt;
+});
+find("train").onclick = () => {
+  if (!working) return work(Number(field("games").value));
+  left = 0;
+  showButtons();
+};
 find("forget").onclick = () => {
   if (confirm("Start again with a learner that knows nothing? The old brain is kept beside the new one."))
-    train(0, true).then(reseat);
+    work(0, true);
 };
 find("learner-game").onchange = () => (location.href = field("learner-game").value);

@@ -21,9 +21,12 @@ export class RealTime {
       find("start").hidden = !state.paused;
       if (state.paused) find("start").textContent = state.at ? "Go on" : "Start";
     });
-    page.addEventListener("position", () => this.#steer());
+    page.addEventListener("position", () => {
+      if (state.running) this.#steer();
+      else for (const seat of state.mine) this.#aim(seat, this.#handle(seat)); // any device may start the game
+    });
     const toggle = () => {
-      for (const seat of state.people) this.#aim(seat, this.#handle(seat));
+      for (const seat of state.mine) this.#aim(seat, this.#handle(seat));
       root.focus({ preventScroll: true });
       page.togglePause();
     };
@@ -49,7 +52,7 @@ export class RealTime {
 
   /** Moves the first person's piece in the direction of the arrow keys that are down. */
   #steer() {
-    const [seat] = this.#page.state.people;
+    const [seat] = this.#page.state.mine;
     if (!this.#keys.size || seat === undefined) return;
     const [point, stride] = [this.#handle(seat), this.#page.board.scene.width * KEY_STRIDE];
     for (const key of this.#keys) {
@@ -65,8 +68,8 @@ export class RealTime {
     const point = this.#page.board.point(event);
     const gap = (/** @type {number} */ seat) =>
       Math.hypot(this.#handle(seat).x - point.x, this.#handle(seat).y - point.y);
-    const held = this.#page.state.people.find((seat) => seat === this.#hands.get(event.pointerId));
-    const seat = held ?? this.#page.state.people.sort((a, b) => gap(a) - gap(b)).at(0);
+    const held = this.#page.state.mine.find((seat) => seat === this.#hands.get(event.pointerId));
+    const seat = held ?? this.#page.state.mine.sort((a, b) => gap(a) - gap(b)).at(0);
     if (seat === undefined) return;
     this.#hands.set(event.pointerId, seat);
     this.#aim(seat, point);

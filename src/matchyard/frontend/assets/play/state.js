@@ -1,17 +1,37 @@
 // What the server has said about a game, and what follows from that. Nothing here touches the page.
 
-export const PERSON = "you";
+export const [PERSON, GUEST] = ["you", "guest"];
 
-/** @param {string} player */
-export const playerName = (player) => (player === PERSON ? "You" : player.replace(/^entry:/, ""));
+const ORDINALS = ["1st", "2nd", "3rd"];
+
+/** @param {number} place */
+export const ordinal = (place) =>
+  (place % 100 > 20 || place < 4 ? ORDINALS[(place % 10) - 1] : null) ?? `${place}th`;
+
+/** What a player is called in the list of players. @param {string} player */
+export const playerLabel = (player) =>
+  player === PERSON
+    ? "This device"
+    : player === GUEST
+      ? "Other device"
+      : player.replace(/^(entry|played:\d+):/, "");
 
 export class GameState {
   /** @type {About} */
-  about = { players: {}, seats: [], options: [], searches: [], ticks: null };
+  about = { players: {}, seats: [], options: [], searches: [], game: "", ticks: null };
+  /** The id under which the game is saved, and that of the game before it. A guest gets neither. */
+  saved = "";
+  earlier = "";
+  /** The address of the game's page. */
+  path = "";
   /** @type {string[]} */
   players = [];
+  /** By seat, what people call themselves. @type {Record<number, string>} */
+  names = {};
+  /** By seat, the secret in each guest's link. @type {Record<number, string>} */
+  keys = {};
   /** @type {Controls} */
-  controls = { depth: 1, longest: false, respond: true };
+  controls = { depth: 1, longest: false, respond: true, heat: false, engine: "", open: false };
   /** The whole game, including any steps that have been gone back over. @type {Frame[]} */
   steps = [];
   at = 0;
@@ -19,13 +39,22 @@ export class GameState {
   waiting = [];
   /** @type {View["outcome"]} */
   outcome = null;
+  /** The seats of the people at this screen. @type {number[]} */
+  mine = [];
   /** The seats that this page may move for. @type {number[]} */
   seats = [];
   /** Whether the game goes on without a person's move. */
   running = false;
+  /** False while the seats are being chosen. */
+  started = true;
+  /** Whether the last step ends the game, wherever the board is. */
+  over = false;
+  /** Whether the bots have learnt from this game. */
+  learnt = false;
 
   /** @param {Update} update */
-  apply({ view, error, ...rest }) {
+  apply({ view, error, warning, lost, controls, ...rest }) {
+    if (controls && rest.saved !== this.saved) this.controls = controls; // later, the page's own are newer
     Object.assign(this, rest);
     if (!view) return;
     this.steps.length = view.kept;
@@ -33,14 +62,15 @@ export class GameState {
     [this.at, this.waiting, this.outcome] = [view.at, view.waiting, view.outcome];
   }
 
-  /** The seats of the people at this screen. */
+  /** The seats of the people at every screen. */
   get people() {
-    return this.players.flatMap((player, seat) => (player === PERSON ? [seat] : []));
+    return this.players.flatMap((player, seat) => (player === PERSON || player === GUEST ? [seat] : []));
   }
 
-  /** The choice that comes next. In a simultaneous step people go first. */
+  /** The choice that comes next. In a simultaneous step the people here go first, and the bots last. */
   get next() {
-    return this.waiting.find(({ seat }) => this.people.includes(seat)) ?? this.waiting.at(0);
+    const among = (/** @type {number[]} */ seats) => this.waiting.find(({ seat }) => seats.includes(seat));
+    return among(this.mine) ?? among(this.people) ?? this.waiting.at(0);
   }
 
   /** The choice that comes next, if this page may make it. */
@@ -48,7 +78,7 @@ export class GameState {
     return this.next && this.seats.includes(this.next.seat) && !this.running ? this.next : null;
   }
 
-  /** Whether a bot would move now, had the game not been paused. */
+  /** Whether the game would go on by itself, had it not been paused. */
   get paused() {
     if (this.running || !this.next) return false;
     return Boolean(this.about.ticks) || (this.controls.respond && !this.people.includes(this.next.seat));
@@ -61,25 +91,49 @@ export class GameState {
 
   /** The position that Undo goes to, or -1. */
   get beforeOwnMove() {
-    const people = this.people;
-    if (!people.length || !this.controls.respond) return this.beforeLastMove;
-    return this.steps
-      .slice(0, this.at)
-      .findLastIndex(({ seats }) => seats.some((seat) => people.includes(seat)));
+    const { mine, steps, at, controls } = this;
+    if (!mine.length || !controls.respond) return this.beforeLastMove;
+    return steps.slice(0, at).findLastIndex(({ seats }) => seats.some((seat) => mine.includes(seat)));
+  }
+
+  /** Whether the page calls this seat "you". @param {number} seat */
+  isYou(seat) {
+    return this.mine.length === 1 && this.mine[0] === seat;
+  }
+
+  /** Who is in a seat. The seat's own name tells apart two who would be called the same. @param {number} seat */
+  name(seat) {
+    const { players, people, about } = this;
+    if (this.isYou(seat)) return "You";
+    if (people.includes(seat))
+      return (
+        this.names[seat] ||
+        (people.length === 2 && this.mine.length === 1 ? "Your friend" : about.seats[seat])
+      );
+    const twins = players.indexOf(players[seat]) !== players.lastIndexOf(players[seat]);
+    return playerLabel(players[seat]) + (twins ? ` (${about.seats[seat]})` : "");
   }
 
   /** The line above the board, and the seat that it is about. @returns {{text: string, seat?: number}} */
   get status() {
-    const { outcome, next, people, about } = this;
-    const mine = (/** @type {number} */ seat) => people.length === 1 && people[0] === seat;
+    const { outcome, next } = this;
+    if (!this.started) return { text: "Choose the players" };
     if (outcome) {
       const seat = outcome.places.indexOf(1);
       if (seat !== outcome.places.lastIndexOf(1)) return { text: `A draw: ${outcome.reason}` };
-      return { seat, text: `${mine(seat) ? "You win" : `${about.seats[seat]} wins`}: ${outcome.reason}` };
+      return { seat, text: `${this.name(seat)} ${this.isYou(seat) ? "win" : "wins"}: ${outcome.reason}` };
     }
-    if (about.ticks || !next) return { text: this.players.map(playerName).join(" against ") };
+    if (this.about.ticks || !next)
+      return { text: this.players.map((_, seat) => this.name(seat)).join(" against ") };
     const { seat } = next;
-    if (this.running) return { seat, text: `${about.seats[seat]} is thinking` };
-    return { seat, text: mine(seat) ? "Your move" : `${about.seats[seat]} to move` };
+    if (this.running) return { seat, text: `${this.name(seat)} is thinking` };
+    return { seat, text: this.isYou(seat) ? "Your move" : `${this.name(seat)} to move` };
+  }
+
+  /** Everyone's place, at the end of a game of more than two. */
+  get places() {
+    const places = this.outcome?.places ?? [];
+    const seats = places.length > 2 ? [...places.keys()].sort((a, b) => places[a] - places[b]) : [];
+    return seats.map((seat) => `${ordinal(places[seat])} ${this.name(seat)}`).join(", ");
   }
 }
