@@ -96,7 +96,9 @@ def is_instruction(cell: ulonglong, size: size_t) -> bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def add(x: size_t, y: size_t, size: size_t) -> size_t:
-    over: cython.Py_ssize_t = x + y - size
+    """`x` should be the one that is known sooner, as part of the work needs only that."""
+    below: cython.Py_ssize_t = x - size
+    over: cython.Py_ssize_t = below + cython.cast(cython.Py_ssize_t, y)
     return over if over >= 0 else x + y
 
 

@@ -123,8 +123,8 @@ def evaluate(now: pointer[Running], mode: uint, number: size_t) -> Operand:
     holder: ulonglong = core[via]
     offset: size_t = field_of(holder, field)
     if mode in (DECREMENT_A, DECREMENT_B):
-        offset = before(offset, size)
-        write(now, via, with_field(holder, field, offset))
+        write(now, via, with_field(holder, field, before(offset, size)))
+        via = write_via = before(via, size)  # The sum is the same, and this need not wait for the pointer.
     source: size_t = reach(now, via, offset, False)
     target: size_t = reach(now, write_via, offset, True)
     cell: ulonglong = core[source]

@@ -43,6 +43,7 @@ class Round:
     pspace: p_uint
 
     lanes = cython.declare(Lane[64])  # type: ignore
+    watched: bint
     alive: size_t
     turn: size_t  # the lane that moves next
     queue: p_uint
@@ -113,7 +114,7 @@ class Round:
             memset(self.writers, 0, size * cython.sizeof(ulonglong))
 
         careful: bint = watched or count == 1 or min(self.limits.read_limit, self.limits.write_limit) < size
-        self.head, self.alive, self.turn = self.queue, count, 0
+        self.head, self.alive, self.turn, self.watched = self.queue, count, 0, watched
         each = placement[count]
         for at in range(count):
             self.head[at] = add(placement[each], self.programs[each].start, size)
@@ -204,6 +205,8 @@ class Round:
         rows: size_t = self.queue_length() // self.alive
         self.left -= 1 + self.left // cython.cast(longlong, self.alive)
         self.alive -= 1
+        if self.over() and not self.watched:
+            rows = 0  # Nobody will read the queue again.
         for row in range(1, rows):  # The dead warrior's place is the last in each row.
             for at in range(self.alive):
                 self.head[row * self.alive + at] = self.head[row * (self.alive + 1) + at]
