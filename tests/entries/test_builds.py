@@ -1,6 +1,7 @@
 """Builds, their cache, and programs that cannot run on this machine."""
 
 import os
+import shutil
 import struct
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -170,3 +171,25 @@ def test_a_program_for_this_platform_is_let_through(bench):
     bench.program("bot", "", run="./bot")
     Path("bot/bot").write_bytes(Path("/bin/sh").read_bytes())
     assert built().has("bot")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "problem", "right"),
+    [
+        ("python3 -m bto", 'the module "bto" is neither', ["python3 -u -m bot", "python3 -m json.tool"]),
+        ("env A=1 pyhton3 bot.py", 'the program "pyhton3"', ["env A=1 python3 bot.py", "env -i ./anything"]),
+        ("env A=1 python3 bto.py", 'unknown file "bto.py"', ["env PATH=. bot"]),
+        ("java -Xss8m -cp out a.Bto", "no a/Bto.class", ["java -cp out a.Bot", "java -cp out:x.jar b.C"]),
+    ],
+)
+def test_a_mistyped_command_is_named_before_any_game(bench, wrong, problem, right):
+    if not shutil.which(wrong.split()[0]):
+        pytest.skip("its program is not installed")
+    for name in ("bot.py", "out/a/Bot.class", "x.jar"):
+        bench.write(f"bot/{name}", "")
+    for command in right:
+        bench.write("bot/bot.toml", f'run = "{command}"')
+        assert built().has("bot.py")
+    bench.write("bot/bot.toml", f'run = "{wrong}"')
+    with pytest.raises(Mistake, match=f"bot.toml:1: .*{problem}"):
+        built()

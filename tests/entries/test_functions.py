@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from matchyard.arena.folder import read_contest
+from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
 from matchyard.entries.reading import read_entry_path
 from matchyard.sandbox.snapshot import Size
@@ -192,3 +193,45 @@ def test_stray_files_are_pointed_out(yard):
         False,
         False,
     ]
+
+
+HARNESS = """
+__all__ = ["Base"]
+class Base:
+    def first(self, cells):
+        return cells.index("-")
+def adapt(entry, name):
+    bot = getattr(entry, name)()
+    return lambda request: bot.move(request["state"]["cells"])
+"""
+ANSWER = "class {}(Base):\n    def move(self, cells):\n        return self.first(cells)\n"
+
+
+def test_a_harness_lets_answers_keep_their_own_signature(yard, cli):
+    yard.write("harness.py", HARNESS)
+    yard.write("harness.js", "function adapt(entry, name) { return (r) => entry[name](r.state.cells); }")
+    yard.write("entries/Ann.py", ANSWER.format("Ann"))
+    yard.write("entries/Bob.py", ANSWER.format("Robert"))
+    yard.write("entries/cat.js", 'const cat = (cells) => cells.indexOf("-");')
+    yard.contest(games=2, harness=["harness.py", "harness.js"])
+    contest = read_contest(yard.folder).admitted()
+    assert list(contest.sidelined) == ["Bob"]
+    assert "no attribute 'Bob'" in contest.sidelined["Bob"]
+    assert contest.format.strays(yard.folder, []) == ""
+    assert yard.play(jobs=1) == 6
+    assert not any(record.faults for record in yard.records())
+    assert "OK" in cli("check", yard.folder / "entries/Ann.py").stdout
+    with Results.read(yard.folder) as results:
+        assert results.entry("Ann").harness == HARNESS
+    yard.write("harness.py", f"{HARNESS}# changed")
+    assert yard.play(jobs=1) == 4  # those of Ann
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"), [("x = 1\ndef adapt(:", "harness.py:2: "), ("x = 1", "needs a function adapt")]
+)
+def test_a_bad_harness_is_the_hosts_mistake(yard, source, problem):
+    yard.write("harness.py", source)
+    yard.contest(harness="harness.py")
+    with pytest.raises(Mistake, match=f"contest.toml:4: .*{problem}"):
+        read_contest(yard.folder)

@@ -52,17 +52,28 @@ def test_another_name_for_a_file_changes_nothing(yard):
     ("eve", "bob", "bobs_files"),
     [
         ("sh eve/bot.sh bob.sh", "sh bob.sh", ["bob.sh"]),
-        ("sh bob.sh", "sh bob.sh", ["bob.sh"]),
         ("sh eve/bot.sh bob.dat", "sh bob.sh", ["bob.sh"]),
         ("cat solver.py", "python3 -u ./solver.py", ["solver.py"]),
         ("sh eve/bot.sh solver.py", "python3 solver.py", ["solver.py"]),
-        ("java Bob", "java -cp . Bob", ["Bob$1.class", "Bob.class"]),
+        ("sh eve/bot.sh Bob", "java -cp . Bob", ["Bob$1.class", "Bob.class"]),
     ],
 )
 def test_no_command_gets_a_rivals_file_and_the_rival_plays(yard, eve, bob, bobs_files):
     for found in (claims(yard, eve=eve, bob=bob), claims(yard, bob=bob, eve=eve)):
         assert found["eve"] == [] or 'belongs to "bob"' in found["eve"]
         assert found["bob"] == bobs_files
+
+
+@pytest.mark.parametrize("command", ["python3 solver.py", "sh solver/bot.sh solver.py"])
+def test_taking_the_name_of_a_rivals_script_does_not_get_it(yard, command):
+    found = claims(yard, solver=command, bob="python3 solver.py")
+    assert 'solver.py belongs to "bob" or "solver". If this bot may use it, copy it into bob/' in found["bob"]
+    assert found["solver"] == [] or "belongs to" in found["solver"]
+
+
+def test_no_command_gets_the_games_file_or_the_harness(yard):
+    yard.settings(game="./solver.py:size=3", harness=["book.txt"])
+    assert claims(yard, eve="sh eve/bot.sh solver.py book.txt") == {"eve": []}
 
 
 def test_equal_claims_share_a_file(yard):

@@ -14,6 +14,7 @@ from matchyard.arena.settings import ContestSettings
 from matchyard.core.errors import Attempt, Mistake, gathering, located, or_mistake
 from matchyard.entries import classic
 from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.harness import read_harnesses
 from matchyard.entries.reading import child, entry_paths, home_of, normal_name
 from matchyard.entries.settings import SettingsFile
 from matchyard.formats.base import Format, Terms
@@ -52,6 +53,9 @@ def read_contest(folder: Path, *, confined: bool = True) -> Contest:
         settings, format = file.values, _format(folder, file, attempt)
         limits = Limits(settings.move_time, settings.time_margin, settings.ram_mb)
         terms = Terms(limits=limits, opening=settings.opening, rounds=settings.rounds)
+        with attempt(), located(file.where("harness")):
+            names = [settings.harness] if isinstance(settings.harness, str) else settings.harness
+            terms = structs.replace(terms, harnesses=read_harnesses([folder / name for name in names]))
         found = format.read_folder(folder, terms, settings.memory)
         entries, sidelined = sort_out(found.items())
         format = format.for_entries(len(entries) + len(settings.builtins))

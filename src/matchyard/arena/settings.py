@@ -38,4 +38,5 @@ class ContestSettings(Struct, frozen=True):
     memory: Memory | None = None
     builtins: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
+    harness: str | tuple[str, ...] = ()
     open: OpenSettings = OpenSettings()

@@ -13,6 +13,7 @@ from matchyard.cli.contests import move_time_option, show_warnings, unconfined_o
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Limits, Program
+from matchyard.entries.harness import with_harness
 from matchyard.entries.reading import (
     ENTRIES_FOLDER,
     KINDS,
@@ -146,7 +147,7 @@ def _check_bot(home: Path, options: str, game: str | None, move_time: float | No
         if problem := contest.sidelined.get(name):
             raise Mistake(problem)
         named = [program for program in contest.programs if program.name == name]
-        bot = named[0] if named else read_entry_path(home)
+        bot = with_harness(named[0] if named else read_entry_path(home), contest.terms.harnesses)
         loaded_games, limits, access = [contest.format.game], contest.terms.limits, contest.terms.access
     else:
         bot, limits, access = read_entry_path(home), Limits(), Access(confined)

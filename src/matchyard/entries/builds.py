@@ -10,7 +10,7 @@ from matchyard import protocols
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, located
 from matchyard.entries import cache
-from matchyard.entries.commands import check_command, check_file, check_program
+from matchyard.entries.commands import check_command, check_file, check_program, try_command
 from matchyard.entries.entry import Program
 from matchyard.entries.reading import blaming_permissions
 from matchyard.sandbox.process import Process, describe_exit
@@ -19,7 +19,6 @@ from matchyard.sandbox.snapshot import Snapshot
 
 BUILD_SECONDS = 300
 BUILD_RAM_MB = 4096
-TRIAL_SECONDS = 3
 
 
 def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
@@ -40,10 +39,12 @@ def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
             check_command(words, files, access)
             return structs.replace(program, built=files)
         check_file(hosted, files, access)
-        command = protocol.command(words)
+        command = program.command
         if command[0] != sys.executable:
             check_program(command[0], files, access)
-    needs_trial = protocol.needs_trial(words, files.file(hosted) or b"")
+    if program.harness_file and program.harness:
+        files = files.replacing(program.harness_file, program.harness.encode())
+    needs_trial = program.harness or protocol.needs_trial(words, files.file(hosted) or b"")
     if needs_trial and (problem := _try_loading(command, files, access, program.variables)):
         is_loose = program.run.origin.endswith(hosted) and problem.startswith(f"{hosted}:")
         raise Mistake(program.run.origin + (problem.removeprefix(hosted) if is_loose else f": {problem}"))
@@ -55,11 +56,7 @@ def _try_loading(command: list[str], files: Snapshot, access: Access, variables:
 
     A file that is only slow or large is left to the contest's own limits.
     """
-    sandbox = Sandbox.acquire(files, access, BUILD_RAM_MB // 4, variables=variables)
-    try:
-        reply = Process(sandbox, command).finish(TRIAL_SECONDS)
-    finally:
-        sandbox.release()
+    reply = try_command(command, files, access, variables)
     if not reply.status or reply.violation:
         return ""
     *lines, reason = reply.log.strip().splitlines() or [f"it {describe_exit(reply.status)} as it loaded."]

@@ -1,16 +1,21 @@
-"""Checks that the program and the script that a command names exist, without running anything."""
+"""Checks that the program and the script that a command names exist, without running the entry."""
 
 import os
+import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile, pairwise
 
 from matchyard.core.errors import Mistake, located, unknown
-from matchyard.sandbox.sandbox import Access
+from matchyard.sandbox.process import Process, Reply
+from matchyard.sandbox.sandbox import Access, Sandbox
 from matchyard.sandbox.snapshot import Snapshot
 
 _INTERPRETERS = "python pypy node nodejs java mono perl ruby php lua luajit bash sh dash Rscript".split()  # noqa: SIM905
 _PLAIN_FLAGS = ("-u", "-O", "-OO", "-B", "-S", "-w", "-jar")
+_CLASS_PATH = ("-cp", "-classpath", "--class-path")
+_TRIAL_SECONDS, _TRIAL_RAM_MB = 3, 1024
 SCRIPTS = (
     ".py",
     ".js",
@@ -39,8 +44,48 @@ _ELF_PROCESSORS = {3: "32-bit x86", 40: "32-bit ARM", 62: "x86-64", 183: "64-bit
 
 def check_command(words: Sequence[str], files: Snapshot, access: Access) -> None:
     check_program(words[0], files, access)
-    if not files.has(words[0]) and (script := _script(words, files)):
+    if files.has(words[0]):
+        return
+    program, rest = os.path.basename(words[0]), list(dropwhile(lambda word: "=" in word, words[1:]))
+    if program == "env" and rest and rest[0][:1] != "-" and not any(word[:5] == "PATH=" for word in words):
+        check_command(rest, files, access)
+    elif script := _script(words, files):
         check_file(script, files, access)
+    elif program.startswith(("python", "pypy")) and "-m" in words[:-1]:
+        _check_module(words, files, access)
+    elif program == "java":
+        _check_class(words, files)
+
+
+def _check_module(words: Sequence[str], files: Snapshot, access: Access) -> None:
+    """Only the command's own interpreter knows what it has installed, so that one is asked, confined."""
+    at = words.index("-m")
+    name = words[at + 1].partition(".")[0]
+    if not files.has(name) and not files.has(f"{name}.py"):
+        query = "import importlib.util as u, sys; sys.exit(0 if u.find_spec(sys.argv[1]) else 3)"
+        if try_command([*words[:at], "-c", query, name], files, access).status == 3:
+            raise Mistake(f'the module "{name}" is neither installed nor in the entry.')
+
+
+def _check_class(words: Sequence[str], files: Snapshot) -> None:
+    """Looks for the main class in any of the entry's folders, unless it may be in a jar or elsewhere."""
+    if any(re.search(r"\.jar|\*|(^|:)[/@]|^-m$|^--[\w-]+$(?<!class-path)", word) for word in words[1:]):
+        return
+    plain = (word for before, word in pairwise(words) if word[:1] != "-" and before not in _CLASS_PATH)
+    wanted = f"/{next(plain, '').replace('.', '/')}.class"
+    if wanted != "/.class" and not any(f"/{path}".endswith(wanted) for path in files.items):
+        raise Mistake(f'the entry has no {wanted[1:]}. Is a "build" missing?')
+
+
+def try_command(
+    words: Sequence[str], files: Snapshot, access: Access, variables: Mapping[str, str] = {}
+) -> Reply:
+    """Runs a command that should end at once, with no input."""
+    sandbox = Sandbox.acquire(files, access, _TRIAL_RAM_MB, variables=variables)
+    try:
+        return Process(sandbox, words).finish(_TRIAL_SECONDS)
+    finally:
+        sandbox.release()
 
 
 def interpreted_file(words: Sequence[str]) -> str | None:

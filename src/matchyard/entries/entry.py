@@ -12,6 +12,7 @@ from msgspec import Struct
 from matchyard import protocols
 from matchyard.core.bot import Bot, Builtin, Remembering
 from matchyard.core.definition import LoadedGame
+from matchyard.protocols.function import harness_file
 from matchyard.sandbox.snapshot import Snapshot
 
 NO_FILE = b"\0no file\0"
@@ -80,6 +81,8 @@ class Program(Entry, frozen=True):
     """The path among its files that lasts from game to game."""
     options: tuple[tuple[str, str], ...] = ()
     """The names and values given as in `./bot:c=1.4`, in order of name. `run` already has them filled in."""
+    harness: str | None = None
+    """The source of the host's file that calls a function entry. It is among the built files."""
     built: Snapshot | None = None
     """The files that it runs with. `builds.prepare` sets them."""
 
@@ -96,13 +99,22 @@ class Program(Entry, frozen=True):
     def variables(self) -> dict[str, str]:
         return {f"MATCHYARD_{name.upper()}": value for name, value in self.options}
 
+    @property
+    def command(self) -> list[str]:
+        """The words that start it."""
+        return [*protocols.find(self.protocol).command(self.run.words), *filter(None, [self.harness_file])]
+
+    @property
+    def harness_file(self) -> str | None:
+        return self.harness and harness_file(self.run.words)
+
     def takes_openings(self, loaded: LoadedGame) -> bool:
         return protocols.find(self.protocol).encoding(loaded).gives_position
 
     def digest(self) -> str:
         build = self.build and self.build.words
         parts = (self.name, self.run.words, build, self.protocol, self.data_path, self.files.digest())
-        return digest_of(*parts, *self.options)
+        return digest_of(*parts, *self.options, *filter(None, [self.harness]))
 
 
 class InProcessBot(Entry, frozen=True):

@@ -147,7 +147,7 @@ class _ProgramPlayer(Player):
     ) -> None:
         self._loaded, self._sandbox, self._data = loaded, sandbox, data
         self._protocol = protocols.find(program.protocol)
-        self._command = self._protocol.command(program.run.words)
+        self._command = program.command
         self._allowed = limits.move_time + limits.time_margin
         self._first_allowed = first_move_time(program, loaded, limits) + limits.time_margin
         self._running: Process | None = None

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from matchyard.entries.settings import (
     Memory,
     SettingsFile,
     read_command,
+    read_text,
 )
 from matchyard.sandbox.snapshot import FULL_SIZE, Size, Snapshot
 
@@ -209,15 +211,24 @@ def entry_paths(folder: Path) -> list[Path]:
     return [path for path in paths if path.is_dir() or is_loose(path)]
 
 
-def strays(folder: Path, names: Iterable[str], own: Iterable[Path]) -> str:
-    """Returns a remark on what looks like an entry but is none of `names`. `own` are the host's files."""
+def host_files(folder: Path) -> set[str]:
+    """Returns the folded names of the files that a contest's `game` and `harness` may refer to."""
+    settings = child(folder, "contest.toml")
+    table = tomllib.loads(read_text(settings)) if settings else {}
+    values = [value for key, value in table.items() if key.lower() in ("game", "harness")]
+    texts = [str(text) for value in values for text in (value if isinstance(value, list) else [value])]
+    return {folded(os.path.basename(part.strip())) for text in texts for part in re.split("[:,=]", text)}
+
+
+def strays(folder: Path, names: Iterable[str]) -> str:
+    """Returns a remark on what looks like an entry but is none of `names`."""
     known, paths = {*map(folded, names), "__pycache__", ENTRIES_FOLDER}, children(folder)
     folders = [path.name for path in paths if path.is_dir() and folded(path.name) not in known]
     remarks = [f"Not entries, for want of a bot.toml or instructions: {', '.join(folders)}"] * bool(folders)
-    if not child(folder, "instructions.txt"):  # whose commands may name files here
-        hosts = {path.resolve() for path in own}
-        if loose := [path.name for path in paths if is_loose(path) and path.resolve() not in hosts]:
-            remarks.append(f"Not entries, since they are not in {ENTRIES_FOLDER}/: {', '.join(loose)}")
+    own = host_files(folder)
+    loose = [path.name for path in paths if is_loose(path) and folded(path.name) not in own]
+    if loose and not child(folder, "instructions.txt"):  # whose commands may name files here
+        remarks.append(f"Not entries, since they are not in {ENTRIES_FOLDER}/: {', '.join(loose)}")
     if (home := child(folder, ENTRIES_FOLDER)) and home.is_dir() and not child(home, "bot.toml"):
         others = [path.name for path in children(home) if not path.is_dir() and not is_loose(path)]
         remarks += [f"Not entries: {', '.join(others)}. Each in {home.name}/ is {KINDS}."] * bool(others)

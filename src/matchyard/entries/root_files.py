@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matchyard.core.errors import Mistake
 from matchyard.entries.commands import SCRIPTS, interpreted_file
-from matchyard.entries.reading import folded
+from matchyard.entries.reading import folded, host_files
 
 # A name that holds one of these is the contest's own, which covers SQLite's side files and editors' backups.
 _CONTEST_FILES = ("contest.toml", "instructions.txt", "results.sqlite")
@@ -19,14 +19,17 @@ _MENTIONS, _NAMED_AFTER_UNUSED, _RUNS, _NAMED_AFTER = range(4)
 class RootFiles:
     """Of the bots that want a file, the one that it is named after comes first, and then those that run it.
 
-    Bots with equal claims share the file.
+    Bots with equal claims share the file. An entrant chooses its own name, so if one bot runs a file and its
+    namesake wants it too, nothing shows whose it is, and neither gets it.
     """
 
     def __init__(self, root: Path, commands: Mapping[str, Sequence[str]]) -> None:
         """`commands` has the words of each bot's command, by the bot's name."""
         self._root = root
         self._named = {bot: self._named_by(words) for bot, words in commands.items()}
-        self._own = {self._identity(name) for name in os.listdir(root) if _is_the_contests(name)}
+        hosts = host_files(root)
+        own = [name for name in os.listdir(root) if _is_the_contests(name) or folded(name) in hosts]
+        self._own = set(map(self._identity, own))
         self._run: dict[str, list[str]] = {}
         self._claims: dict[object, dict[str, int]] = {}
         bots = {folded(bot): bot for bot in commands}
@@ -57,6 +60,8 @@ class RootFiles:
         if identity in self._own:
             return "the contest"
         claims = self._claims[identity]
+        if {_RUNS, _NAMED_AFTER} <= set(claims.values()):
+            return " or ".join(f'"{each}"' for each in sorted(claims) if claims[each] >= _RUNS)
         first = max(claims, key=claims.__getitem__)
         return f'"{first}"' if claims[first] > claims[bot] else None
 

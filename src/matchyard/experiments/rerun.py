@@ -13,7 +13,8 @@ from matchyard.core.game import Move, choices
 from matchyard.core.record import Record
 from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
-from matchyard.entries.entry import Entry
+from matchyard.entries.entry import Entry, Program
+from matchyard.entries.harness import with_harness
 from matchyard.entries.players import Answer, Player, seat_player
 from matchyard.formats.base import Format, StoredGame, Terms
 from matchyard.sandbox.sandbox import Access
@@ -65,6 +66,7 @@ def bot_to_rerun(
                 problem or f'{folder} does not hold the bot "{name}". Name its folder after --rerun.'
             )
         entry = named[0]
+    entry = with_harness(entry, terms.harnesses) if isinstance(entry, Program) else entry
     data = results.summary(game).data_before.get(name)
     return RerunBot(entry, terms, results.blob(data) if data else None)
 

@@ -24,6 +24,8 @@ class Terms(Struct, frozen=True, kw_only=True):
     """Random moves that start each game, the same ones for one game in each seating."""
     rounds: int | None = None
     """For each battle."""
+    harnesses: dict[str, str] = {}
+    """The source that function entries are called through, by language."""
 
 
 class Seat(Struct, frozen=True):

@@ -22,6 +22,7 @@ from matchyard.core.source import blaming
 from matchyard.entries import classic
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
+from matchyard.entries.harness import with_harness
 from matchyard.entries.players import Player, seat_player
 from matchyard.entries.reading import (
     child,
@@ -40,7 +41,9 @@ MAX_SCENES = 12_000  # a longer game is replayed in strides
 
 
 class GameFormat(Format):
-    keys = frozenset({"opening", "move_time", "time_margin", "ram_mb", "memory", "builtins", "read"})
+    keys = frozenset(
+        {"opening", "move_time", "time_margin", "ram_mb", "memory", "builtins", "read", "harness"}
+    )
     game: LoadedGame
 
     def __init__(self, game: LoadedGame, find: Callable[..., LoadedGame] | None = None) -> None:
@@ -93,14 +96,14 @@ class GameFormat(Format):
         return InProcessBot(text, self.game.bot(text))
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
-        return strays(folder, names, [Path(self.source.path)] if self.source else [])
+        return strays(folder, names)
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         if not isinstance(entry, Program):
             return entry
         if terms.opening and not entry.takes_openings(self.game):
             raise Mistake(f"{entry.name}'s protocol cannot tell it an opening. Leave the opening at 0.")
-        return prepare(entry, self.game, terms.access)
+        return prepare(with_harness(entry, terms.harnesses), self.game, terms.access)
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
         names, rules = {seat.entry.name for seat in seats}, self.game.game

@@ -20,7 +20,8 @@ def load(path: str, name: str, harness_path: str = "") -> "Any":
         harness = _loading.load("harness", _loading.compiled(harness_path))
         given = {each: getattr(harness, each) for each in getattr(harness, "__all__", ())}
         entry = _loading.load("entry", _loading.compiled(path), given)
-        return harness.adapt(entry, name or os.path.splitext(os.path.basename(path))[0])
+        choose = harness.adapt(entry, name or os.path.splitext(os.path.basename(path))[0])
+        return choose if callable(choose) else sys.exit(f"{path}: the harness found no function in it.")
     name = name or "choose"
     found = getattr(_loading.load("entry", _loading.compiled(path)), name, None)
     if not callable(found):

@@ -11,10 +11,20 @@ from matchyard.core.errors import Mistake
 from matchyard.protocols import split_function
 from matchyard.protocols.jsonl import Jsonl
 
-PYTHON, JAVASCRIPT = (".py",), (".js", ".mjs", ".cjs")
+_LANGUAGES = {".py": ".py", ".js": ".js", ".mjs": ".js", ".cjs": ".js"}
 _HOST = os.path.join(os.path.dirname(__file__), "_function_host")
 _MAX_PARSED = 2**17  # bytes. Parsing takes memory, so a longer file is left to its sandbox
 _parsing = threading.Lock()  # the filters of warnings are shared by all threads
+
+
+def language(file: str) -> str:
+    """Returns ".py" or ".js", or "" for a file that cannot be a function entry."""
+    return _LANGUAGES.get(os.path.splitext(file)[1].lower(), "")
+
+
+def harness_file(words: Sequence[str]) -> str:
+    """Returns the name that a harness has among the files of the entry with this `run`."""
+    return f".harness{language(split_function(words[-1])[0])}"
 
 
 class Function(Jsonl):
@@ -23,16 +33,16 @@ class Function(Jsonl):
 
     def command(self, words: Sequence[str]) -> list[str]:
         file, name = split_function(words[-1])
-        if file.lower().endswith(PYTHON):
+        if language(file) == ".py":
             return [*(words[:-1] or [sys.executable]), f"{_HOST}.py", file, name]
-        if file.lower().endswith(JAVASCRIPT):
+        if language(file) == ".js":
             return [*(words[:-1] or ["node"]), f"{_HOST}.cjs", file, name]
         raise Mistake(f'a function entry is a .py or .js file, as in run = "bot.py", and "{file}" is not.')
 
     def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
         """Most Python files are plainly sound, which saves a large contest a start for each."""
         file, name = split_function(words[-1])
-        if len(words) > 1 or not file.lower().endswith(PYTHON) or len(source) > _MAX_PARSED:
+        if len(words) > 1 or language(file) != ".py" or len(source) > _MAX_PARSED:
             return True
         try:
             with _parsing, warnings.catch_warnings(action="ignore"):
