@@ -73,6 +73,7 @@ def cpu_seconds(processes: list[psutil.Process]) -> float:
 def frame_rate(page: Page, other: Page, address: str, server: psutil.Process) -> None:
     other.goto(f"{address}play/sos#options=size=10")
     other.wait_for_selector("[data-phase=rest]")
+    other.click("#search summary")
     other.fill("#depth", "16")
     other.click("#analyse")
     page.bring_to_front()

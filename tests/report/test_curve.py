@@ -9,7 +9,7 @@ from matchyard.report.curve import MAX_POINTS, curve
 def judged(name, moves):
     loaded = find_game(name)
     steps = read_moves(loaded.game, moves)
-    return curve(loaded, steps, loaded.game.outcome(position(loaded.game, steps)), 0.2)
+    return curve(loaded, steps, loaded.game.outcome(position(loaded.game, steps)), 2)
 
 
 def test_an_edge_in_reply_to_the_centre_loses_tic_tac_toe():

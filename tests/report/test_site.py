@@ -37,3 +37,13 @@ def test_someone_elses_site_is_left_alone(contest, cli, tmp_path):
 def test_no_results_write_nothing(cli, tmp_path):
     assert "no results" in cli("report", tmp_path, "-o", tmp_path / "site", status=1).stderr
     assert not (tmp_path / "site").exists()
+
+
+def test_one_game_is_not_called_games(cli, tmp_path):
+    cli("match", "tictactoe", "easy", "random", "--games", 1, "--keep", tmp_path / "kept")
+    assert (
+        cli("report", tmp_path / "kept", "-o", tmp_path / "site").stderr.rstrip(".\n").endswith("1 of 1 game")
+    )
+    page = (tmp_path / "site" / "index.html").read_text()
+    assert "tictactoe: 1 game<" in page
+    assert "1 games" not in page

@@ -12,6 +12,7 @@ from matchyard.arena.schedulers import scheduler_for
 from matchyard.cli.contests import move_time_option, show_warnings, unconfined_option
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
+from matchyard.core.text import counted
 from matchyard.entries.entry import Limits, Program
 from matchyard.entries.harness import with_harness
 from matchyard.entries.reading import (
@@ -134,7 +135,7 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     if contest.sidelined:
         raise Mistake("\n".join(f"{name} is sidelined. {why}" for name, why in contest.sidelined.items()))
     say(
-        f"{folder}: ready to run {games:,} games of {contest.format.text} "
+        f"{folder}: ready to run {counted(games, 'game')} of {contest.format.text} "
         f"between {len(contest.entries)} entries."
     )
 
@@ -180,7 +181,7 @@ def _games_for(bot: Program) -> list[LoadedGame]:
 def _tell(checkup: Checkup, loaded: LoadedGame, bot: Program) -> None:
     heading = f"{checkup.name} ({bot.protocol}, {loaded.text})"
     if checkup.problem is None:
-        say(" ".join([f"{heading}: OK in {checkup.moves} moves.", *checkup.remarks]))
+        say(" ".join([f"{heading}: OK in {counted(checkup.moves, 'move')}.", *checkup.remarks]))
     else:
         say(f"{heading}: {checkup.problem}", "bold")
         print_exchange(checkup.request, checkup.reply, checkup.stderr)

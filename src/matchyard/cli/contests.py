@@ -13,7 +13,7 @@ from matchyard.arena.plan import MAX_GAMES
 from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.entries.entry import Entry, WarriorEntry
 from matchyard.terminal.progress import progress_bar
 
@@ -108,7 +108,7 @@ def play_and_print(
             _print(store, played, as_json)
         raise
     if played < run.total:
-        click.echo(f"Played {played:,} games; {run.total - played:,} were stored already.", err=True)
+        click.echo(f"Played {counted(played, 'game')}; {run.total - played:,} were stored already.", err=True)
     _print(store, played, as_json)
 
 

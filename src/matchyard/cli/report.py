@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from matchyard.arena.store import Results
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.stored import published_standings
 from matchyard.terminal.progress import progress_bar
@@ -58,7 +58,7 @@ def command(
 
         with progress_bar("Reviewing") as progress:
             written = write_site(folder, site, replays, game_file, logs, progress)
-        counts = f"with replays of {written.replays:,} of {written.games:,} games"
+        counts = f"with replays of {written.replays:,} of {counted(written.games, 'game')}"
         click.echo(
             printable("\n".join([*written.damaged, f"Wrote {site / 'index.html'}, {counts}."])), err=True
         )

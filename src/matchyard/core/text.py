@@ -1,4 +1,4 @@
-"""Keeps other people's text harmless."""
+"""Writes text for people: counts in good grammar, and other people's words made harmless."""
 
 import re
 
@@ -9,3 +9,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def printable(text: str) -> str:
     """Returns the text with its control characters spelt out, so that it cannot drive a terminal."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    """Returns text such as "1 game" or "1,200 games"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,8 @@
 """Who was ahead through a finished game, and the moves that lost it."""
 
+import time
 from collections.abc import Sequence
+from itertools import takewhile
 from math import ceil
 from typing import Any, Literal
 
@@ -17,6 +19,8 @@ from matchyard.search.values import preference
 
 MAX_POINTS = 200
 """A search judges so many of the last positions. Any other curve takes so many, evenly spread."""
+OVERRUN = 4
+"""An exact search ignores the time, so the earliest positions are left out after so many times the budget."""
 SLIPS_EACH = 3
 CLEAR_DROP = 0.3  # on the scale from -1 to 1; a brief search's smaller differences are mostly noise
 CLEAR_SHARE = 0.1  # of the greatest lead in the game
@@ -47,7 +51,7 @@ class Curve(Struct, frozen=True):
 def curve(
     loaded: LoadedGame, steps: Sequence[Move], outcome: Outcome, seconds: float, opening: int = 0
 ) -> Curve:
-    """Judges a game in about `seconds` of CPU time, or what an exact search needs.
+    """Judges a game in about `seconds` of CPU time.
 
     Nobody is blamed for the first `opening` steps, which were given.
     """
@@ -85,8 +89,8 @@ def _by_search(
     if end := loaded.game.outcome(states[-1]):
         result: Any = {0: "win", 1: "loss", None: "draw"}[end.winner]
         values[len(steps)] = MoveScore("", 2 * end.share(0) - 1, result)
-    slips = []
-    for step in judged:
+    slips, deadline = [], time.process_time() + OVERRUN * seconds
+    for step in takewhile(lambda _: time.process_time() < deadline, judged):
         seat, move = turns[step].seat, steps[step]
         analysis = analyst.analyse(question(loaded.game, states[step], steps[:step]))
         scores = {each.move: each for each in analysis.moves}

@@ -11,6 +11,7 @@ from matchyard.core.game import Area, Choice, Game, Move, Together, choices
 from matchyard.core.moves import positions
 from matchyard.core.record import Fault, Record
 from matchyard.core.source import blaming
+from matchyard.core.text import counted
 from matchyard.search.judge import best_analyst, question
 from matchyard.search.values import describe
 
@@ -116,7 +117,11 @@ class BlunderFinder:
             return self._blunder(worst)
         name = self.names[seat]
         if len(behind) < JUDGED_MOVES and all(each.best.result == "loss" for each in behind):
-            since = f"after the given opening of {self.record.opening} moves" if self.record.opening else None
+            since = (
+                f"after the given opening of {counted(self.record.opening, 'move')}"
+                if self.record.opening
+                else None
+            )
             text = f"{name} was lost before its first choice, {since or 'against best play'} (proven)."
             return Verdict("lost already", text, seat, self.record.opening, proven=True)
         return Verdict("none", f"No one move stands out: {name} lost ground slowly (estimated).", seat)

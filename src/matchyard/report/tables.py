@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from matchyard.core.text import counted
 from matchyard.report.standings import Standing, Standings
 
 
@@ -14,14 +15,14 @@ class Table(Struct, frozen=True):
 
 
 def headline(result: Standings) -> str:
-    unit = "battles" if result.rounds else "games"
+    unit = "battle" if result.rounds else "game"
     parts = [
-        f"{result.games:,} {unit}"
+        counted(result.games, unit)
         if result.games == result.scheduled
-        else f"{result.games:,} of {result.scheduled:,} {unit}"
+        else f"{result.games:,} of {counted(result.scheduled, unit)}"
     ]
     if result.rounds:
-        parts[0] += f" of {result.rounds:,} rounds"
+        parts[0] += f" of {counted(result.rounds, 'round')}"
     if result.distinct_games < result.games:
         parts.append(f"{result.distinct_games:,} distinct (repeats do not narrow the intervals)")
     return f"{result.game}: {', '.join(parts)}"

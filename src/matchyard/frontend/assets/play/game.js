@@ -194,6 +194,7 @@ export class GamePage extends EventTarget {
     this.#timer = 0;
     this.board.show(scene, played, animated);
     showFacts(scene);
+    write("tally", scene.scores?.length === 2 ? scene.scores.join(" : ") : "");
     if (!state.about.ticks) {
       this.board.offer(null);
       const at = state.at - later.length;
@@ -237,7 +238,16 @@ export class GamePage extends EventTarget {
     field("hint").disabled = busy || !state.choice;
     field("undo").disabled = state.about.ticks !== null || state.beforeOwnMove < 0;
     field("pause").disabled = !thinking && !state.paused;
-    write("pause", state.running || !(thinking || state.paused) ? "Pause" : thinking ? "Stop" : "Go on");
+    write(
+      "pause",
+      state.running || !(thinking || state.paused)
+        ? "Pause"
+        : thinking
+          ? "Stop"
+          : state.steps.length
+            ? "Go on"
+            : "Start",
+    );
     this.dispatchEvent(new Event("render"));
   }
 
