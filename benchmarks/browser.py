@@ -81,17 +81,18 @@ def frame_rate(page: Page, other: Page, address: str, server: psutil.Process) ->
     page.click("#start")
     page.wait_for_timeout(1000)
     chromium = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
-    before = cpu_seconds([server]), cpu_seconds(chromium)
+    playing = [server, *(each for each in server.children(recursive=True) if each.nice() == server.nice())]
+    before = cpu_seconds(playing), cpu_seconds(chromium)
     found = page.evaluate(FRAMES, SECONDS)
     gaps = sorted(found["gaps"])
-    serving, drawing = cpu_seconds([server]) - before[0], cpu_seconds(chromium) - before[1]
+    serving, drawing = cpu_seconds(playing) - before[0], cpu_seconds(chromium) - before[1]
     assert other.get_attribute("#game", "data-phase") == "thinking"
     print(
         f"air hockey, while another tab analyses: {1000 * len(gaps) / sum(gaps):.1f} frames and "
         f"{1000 * found['steps'] / sum(gaps):.1f} steps a second; 99% of frames within "
         f"{gaps[len(gaps) * 99 // 100]:.0f} ms\nCPU time: "
         f"{1000 * drawing / len(gaps):.1f} ms a frame in Chromium without a GPU, "
-        f"{1000 * serving / found['steps']:.1f} ms a step in the server"
+        f"{1000 * serving / found['steps']:.1f} ms a step in the server and its worker"
     )
 
 
