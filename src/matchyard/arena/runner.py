@@ -87,11 +87,12 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
     format, terms = contest.format, contest.terms
     entries = sorted(contest.entries, key=lambda entry: entry.name)
     versions = tuple(_version(entry, contest.digest(entry), terms.access) for entry in entries)
+    key, games = format.key(terms), contest.schedule.games
     return Plan(
         game=format.text,
         game_digest=format.source.digest if format.source else "",
         game_files=dict(format.files),
-        terms=format.key(terms),
+        terms=key,
         seed=seed if contest.seed is None else contest.seed,
         seats=format.seats,
         rounds=terms.rounds,
@@ -99,7 +100,9 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
         schedule=contest.schedule,
         versions=versions,
         sidelined={name: why.removeprefix(f"{contest.folder}/") for name, why in contest.sidelined.items()},
-        seated_by_name=tuple(each.name for each in versions if each.digest in seated_by_name),
+        seated_by_name=tuple(
+            each.name for each in versions if digest_of(key, games, each.digest) in seated_by_name
+        ),
     )
 
 

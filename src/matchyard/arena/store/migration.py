@@ -75,7 +75,8 @@ class _Migration:
 
     def run(self) -> None:
         store, last = self._store, self._last
-        by_name = tuple(each.digest for each in last.entrants) if last.games % last.seats else ()
+        unfinished = last.entrants if last.games % last.seats else ()
+        by_name = tuple(digest_of(last.new_terms, last.games, each.digest) for each in unfinished)
         store.set_secret(Secret(secrets.randbits(63), self._first.seed, by_name))
         plan = Plan(
             game=last.game,

@@ -25,7 +25,7 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     replaces: int | None = None
     """A seed that pages of format 1 gave away. The games that were played from it still count."""
     seated_by_name: tuple[str, ...] = ()
-    """The versions of a format 1 contest that had an unfinished lap, whose seats went by name."""
+    """If format 1 seated an unfinished lap by name: a digest of its terms and games with each version."""
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
