@@ -1,7 +1,7 @@
 """The MARS beside headless pMARS and exhaust-ma, on the same rounds. All three must give the same results.
 
 pMARS is the program that PMARS names, or else `pmars` on the PATH. Debian's package needs a display and is
-three times slower, so use the one that .ci/build-pmars builds.
+three times slower, so build one as .ci/build-pmars does. Leave out -DRWLIMIT, which costs it a third.
 
 exhaust-ma comes from `pip install exhaust-ma`. Published warriors come from MATCHYARD_CORPUS. Whatever is
 missing is left out. Pairs that use P-space are not drawn, as their rounds cannot share threads.

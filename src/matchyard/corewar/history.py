@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from matchyard.core.text import printable
 from matchyard.corewar.hills import CoreWar, byline
-from matchyard.corewar.mars import Step, Stepper
+from matchyard.corewar.mars import Step, Stepper, decode, operation
 from matchyard.corewar.redcode import Instruction, Origin, Warrior
 from matchyard.corewar.source import legible, lines_of
 
@@ -79,13 +79,10 @@ class History:
 
     def record(self) -> Iterator[Step]:
         """Runs the round, which must not have begun, and gives each step once it is recorded."""
-        stepper, current = self.stepper, self.current
+        stepper, current, writes = self.stepper, self.current, self.writes
         queues, cycles = [deque([NOTHING]) for _ in self.names], [0] * len(self.names)
-        while upcoming := stepper.upcoming:
-            (warrior, address), number = upcoming, len(self.address)
-            opcode, modifier = stepper.operation(address)
-            fatal = stepper.cell(address) if opcode in ("DAT", "DIV", "MOD") else None
-            step, queue, copied = stepper.step(), queues[warrior], NOTHING
+        for number, (warrior, address) in enumerate(iter(lambda: stepper.upcoming, None)):
+            bits, step, queue, copied = stepper.bits(address), stepper.step(), queues[warrior], NOTHING
             assert step
             cycles[warrior] += 1
             self.warrior.append(warrior)
@@ -94,15 +91,16 @@ class History:
             self.cycle.append(cycles[warrior])
             self._earlier.append(queue.popleft())
             for written in step.writes:
-                self.writes[written].append(number)
-            if modifier == "I" and opcode == "MOV":
+                writes[written].append(number)
+            if step.reads and step.writes and operation(bits) == ("MOV", "I"):
                 copied = current[step.writes[-1]] = current.get(step.reads[-1], NOTHING)
                 self._replacements[step.writes[-1]].append(number)
             self._copied.append(copied)
-            if fatal and step.processes == len(queue):
+            if step.processes == len(queue):
                 self._endings[warrior].append(number)
-                self.deaths += [] if queue else [Death(warrior, number, fatal)]
-            queue += [number] * (step.processes - len(queue))
+                self.deaths += [] if queue else [Death(warrior, number, decode(bits, stepper.settings.size))]
+            while len(queue) < step.processes:
+                queue.append(number)
             yield step
 
     def line_at(self, address: int, step: int) -> int:

@@ -2,7 +2,7 @@
 
 import threading
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import Any
 
@@ -94,6 +94,8 @@ class Stepper:
             raise Mistake(f"Rounds count from 0, so there is no round {round}.")
         batch, rows = _one_battle(warriors, self.settings, round + 1, seed)
         self._round = LastRound(batch)
+        self.bits: Callable[[int], int] = self._round.cell
+        """The cell at an address as the kernel has it, which is far faster than `cell`."""
         self.positions = tuple(rows[-len(warriors) - 1 : -1])
         """Where each warrior's first instruction was loaded."""
 
@@ -127,17 +129,26 @@ class Stepper:
         """The addresses of a warrior's processes, the next to run first."""
         return self._round.processes(warrior)
 
-    def operation(self, address: int) -> tuple[str, str]:
-        """The opcode and the modifier at an address, far faster than from `cell`."""
-        form = self._round.cell(address % self.settings.size) & 0xFFFF
-        return OPCODES[form >> 9], MODIFIERS[form >> 6 & 7]
-
     def cell(self, address: int) -> Instruction:
         """What is at an address now. `str` disassembles it."""
-        bits = self._round.cell(address % self.settings.size)
-        a, b = (MODES[bits >> 3 & 7], bits >> 16 & 0xFFFFFF), (MODES[bits & 7], bits >> 40)
-        cell = Instruction(*self.operation(address), *a, *b)
-        return cell.signed(self.settings.size)
+        size = self.settings.size
+        return decode(self.bits(address % size), size)
+
+
+def split(bits: int, size: int) -> tuple[int, int, int]:
+    """A cell's form and its two numbers, each as near to zero as it can be."""
+    a, b = bits >> 16 & 0xFFFFFF, bits >> 40
+    return bits & 0xFFFF, a - size if 2 * a > size else a, b - size if 2 * b > size else b
+
+
+def operation(bits: int) -> tuple[str, str]:
+    """The opcode and the modifier of a cell or a form."""
+    return OPCODES[bits >> 9 & 127], MODIFIERS[bits >> 6 & 7]
+
+
+def decode(bits: int, size: int) -> Instruction:
+    form, a, b = split(bits, size)
+    return Instruction(*operation(form), MODES[form >> 3 & 7], a, MODES[form & 7], b)
 
 
 def members(mask: int) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """A round of Core War as the browser's viewer plays it, which needs no simulator of its own."""
 
+import sys
 from collections.abc import Sequence
 from itertools import islice
 
@@ -7,8 +8,8 @@ from msgspec import Struct
 
 from matchyard.corewar.hills import CoreWar
 from matchyard.corewar.history import NOTHING, History, Listing, SourceLine
-from matchyard.corewar.mars import Stepper
-from matchyard.corewar.redcode import Instruction
+from matchyard.corewar.mars import Stepper, decode, encode, split
+from matchyard.corewar.redcode import Instruction, Warrior
 
 MAX_STEPS = 250_000
 """A whole round between two warriors, on every hill but 94x."""
@@ -32,8 +33,8 @@ class Trace(Struct, frozen=True):
     """Such as `MOV.I $%, @%`. A cell is its address, its place in here, its two numbers, and its line."""
     lines: list[SourceLine]
     """A cell has its place in here, or -1."""
-    blank: list[int]
-    loaded: list[list[list[int]]]
+    blank: tuple[int, ...]
+    loaded: list[list[tuple[int, ...]]]
     """For each warrior, its cells."""
     steps: list[int]
     """For each instruction: the warrior, address, processes left, the reads and the written cells, each
@@ -51,27 +52,28 @@ def trace(hill: CoreWar, listings: Sequence[Listing], seed: int, round: int) -> 
     """One round, counted from 0, of a battle on the hill. The listings begin with its fixed warriors."""
     stepper = Stepper([each.warrior for each in listings], hill.settings, round=round, seed=hill.series(seed))
     history, size = History(stepper, listings), hill.settings.size
-    forms: dict[tuple[str, ...], int] = {}
+    forms: dict[int, int] = {}
 
-    def coded(address: int, cell: Instruction, line: int) -> list[int]:
-        form = forms.setdefault((cell.opcode, cell.modifier, cell.a_mode, cell.b_mode), len(forms))
-        return [address, form, cell.a, cell.b, line]
+    def coded(address: int, bits: int) -> tuple[int, ...]:
+        form, a, b = split(bits, size)
+        return address, forms.setdefault(form, len(forms)), a, b, history.current.get(address, NOTHING)
 
-    blank, loaded = coded(0, Instruction(), NOTHING), [list[list[int]]() for _ in listings]
+    empty = int.from_bytes(encode(Warrior((Instruction(),)), hill.settings)[0], sys.byteorder)
+    blank, loaded = coded(NOTHING, empty), [list[tuple[int, ...]]() for _ in listings]
     for line, address in enumerate(history.addresses):
-        loaded[history.lines[line].warrior].append(coded(address, stepper.cell(address), line))
+        loaded[history.lines[line].warrior].append(coded(address, stepper.bits(address)))
     steps: list[int] = []
     for step in islice(history.record(), MAX_STEPS):
         steps += (step.warrior, step.address, step.processes, len(step.reads), *step.reads, len(step.writes))
         for address in step.writes:
-            steps += coded(address, stepper.cell(address), history.current.get(address, NOTHING))
+            steps += coded(address, stepper.bits(address))
     queues, over = [stepper.processes(warrior) for warrior in range(len(listings))], stepper.over
     stepper.skip(_MAX_UNSEEN)
     return Trace(
         size=size,
         names=history.names,
         residents=len(hill.residents),
-        forms=["{}.{} {}%, {}%".format(*form) for form in forms],
+        forms=[str(decode(form, size)).replace("0", "%") for form in forms],
         lines=history.lines,
         blank=blank,
         loaded=loaded,

@@ -22,9 +22,9 @@ _SOWER = """\
 ;name Sower
 ; Drops a bomb on every fourth cell.
 
-sow  add #3044, aim
-     mov seed, @aim
-aim  jmp sow, 0
+sow  add #3044, seed
+     mov seed, @seed
+     jmp sow
 seed dat #0, #0
 """
 _BRAMBLE = ";name Bramble\n; Copies itself, and runs each copy.\n\n"
