@@ -24,6 +24,8 @@ from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
 from matchyard.sandbox.process import Process, Reply, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
+from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.template import Template, TemplateSandbox, suits
 
 START_ALLOWANCE = 2.0  # more seconds for a first move, and for saving data after the game
 _TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
@@ -82,13 +84,21 @@ def seat_player(
     if entry.data_path and data is not None:
         files = files.replacing(entry.data_path, None if data == NO_FILE else data)
     with ExitStack() as stack:
-        sandbox = Sandbox.acquire(files, access, limits.ram_mb, variables=entry.variables)
+        sandbox = _acquire(entry, files, access, limits.ram_mb)
         stack.callback(sandbox.release)
         path = entry.data_path
         data_file = DataFile(sandbox.folder / path, files.file(path)) if path else None
         player = _ProgramPlayer(entry, loaded, sandbox, limits, data_file)
         stack.callback(player.end)
         yield player
+
+
+def _acquire(program: Program, files: Snapshot, access: Access, ram_mb: int) -> Sandbox:
+    modules = protocols.find(program.protocol).preloaded(program.run.words, files) if suits(files) else None
+    if modules is None:
+        return Sandbox.acquire(files, access, ram_mb, variables=program.variables)
+    template = Template(program.command[1], modules, access, ram_mb)
+    return TemplateSandbox.for_game(template, files, program.variables, saves=program.remembers)
 
 
 def first_move_time(program: Program, loaded: LoadedGame, limits: Limits) -> float:

@@ -13,6 +13,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Move
+from matchyard.sandbox.snapshot import Snapshot
 
 DEFAULT = "jsonl"
 Chooser = Callable[[Any, int | None, Sequence[Move], float | None], Move]
@@ -45,6 +46,10 @@ class Protocol:
     def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
         """Says whether to load the hosted file once before any game, so that one that fails is sidelined."""
         return False
+
+    def preloaded(self, words: Sequence[str], files: Snapshot) -> tuple[str, ...] | None:
+        """If games may copy a started process of our script, returns the modules that it should import."""
+        return None
 
     def command(self, words: Sequence[str]) -> list[str]:
         """Returns the command to start, given the words of `run`."""

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 import threading
 import warnings
@@ -10,9 +11,24 @@ from collections.abc import Sequence
 from matchyard.core.errors import Mistake
 from matchyard.protocols import split_function
 from matchyard.protocols.jsonl import Jsonl
+from matchyard.sandbox.snapshot import Snapshot
 
 _LANGUAGES = {".py": ".py", ".js": ".js", ".mjs": ".js", ".cjs": ".js"}
 _HOST = os.path.join(os.path.dirname(__file__), "_function_host")
+# None of these may keep a random state that a copy would inherit, but for those that a copy reseeds.
+_LIGHT = ("collections", "functools", "heapq", "itertools", "math", "random", "time")
+_HEAVY = (
+    "copy",
+    "dataclasses",
+    "decimal",
+    "fractions",
+    "pathlib",
+    "pickle",
+    "statistics",
+    "string",
+    "typing",
+)
+_IMPORTS_HEAVY = re.compile(rf"(?:import|from|,) ?(?:{'|'.join(_HEAVY)})\b".encode())
 _MAX_PARSED = 2**17  # bytes. Parsing takes memory, so a longer file is left to its sandbox
 _parsing = threading.Lock()  # the filters of warnings are shared by all threads
 
@@ -38,6 +54,15 @@ class Function(Jsonl):
         if language(file) == ".js":
             return [*(words[:-1] or ["node"]), f"{_HOST}.cjs", file, name]
         raise Mistake(f'a function entry is a .py or .js file, as in run = "bot.py", and "{file}" is not.')
+
+    def preloaded(self, words: Sequence[str], files: Snapshot) -> tuple[str, ...] | None:
+        """Each module makes a copy slower, so an entry gets the shortest list with those that it names."""
+        if len(words) > 1 or language(self.hosted_file(words)) != ".py":
+            return None
+        sources = [files.file(name) or b"" for name in files.items if language(name) == ".py"]
+        if any(b"numpy" in source for source in sources):
+            return (*_LIGHT, *_HEAVY, "numpy.random")
+        return (*_LIGHT, *_HEAVY) if any(map(_IMPORTS_HEAVY.search, sources)) else _LIGHT
 
     def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
         """Most Python files are plainly sound, which saves a large contest a start for each."""

@@ -1,5 +1,6 @@
 """Defines the messages between the runner and a supervisor, and carries them over a Unix socket."""
 
+import os
 import socket
 from contextlib import suppress
 
@@ -25,9 +26,19 @@ class Start(Struct, tag=True):
     command: list[bytes]
     again: bool
     """Whether another Start is likely to follow on the same terms."""
+    adopts: bool = False
+    """Whether the program adopts the orphans among its descendants, as a template does."""
 
 
 class Stop(Struct, tag=True):
+    pass
+
+
+class Pause(Struct, tag=True):
+    """Says that a template is between games. It is sent back if all is well, and otherwise Ended is."""
+
+
+class Resume(Struct, tag=True):
     pass
 
 
@@ -61,7 +72,7 @@ class Listening(Struct, tag=True):
     """Comes from a new child with the descriptor on which it asks to send signals."""
 
 
-Message = Configure | Start | Stop | Ready | Ended | Failed | Listening
+Message = Configure | Start | Stop | Pause | Resume | Ready | Ended | Failed | Listening
 _decode = msgspec.msgpack.Decoder(Message).decode
 
 
@@ -77,6 +88,8 @@ def send(channel: socket.socket, message: Message, streams: list[int] | None = N
 def receive(channel: socket.socket) -> tuple[Message, list[int]]:
     """Raises ConnectionError once the other end is gone, and OSError for a Failed."""
     head, streams, _, _ = socket.recv_fds(channel, 4, 3)
+    for stream in streams:  # or the next program to start would hold them too
+        os.set_inheritable(stream, False)
     body = b""
     while len(body) < int.from_bytes(head) or not head:
         if not head or not (part := channel.recv(int.from_bytes(head) - len(body))):

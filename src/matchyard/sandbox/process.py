@@ -51,9 +51,6 @@ class Process:
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
         self._poll = select.poll()
-        self._channel = sandbox.channel.fileno()
-        for stream in (self._out, self._err, self._channel):  # in this order, a log arrives with its reply
-            self._poll.register(stream, select.POLLIN)
         for stream in self._open:
             os.set_blocking(stream, False)
         self._output = self._log = b""
@@ -67,6 +64,9 @@ class Process:
         finally:
             for stream in (its_in, its_out, its_err):
                 os.close(stream)
+        self._channel = sandbox.notices
+        for stream in (self._out, self._err, self._channel):  # in this order, a log arrives with its reply
+            self._poll.register(stream, select.POLLIN)
 
     def ask(self, request: bytes, limit: float) -> Reply:
         """Sends a request and waits for one line, then pauses the program until the next request."""

@@ -8,19 +8,20 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Self, cast
 
 from msgspec import Struct
 
 from matchyard.core.errors import HostError, Mistake
 from matchyard.sandbox import backend, confinement, host, system
 from matchyard.sandbox.bounds import MB, Bounds, wipe
-from matchyard.sandbox.channel import Configure, Ended, Ready, Start, Stop, receive, send
+from matchyard.sandbox.channel import Configure, Ended, Message, Ready, Start, Stop, receive, send
 from matchyard.sandbox.clock import Meter
-from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.snapshot import Size, Snapshot
 
 SPARE_DISK = 64 * MB
 SPARE_FILES = 2_000
@@ -69,6 +70,9 @@ class Access(Struct, frozen=True):
 class Sandbox:
     """Get one from `acquire`, and `release` it after. Sandboxes start slowly, so they are reused."""
 
+    kind: Hashable
+    """It is reused only for the same kind."""
+
     def __init__(self) -> None:
         host.check()
         self.channel, theirs = socket.socketpair()
@@ -84,7 +88,7 @@ class Sandbox:
             ready = receive(self.channel)[0]
             assert isinstance(ready, Ready)
             self.folder = Path(os.fsdecode(ready.folder), "entry")
-            self.tree = backend.process_tree(self._supervisor.pid)
+            self.tree = self._tree = backend.process_tree(self._supervisor.pid)
             self._counter = self.tree.counter()
         except BaseException:
             self.close()
@@ -106,14 +110,22 @@ class Sandbox:
 
         `variables` are added to the environment of its programs.
         """
+        size = Size(files.size, files.count)
+        return Sandbox._take(
+            None, access, lambda new: new._configure(files, access, ram_mb, size, building, variables)
+        )
+
+    @classmethod
+    def _take(cls, kind: Hashable, access: Access, prepare: Callable[[Self], None]) -> Self:
         access.require()
         try:
             try:
-                sandbox = _idle.pop()
-            except IndexError:
-                sandbox = Sandbox()
+                sandbox = cast(Self, _idle[kind].pop())
+            except LookupError:
+                sandbox = cls()
+                sandbox.kind = kind
             try:
-                sandbox._configure(files, access, ram_mb, building, variables)
+                prepare(sandbox)
             except BaseException:
                 sandbox.close()
                 raise
@@ -121,16 +133,26 @@ class Sandbox:
             raise host.explain(error) from None
         return sandbox
 
-    def _configure(
-        self, files: Snapshot, access: Access, ram_mb: int, building: bool, variables: Mapping[str, str]
-    ) -> None:
-        self._access = access
+    def _claim_core(self, *, building: bool = False) -> None:
         self._claim = None
         if self.tree.one_core and not building:
             from matchyard.sandbox import cores
 
             self._claim = cores.claim()
         self._core = self._claim.core if self._claim else None
+
+    def _configure(
+        self,
+        files: Snapshot,
+        access: Access,
+        ram_mb: int,
+        size: Size,
+        building: bool = False,
+        variables: Mapping[str, str] = {},
+    ) -> None:
+        """The bounds on files are counted from `size`."""
+        self._access = access
+        self._claim_core(building=building)
         self._temporary.mkdir()
         files.write(self.folder)
         disk, count = SPARE_DISK, SPARE_FILES
@@ -138,7 +160,7 @@ class Sandbox:
             free_bytes, free_files = host.free_space(str(self.folder))
             disk = max(disk, min(10 * disk, free_bytes // 2))
             count = max(count, min(10 * count, free_files // 2))
-        bounds = Bounds(ram_mb * MB, files.size + disk, files.count + count)
+        bounds = Bounds(ram_mb * MB, size.bytes + disk, size.files + count)
         policy = None
         if access.confined:
             policy = confinement.policy(system.readable(access.read, access.hidden), building=building)
@@ -146,23 +168,39 @@ class Sandbox:
         encoded = {os.fsencode(name): os.fsencode(value) for name, value in {**usual, **variables}.items()}
         send(self.channel, Configure(encoded, bounds, policy, self._core))
 
+    @property
+    def notices(self) -> int:
+        """The descriptor that becomes readable when the program has ended."""
+        return self.channel.fileno()
+
     def start(self, command: Sequence[str], streams: list[int], *, again: bool) -> Meter:
-        program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
-        words = [program, *system.runtime_options(program), *command[1:]]
         self.tree.members.clear()
         self.running = True
         if self._counter:
             self._counter.restart(self._core)
-        send(
-            self.channel,
-            Start([os.fsencode(word) for word in words], again),
-            streams,
-        )
+        self._send_start(command, streams, again=again)
         return Meter(self.tree, self._reaped, self._counter)
 
+    def _send_start(
+        self, command: Sequence[str], streams: list[int], *, again: bool = False, adopts: bool = False
+    ) -> None:
+        program = command[0] if "/" in command[0] else self._access.locate(command[0]) or f"./{command[0]}"
+        words = [program, *system.runtime_options(program), *command[1:]]
+        send(self.channel, Start([os.fsencode(word) for word in words], again, adopts), streams)
+
     def wait(self) -> Ended:
-        """Returns once the program and its descendants are gone: at once, if `channel` is readable."""
-        ended = receive(self.channel)[0]
+        """Returns once the program and its descendants are gone: at once, if `notices` is readable."""
+        return self._note(receive(self.channel)[0])
+
+    def stop(self) -> Ended:
+        return self._note(self._stop())
+
+    def _stop(self) -> Message:
+        with suppress(ConnectionError):  # the supervisor may have left a Failed
+            send(self.channel, Stop())
+        return receive(self.channel)[0]
+
+    def _note(self, ended: Message) -> Ended:
         assert isinstance(ended, Ended)
         self.running, self._reaped = False, ended.reaped
         self.tree.members.clear()
@@ -170,19 +208,18 @@ class Sandbox:
             raise host.disk_error()
         return ended
 
-    def stop(self) -> Ended:
-        with suppress(ConnectionError):  # the supervisor may have left a Failed
-            send(self.channel, Stop())
-        return self.wait()
-
     def release(self) -> None:
         self._claim = None
-        if self.running or self._supervisor.poll() is not None:  # something went wrong, so start afresh
-            self.close()
-            return
+        if not self.running and self._supervisor.poll() is None:
+            with suppress(OSError, HostError):
+                self._wipe()
+                _idle.setdefault(self.kind, []).append(self)
+                return
+        self.close()  # something went wrong, so start afresh
+
+    def _wipe(self) -> None:
         wipe(str(self.folder))
         wipe(str(self._temporary))
-        _idle.append(self)
 
     def close(self) -> None:
         _all.discard(self)
@@ -198,21 +235,27 @@ class Sandbox:
             if self._counter:
                 self._counter.close()
 
+    def forget(self) -> None:
+        """Closes a forked child's copy of the sockets, which would keep its parent's processes alive."""
+        self.channel.close()
+
 
 _all: set[Sandbox] = set()
-_idle: list[Sandbox] = []
+_idle: dict[Hashable, list[Sandbox]] = {}
 
 
 @atexit.register
-def close_idle_sandboxes() -> None:
-    while _idle:
-        _idle.pop().close()
+def close_idle_sandboxes(of_kind: Callable[[Hashable], bool] = lambda kind: True) -> None:
+    for kind in filter(of_kind, list(_idle)):
+        idle = _idle.pop(kind, [])
+        with suppress(IndexError):  # another thread may be taking one
+            while True:
+                idle.pop().close()
 
 
 def _forget_sandboxes() -> None:
-    """A forked child must not hold its parent's supervisors open."""
     for sandbox in _all:
-        sandbox.channel.close()
+        sandbox.forget()
     _all.clear()
     _idle.clear()
 

@@ -70,7 +70,7 @@ class Snapshot(Struct, frozen=True):
 
     def write(self, root: Path) -> None:
         """Writes the files. Each gets the run bit, which archives and confined compilers lose."""
-        root.mkdir()
+        root.mkdir(exist_ok=True)
         for name, item in self.items.items():
             path = f"{root}/{name}"
             if "/" in name and self.items.get(os.path.dirname(name), "") is not None:

@@ -21,7 +21,18 @@ import psutil
 from matchyard.sandbox import host, signals
 from matchyard.sandbox.backend import process_tree
 from matchyard.sandbox.bounds import Violation, wipe
-from matchyard.sandbox.channel import Configure, Ended, Listening, Ready, Start, receive, send, send_failure
+from matchyard.sandbox.channel import (
+    Configure,
+    Ended,
+    Listening,
+    Pause,
+    Ready,
+    Resume,
+    Start,
+    receive,
+    send,
+    send_failure,
+)
 from matchyard.sandbox.confinement import Confiner
 
 TICK = 0.02
@@ -131,6 +142,8 @@ class Supervisor:
                 self._confiner.apply(lambda listeners: send(its_link, Listening(), listeners))
             start, streams = receive(its_link)
             assert isinstance(start, Start)
+            if start.adopts:
+                self._tree.become_supervisor()
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)
                 os.close(stream)
@@ -155,8 +168,9 @@ class Supervisor:
             while True:
                 for source, event in events.poll(TICK * 1000):
                     if source == self._channel.fileno():
-                        receive(self._channel)
-                        return None
+                        if not isinstance(receive(self._channel)[0], Pause) or not self._pause():
+                            return None
+                        check_at, measure_at = time.monotonic() + TICK, time.monotonic() + FOLDER_TICK
                     if source in listeners and event & select.POLLIN:
                         signals.answer(source, program)
                 if not self._reap(program) or self._status is not None:
@@ -173,6 +187,13 @@ class Supervisor:
         finally:
             for each in (*exits, *listeners):
                 os.close(each)
+
+    def _pause(self) -> bool:
+        """Sleeps between a template's games, and says whether another has begun."""
+        if self._terms.bounds.check_files(self._folder, self._tree) or not host.has_space(self._folder):
+            return False
+        send(self._channel, Pause())
+        return isinstance(receive(self._channel)[0], Resume)
 
     def _reap(self, program: int) -> bool:
         """Collects the children that have ended, and says whether any is left."""
