@@ -31,7 +31,8 @@ def find_game(
     """Returns the game for `name[:option=value,...]` or `file.py[:option=value,...]`.
 
     A path counts from `folder`; with None, paths are refused, as they must be in text from a browser or
-    from stored results. A game with the option `players` seats fewer if there are fewer `entries`.
+    from stored results. A game with the option `players` seats fewer if there are fewer `entries`,
+    and with `players=all` it seats them all.
     `casual` starts from the options that suit a person.
     """
     source = None
@@ -46,12 +47,25 @@ def find_game(
         definition = _named(name.lower())
     if casual:
         given = split_options(f":{definition.casual}")[1] | given
-    game = with_options(definition.name, definition.rules(), given)
-    if 2 <= entries < game.seats and "players" not in given:
-        for option in options(game):
-            if option.name == "players" and entries >= (option.lowest or 2):
-                game = with_options(definition.name, game, {"players": str(entries)})
+    game = with_options(definition.name, definition.rules(), _seating(definition, given, entries))
     return spot_checked(load_game(definition, game, source))
+
+
+def _seating(definition: Definition[Any], given: dict[str, str], entries: int) -> dict[str, str]:
+    """Returns the options, with `players` set for so many entries where the user has left that open."""
+    usual = definition.rules()
+    if not hasattr(usual, "players") or given.get("players", "all").lower() != "all":
+        return given
+    for option in (each for each in options(usual) if each.name == "players"):
+        fewest = int(option.lowest or 2)
+        if "players" in given:
+            if entries > (option.highest or entries):
+                problem = f"players=all makes {entries} seats, and the game has at most {option.highest}"
+                raise Mistake(f"{definition.name}: {problem}. Leave it out, to play at several tables.")
+            return given | {"players": str(max(entries, fewest) if entries else usual.seats)}
+        if max(fewest, 2) <= entries < usual.seats:
+            return given | {"players": str(entries)}
+    return given
 
 
 def load_game(
@@ -59,8 +73,8 @@ def load_game(
 ) -> LoadedGame:
     """Gives a game all its bots, the levels first. `traits` stand in for the ones that it declares."""
     traits, width = traits or game.traits, opening_width(game)
-    bots = generic_bots(traits, width)
-    if traits.duel and width:
+    bots = generic_bots(game, traits, width)
+    if traits.duel and width and not game.hides:
         bots |= learner_bots(definition.name, game)
     if definition.bots:
         bots |= definition.bots(game)

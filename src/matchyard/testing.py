@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from matchyard.core.bot import Analyst, Ask, Role
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Area, Chance, Choice, Move, Together, Traits, choices
+from matchyard.core.game import Area, Chance, Choice, Game, Move, Together, Traits, choices, overrides
 from matchyard.core.moves import list_moves, position, positions, read_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee
@@ -20,6 +20,7 @@ from matchyard.core.source import blame
 GAMES_CHECKED = 20
 MAX_STEPS = 100_000
 SPOT_STEPS = 500
+SEATS_CHECKED = 4  # in each position, for what they observe
 POSITIONS_CHECKED = 100  # of each game: a longer one is sampled evenly
 
 
@@ -169,9 +170,11 @@ def _check_position(loaded: LoadedGame, state: Any) -> None:
     _require_json(
         game.show(state), "bots cannot be sent this state. Use a Struct, or give the game a show method"
     )
-    for view in (loaded.definition.board, loaded.definition.scene):
-        if view:
-            msgspec.json.encode(view(game, state))
+    seen = [game.observe(state, seat) for seat in range(min(game.seats, SEATS_CHECKED))] if game.hides else []
+    _require_json(seen, "bots cannot be sent what observe gives. Use a Struct, or lists and dicts")
+    for view in filter(None, (loaded.definition.board, loaded.definition.scene)):
+        for drawn in (state, *filter(loaded.is_state, seen)):
+            msgspec.json.encode(view(game, drawn))
     if (outcome := game.outcome(state)) is not None:
         _check_outcome(outcome, game.seats)
         _require(game.outcome(state) == outcome, "outcome gave two answers. Leave all randomness to Chance")
@@ -186,8 +189,42 @@ def _check_position(loaded: LoadedGame, state: Any) -> None:
         cost = game.missed(state, choice.seat, ["illegal"])
         if isinstance(cost, Outcome):
             _check_outcome(cost, game.seats)
-        elif len(asked) == 1:
+        elif len(asked) == 1 and cost is not None:
             game.outcome(game.play(state, cost))
+    if game.hides and overrides(game, "guess"):
+        for choice in asked[:SEATS_CHECKED]:
+            _check_guess(game, state, choice)
+
+
+def _check_guess(game: Game[Any], state: Any, choice: Choice) -> None:
+    seen = game.observe(state, choice.seat)
+    guessed = game.guess(seen, choice.seat, Random(0))
+    _require(game.observe(guessed, choice.seat) == seen, "guess gave a state that looks different")
+    _require(
+        game.outcome(guessed) is None and choice in choices(game.turn(guessed)),
+        "guess gave a state with other legal moves. Either it is wrong, or they give a secret away",
+    )
+
+
+def leak_warning(game: Game[Any]) -> str:
+    """Returns a warning if `show` leaves out a step that the list of moves tells bots anyway."""
+    if game.hides or not overrides(game, "show"):
+        return ""
+    referee, rng = Referee(game, 0), Random(0)
+    while referee.waiting and len(referee.steps) < SPOT_STEPS:
+        referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
+    for state, step in zip(positions(game, referee.steps), referee.steps, strict=False):
+        turn = game.turn(state)
+        other = " ".join(rng.choice(part.moves) for part in choices(turn) or [cast(Chance, turn)])
+        tried = [other] if isinstance(turn, Together) else [other, turn.moves[0], turn.moves[-1]]
+        after = game.play(state, step)
+        for other in tried if game.outcome(after) is None else ():
+            if (instead := game.play(state, other)) != after and game.show(instead) == game.show(after):
+                return (
+                    f'Warning: `show` is the same after "{step}" as after "{other}", but bots are sent every '
+                    "move, so that hides nothing. To keep a secret, give the game a method `observe`."
+                )
+    return ""
 
 
 def _check_outcome(outcome: Outcome, seats: int) -> None:

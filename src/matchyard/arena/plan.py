@@ -12,6 +12,10 @@ class Schedule(Struct, frozen=True, omit_defaults=True):
     """For each group that meets. By default, one in each rotation of the seats."""
     gauntlet: str | None = None
     """The entry that plays all the others, which do not play each other."""
+    games_each: int | None = None
+    """Asks for sampled tables, in place of every group, until each entry has played about so many games."""
+    self_play: bool = False
+    """Whether each entry also plays with itself in every seat."""
 
 
 class Version(Struct, frozen=True, omit_defaults=True):
@@ -47,10 +51,17 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Entries whose games with each other were stored in format 1, which drew no lots for seats."""
     is_ladder: bool = False
     """Whether its games are chosen as it goes, so that entries meet unequal rivals unequally often."""
+    for_points: bool = False
+    """Whether entries are ranked by their mean score."""
 
     @property
     def games_a_group(self) -> int:
         return self.schedule.games or self.seats
+
+    @property
+    def gauntlet(self) -> str | None:
+        """The entry that is in every game. Mean scores compare only if the others play each other too."""
+        return None if self.for_points else self.schedule.gauntlet
 
     def version(self, name: str) -> Version:
         return next(each for each in self.versions if each.name == name)

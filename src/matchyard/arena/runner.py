@@ -18,6 +18,7 @@ from matchyard.arena.worker import Fixture, play_fixture, pool_for
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import HostError
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
+from matchyard.formats.base import Format
 from matchyard.sandbox.sandbox import Access
 
 ATTEMPTS = 5
@@ -80,6 +81,20 @@ class Run:
                 if not each.was_counted:
                     left -= 1
                     yield each
+        store_ranking(self._contest.format, self._store)
+
+
+def store_ranking(format: Format, store: Store) -> None:
+    """Stores the game's own ranking, if it has one, so that reading the results runs none of its code."""
+    if format.has_ranking:
+        store.commit()
+        means = {
+            name: {rival: each.points / each.games for rival, each in sorted(store.meetings_of(name).items())}
+            for name in store.version_ids
+        }
+        with store.changing():
+            store.set_ranking(format.ranking(means))
+        store.commit()
 
 
 def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> Plan:
@@ -98,6 +113,7 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
         rounds=terms.rounds,
         move_time=None if terms.rounds else terms.limits.move_time,
         schedule=contest.schedule,
+        for_points=bool(format.game and format.game.game.for_points),
         versions=versions,
         sidelined={name: why.removeprefix(f"{contest.folder}/") for name, why in contest.sidelined.items()},
         seated_by_name=tuple(

@@ -28,6 +28,8 @@ class OpenSettings(Struct, frozen=True):
 class ContestSettings(Struct, frozen=True):
     game: str | None = None
     games: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
+    games_each: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
+    self_play: bool = False
     rounds: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     opening: Annotated[int, Meta(ge=0, le=1000)] = 0
     gauntlet: str | None = None

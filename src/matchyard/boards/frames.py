@@ -7,9 +7,9 @@ from collections.abc import Container, Iterator, Sequence
 import msgspec
 from msgspec import Struct, structs
 
-from matchyard.boards.scene import board_scene, plain_scene, seat_colour
+from matchyard.boards.scene import board_scene, plain_scene, scene_in_words, seat_colour
 from matchyard.core.definition import LoadedGame
-from matchyard.core.game import Move, choices
+from matchyard.core.game import Choice, Move, choices
 from matchyard.core.scene import Scene, Target
 
 
@@ -31,7 +31,18 @@ def draw(loaded: LoadedGame, state: object) -> Scene:
         scene = definition.scene(game, state)
     else:
         scene = board_scene(definition.board(game, state)) if definition.board else plain_scene(game, state)
-    return structs.replace(scene, colours=scene.colours or [seat_colour(seat) for seat in range(game.seats)])
+    return _coloured(scene, game.seats)
+
+
+def draw_seen(loaded: LoadedGame, seen: object, asked: Sequence[Choice]) -> Scene:
+    """Draws from a seat's observation and its own choice alone."""
+    if loaded.is_state(seen) and (loaded.definition.scene or loaded.definition.board):
+        return draw(loaded, seen)
+    return _coloured(scene_in_words(seen, asked), loaded.game.seats)
+
+
+def _coloured(scene: Scene, seats: int) -> Scene:
+    return structs.replace(scene, colours=scene.colours or [seat_colour(seat) for seat in range(seats)])
 
 
 def frames(

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from matchyard.core.board import Board, Cell
-from matchyard.core.game import Area, Game, Move, choices
+from matchyard.core.game import Area, Choice, Game, Move, choices
 from matchyard.core.scene import SEAT_COLOURS, Colour, Point, Scene, Shape, Target, disc, line, rect
 
 CELL = 100
@@ -75,10 +75,14 @@ def board_scene(board: Board) -> Scene:
 
 def plain_scene(game: Game[Any], state: object) -> Scene:
     """Draws a game that has no board: what an external bot is shown, above a tile for each move."""
-    shown = msgspec.to_builtins(game.show(state), str_keys=True, enc_hook=repr)
+    asked = () if game.outcome(state) else choices(game.turn(state))
+    return scene_in_words(game.show(state), asked)
+
+
+def scene_in_words(value: object, asked: Sequence[Choice]) -> Scene:
+    shown = msgspec.to_builtins(value, str_keys=True, enc_hook=repr)
     facts = [f"{key}: {value}" for key, value in shown.items()] if isinstance(shown, dict) else [str(shown)]
     lines = [part for fact in facts for part in wrap(fact[:400], 34)][:24]
-    asked = () if game.outcome(state) else choices(game.turn(state))
     listed = [move for choice in asked if not isinstance(choice.moves, Area) for move in choice.moves]
     moves = list(dict.fromkeys(listed))[:_MAX_TILES]
     columns = max(5, ceil(sqrt(len(moves))))

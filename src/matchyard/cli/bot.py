@@ -11,7 +11,7 @@ from matchyard.catalog import find_game
 from matchyard.core.bot import Ask, Bot, Remembering
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Move, choices
+from matchyard.core.game import Choice, Move, choices
 
 
 @click.command("bot", context_settings={"ignore_unknown_options": True})
@@ -50,6 +50,18 @@ def _choose(
     history: Sequence[Move],
     seconds: float | None,
 ) -> Move:
+    if loaded.game.hides and seat is not None:
+        seen, legal = state
+        ask = Ask(loaded.game, seen, seat, legal, (), seconds, rng)
+    else:
+        ask = Ask.of(loaded.game, state, _choice(loaded, state, seat), history, rng, seconds)
+    move = bot.choose(ask)
+    for text in ask.said:
+        click.echo(text, err=True)
+    return move
+
+
+def _choice(loaded: LoadedGame, state: Any, seat: int | None) -> Choice:
     game = loaded.game
     waiting = () if game.outcome(state) else choices(game.turn(state))
     asked = [choice for choice in waiting if seat in (None, choice.seat)]
@@ -57,8 +69,4 @@ def _choose(
         raise Mistake(
             f"the bot has no move in this position of {loaded.text}. Does the referee use these rules?"
         )
-    ask = Ask.of(game, state, asked[0], history, rng, seconds)
-    move = bot.choose(ask)
-    for text in ask.said:
-        click.echo(text, err=True)
-    return move
+    return asked[0]

@@ -29,7 +29,7 @@ from matchyard.experiments.checker import Checkup, check_bot
 from matchyard.formats.base import Terms
 from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.review import print_exchange, say
-from matchyard.testing import GAMES_CHECKED, check_game
+from matchyard.testing import GAMES_CHECKED, check_game, leak_warning
 
 USUAL_GAME = "tictactoe"
 
@@ -109,6 +109,8 @@ def _is_game_file(path: Path) -> bool:
 def _check_rules(loaded: LoadedGame) -> None:
     bots = catalog.load_game(loaded.definition, loaded.game, loaded.source, check_game(loaded)).bots
     say(f"{loaded.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(bots)}.")
+    if warning := leak_warning(loaded.game):
+        say(warning, "bold")
     if bots.keys() != loaded.bots.keys():
         say("So that no others are offered, annotate what `turn` returns, as in `-> Choice | Chance`.")
 

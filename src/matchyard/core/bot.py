@@ -46,10 +46,11 @@ class Ask(Struct, Generic[S]):
 
     game: Game[S]
     state: S
+    """In a game with hidden information, what its `observe` gives."""
     seat: int
     legal: Sequence[Move]
     history: Sequence[Move]
-    """The steps so far. Empty where a protocol gives only the position."""
+    """The steps so far. Empty where a protocol gives only the position, or the game hides information."""
     limit: float | None
     """Seconds of CPU time for this move, or None with no clock."""
     rng: Random
@@ -71,6 +72,8 @@ class Ask(Struct, Generic[S]):
         The caller may append to `steps` later, but not change it otherwise.
         """
         legal = choice.moves if isinstance(choice.moves, Area) else tuple(choice.moves)
+        if game.hides:
+            state, steps = game.observe(state, choice.seat), ()
         return cls(game, state, choice.seat, legal, History(steps), limit, rng)
 
     def put_to(self, bot: "Bot[S]") -> Move:

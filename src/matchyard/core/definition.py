@@ -63,6 +63,11 @@ class LoadedGame(Struct, frozen=True):
         names = self.definition.seat_names
         return names[seat] if seat < len(names) else f"Player {seat + 1}"
 
+    def is_state(self, seen: object) -> bool:
+        """Whether what a seat observes is of the state's own class, so that the game's views can draw it."""
+        kind = type(seen)
+        return not self.game.hides or (kind is type(self.game.start()) and kind.__module__ != "builtins")
+
     def role(self, name: str) -> Role:
         return self.bots[name].role or USUAL_ROLES.get(name, Role())
 

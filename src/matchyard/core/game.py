@@ -1,8 +1,9 @@
 """The rules of a game: four methods over immutable states."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from random import Random
 from typing import Any, ClassVar, Generic, TypeVar, get_args, get_type_hints, overload
 
 from msgspec import Struct
@@ -97,11 +98,19 @@ class Traits(Struct, frozen=True):
 class Game(Struct, Generic[S], frozen=True):
     """A game's rules. Its fields are its options, and each needs a default.
 
-    States are public, immutable and hashable. Seats count from 0 and need not alternate.
+    States are immutable and hashable, and public unless it has `observe`.
+    Seats count from 0 and need not alternate.
     """
 
     version: ClassVar[int] = 1
     """Raise it when the rules change, so that stored results are played again."""
+    for_points: ClassVar[bool] = False
+    """True where points are the aim, not places. Entries are then ranked by their mean score."""
+
+    @property
+    def hides(self) -> bool:
+        """Whether the game has hidden information, which it declares by having `observe`."""
+        return overrides(self, "observe")
 
     @property
     def seats(self) -> int:
@@ -137,12 +146,39 @@ class Game(Struct, Generic[S], frozen=True):
         """Returns what an external bot gets as `state`: anything that msgspec can write as JSON."""
         return state
 
-    def missed(self, state: S, seat: int, faults: Sequence[FaultKind], /) -> Move | Outcome:
+    def observe(self, state: S, seat: int, /) -> Any:
+        """Returns all that a seat may know, as anything that msgspec can write as JSON.
+
+        If a game overrides it, a player gets this in place of the state, and is not told the moves.
+        """
+        return state
+
+    def guess(self, seen: Any, seat: int, rng: Random, /) -> S:
+        """Returns a random state in which a seat that is to move would observe `seen`. Searches need it."""
+        raise Mistake("this game has hidden information and no method `guess`, so it cannot be searched.")
+
+    def rank_entries(self, means: Mapping[str, Mapping[str, float]], /) -> Mapping[str, float]:
+        """Returns each entry's final score in a contest. Without it, the usual ranking holds.
+
+        `means[a][b]` is a's mean points in its games with b, and is missing if they have not met.
+        """
+        raise NotImplementedError
+
+    def missed(self, state: S, seat: int, faults: Sequence[FaultKind], /) -> Move | Outcome | None:
         """Returns what a missed move costs: the end of the game, or a move that `play` takes in its place.
 
+        With None the seat retires: random moves are made for it while the others play on, and it comes last.
         `faults` are this seat's in this game so far, the present one last.
         """
+        if self.seats > 2 or self.for_points:
+            return None
         return Outcome.loss(seat, f"forfeit ({faults[-1]})", self.seats)
+
+
+def overrides(game: Game[Any], method: str) -> bool:
+    """Whether a game has its own version of one of the optional methods."""
+    own = getattr(type(game), method)
+    return callable(own) and own is not getattr(Game, method)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The referee of one game. Tournaments, the terminal and the browser all play through it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Generic
@@ -32,6 +33,7 @@ class Referee(Generic[S]):
         self._streams = [Random(derive(seed, "seat", seat)) for seat in range(game.seats)]
         self._faults: list[list[FaultKind]] = [[] for _ in range(game.seats)]
         self._pending: dict[int, Move | Outcome] = {}
+        self._retired: set[int] = set()
         self._advance()
 
     def ask(self, choice: Choice, limit: float | None = None) -> Ask[S]:
@@ -45,9 +47,12 @@ class Referee(Generic[S]):
         self._submit(seat, move)
 
     def miss(self, seat: int, fault: FaultKind) -> None:
-        self._choice(seat)
+        choice = self._choice(seat)
         self._faults[seat].append(fault)
-        self._submit(seat, self.game.missed(self.state, seat, self._faults[seat]))
+        if (cost := self.game.missed(self.state, seat, self._faults[seat])) is None:
+            self._retired.add(seat)
+            cost = self._stand_in(choice)
+        self._submit(seat, cost)
 
     def play_out(self, bots: Sequence[Bot[S]], limit: float | None = None) -> Outcome:
         """Lets trusted bots, one for each seat, finish the game."""
@@ -74,7 +79,7 @@ class Referee(Generic[S]):
         pending, self._pending = self._pending, {}
         forfeits = {seat: cost for seat, cost in pending.items() if isinstance(cost, Outcome)}
         if forfeits:
-            self.outcome = _worst_of(list(forfeits.values()))
+            self._end(_worst_of(list(forfeits.values())))
         else:
             self._step(" ".join(str(pending[choice.seat]) for choice in self._asked))
             self._advance()
@@ -86,14 +91,36 @@ class Referee(Generic[S]):
         self.steps.append(step)
 
     def _advance(self) -> None:
-        """Rolls dice until someone has a choice or the game is over."""
+        """Rolls dice, and moves for retired seats, until someone has a choice or the game is over."""
         while (outcome := self.game.outcome(self.state)) is None:
             turn = self.game.turn(self.state)
-            if not isinstance(turn, Chance):
-                self.waiting = self._asked = choices(turn)
+            if isinstance(turn, Chance):
+                self._step(turn.moves[derive(self._seed, "chance", len(self.steps)) % len(turn.moves)])
+                continue
+            self.waiting = self._asked = choices(turn)
+            if not self._retired:
                 return
-            self._step(turn.moves[derive(self._seed, "chance", len(self.steps)) % len(turn.moves)])
-        self.outcome, self.waiting = outcome, ()
+            made = {each.seat: self._stand_in(each) for each in self._asked if each.seat in self._retired}
+            self.waiting = tuple(each for each in self._asked if each.seat not in made)
+            if self.waiting:
+                self._pending = dict(made)
+                return
+            self._step(" ".join(made.values()))
+        self._end(outcome)
+
+    def _stand_in(self, choice: Choice) -> Move:
+        return choice.moves[derive(self._seed, "stand-in", len(self.steps), choice.seat) % len(choice.moves)]
+
+    def _end(self, outcome: Outcome) -> None:
+        self.outcome, self.waiting = _demoted(outcome, self._retired) if self._retired else outcome, ()
+
+
+def _demoted(outcome: Outcome, retired: set[int]) -> Outcome:
+    """Retired seats share the last place. They score 0, or the game's lowest score if that is less."""
+    order = [math.inf if seat in retired else place for seat, place in enumerate(outcome.places)]
+    least = min(0, *outcome.points)
+    points = tuple(least if seat in retired else own for seat, own in enumerate(outcome.points))
+    return Outcome(tuple(1 + sum(other < own for other in order) for own in order), points, outcome.reason)
 
 
 def _worst_of(forfeits: list[Outcome]) -> Outcome:

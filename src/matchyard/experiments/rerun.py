@@ -104,7 +104,8 @@ def _lead_up_to(
     strayed = None
     while (now := len(referee.steps)) < step:
         asked = choices(referee.game.turn(referee.state))
-        for choice, move in zip(asked, record.moves[now].split(), strict=True):
+        moves = dict(zip((each.seat for each in asked), record.moves[now].split(), strict=True))
+        for choice, move in [(each, moves[each.seat]) for each in referee.waiting]:  # less the retired
             fault = faults.get((now, choice.seat))
             if choice.seat == seat and fault != "timeout":  # with no clock, that one might never end
                 answer = player.answer(referee.ask(choice, limit))
@@ -114,5 +115,7 @@ def _lead_up_to(
                 referee.miss(choice.seat, fault)
             else:
                 referee.move(choice.seat, move)
-    own = next(choice for choice in referee.waiting if choice.seat == seat)
+    own = next((choice for choice in referee.waiting if choice.seat == seat), None)
+    if own is None or now > step:
+        raise Mistake(f"the bot had retired by move {step + 1}, which the referee made for it.")
     return player.answer(referee.ask(own, limit)), strayed

@@ -82,6 +82,8 @@ class Format:
     """The rules, where entries make moves that matchyard referees."""
     source: Source | None = None
     """The host's file that it came from, if any. Results name it only by its digest."""
+    has_ranking: bool = False
+    """Whether `ranking` decides the final order."""
     files: Mapping[str, bytes] = {}
     """The host's files that its options name, which are data and not programs. Results keep them."""
     name: str
@@ -137,6 +139,10 @@ class Format:
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
         """One game between admitted entries."""
+        raise NotImplementedError
+
+    def ranking(self, means: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+        """Each entry's final score, from its mean points in the games with each rival."""
         raise NotImplementedError
 
     def replay(self, stored: StoredGame) -> Replay:

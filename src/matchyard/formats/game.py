@@ -1,9 +1,9 @@
 """The format in which bots make moves, and matchyard's own referee checks them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
-from math import ceil
+from math import ceil, isfinite
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,7 +14,7 @@ from matchyard import catalog
 from matchyard.boards.frames import Frame, draw, frames
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, or_mistake
-from matchyard.core.game import Game, Move
+from matchyard.core.game import Game, Move, overrides
 from matchyard.core.options import options, split_options, with_options
 from matchyard.core.record import Fault, Note, Record
 from matchyard.core.referee import Referee
@@ -51,6 +51,7 @@ class GameFormat(Format):
         self.game, self._find = game, find
         self.name, self.rules = game.definition.name, game.game
         self.text, self.seats, self.source = game.text, game.game.seats, game.source
+        self.has_ranking = overrides(game.game, "rank_entries")
 
     @classmethod
     def named(cls, text: str, folder: Path | None) -> "GameFormat":
@@ -120,6 +121,16 @@ class GameFormat(Format):
             saved = [player.finish(record.outcome, seat) for seat, player in enumerate(players)]
         unsaved = {seat: each.problem for seat, each in enumerate(saved) if each.problem}
         return Played(structs.replace(record, unsaved=unsaved), [each.data for each in saved])
+
+    def ranking(self, means: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
+        names = list(means)
+        with blaming():
+            given = self.game.game.rank_entries(means)
+        with suppress(LookupError, TypeError, ValueError):
+            if all(map(isfinite, (scores := {name: float(given[name]) for name in names}).values())):
+                return scores
+        where = self.source.path if self.source else self.text
+        raise Mistake(f"{where}: `rank_entries` must give a dict with a finite number for each entry's name.")
 
     def replay(self, stored: StoredGame) -> Replay:
         loaded, record = self.game, stored.record

@@ -17,7 +17,10 @@ from matchyard.sandbox.snapshot import Snapshot
 
 DEFAULT = "jsonl"
 Chooser = Callable[[Any, int | None, Sequence[Move], float | None], Move]
-"""Picks a built-in's move, given the state, the seat (None for whoever moves), the steps and the seconds."""
+"""Picks a built-in's move, given the state, the seat (None for whoever moves), the steps and the seconds.
+
+In a game with hidden information, the observation and the legal moves stand in for the state.
+"""
 
 
 class Protocol:

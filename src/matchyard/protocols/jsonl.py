@@ -1,14 +1,14 @@
 """The protocol of every game: a request is one line of JSON, and a reply is the move on one line."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, get_type_hints
 
 import msgspec
 
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Area, Move
+from matchyard.core.game import Area, Game, Move
 from matchyard.core.moves import read_moves
 from matchyard.core.options import Value
 from matchyard.protocols import Chooser, Protocol
@@ -18,6 +18,8 @@ class _Request(msgspec.Struct):
     seat: int
     moves: list[Move]
     seconds: float | None = None
+    state: Any = None
+    legal: list[Move] | dict[str, tuple[int, int]] = []
 
 
 class Jsonl(Protocol):
@@ -29,13 +31,18 @@ class Jsonl(Protocol):
         request = {
             "game": loaded.definition.name,
             "seat": ask.seat,
-            "state": ask.game.show(ask.state),
+            "state": ask.state if ask.game.hides else ask.game.show(ask.state),
             "moves": ask.history[told:],
             "legal": ask.legal.bounds() if isinstance(ask.legal, Area) else list(ask.legal),
             "seconds": ask.limit,
             "options": {name: value for name, value in fields.items() if isinstance(value, Value)},
         }
-        return [msgspec.json.encode(request).decode()]
+        try:
+            return [msgspec.json.encode(request).decode()]
+        except (TypeError, ValueError, RecursionError) as error:
+            where = loaded.source.path if loaded.source else loaded.text
+            method = "observe" if ask.game.hides else "show"
+            raise Mistake(f"{where}: bots cannot be sent what `{method}` gives ({error}).") from None
 
     def move(self, loaded: LoadedGame, reply: str) -> Move:
         """The move may be in quotes, since bots that read JSON often write it too."""
@@ -49,10 +56,24 @@ class Jsonl(Protocol):
                 request = msgspec.json.decode(line, type=_Request)
             except msgspec.DecodeError as error:
                 raise Mistake(f"cannot read the request: {error}") from None
+            if game.hides:
+                yield choose(_seen(game, request), request.seat, (), request.seconds)
+                continue
             for step in read_moves(game, " ".join(request.moves), state):
                 state = game.play(state, step)
                 history.append(step)
             yield choose(state, request.seat, tuple(history), request.seconds)
+
+
+def _seen(game: Game[Any], request: _Request) -> tuple[Any, Sequence[Move]]:
+    """Returns the request's observation, as the type that `observe` declares, and its legal moves."""
+    try:
+        seen = msgspec.convert(request.state, get_type_hints(game.observe).get("return", Any), str_keys=True)
+    except msgspec.ValidationError as error:
+        raise Mistake(f"cannot read the request's state: {error}") from None
+    if isinstance(request.legal, list):
+        return seen, request.legal
+    return seen, Area(*(range(low, high + 1) for low, high in request.legal.values()))
 
 
 protocol = Jsonl()

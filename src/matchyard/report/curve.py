@@ -64,9 +64,8 @@ def curve(
         if isinstance(turn, Choice) and not isinstance(turn.moves, Area) and steps[step] in turn.moves
     }
     spread = sorted({*range(0, len(states), ceil(len(states) / MAX_POINTS)), len(steps)})
-    if game.traits.duel and all(
-        isinstance(each, Choice) and not isinstance(each.moves, Area) for each in turns
-    ):
+    is_duel = game.traits.duel and not (game.hides or game.for_points)
+    if is_duel and all(isinstance(each, Choice) and not isinstance(each.moves, Area) for each in turns):
         found = _by_search(loaded, steps, states, listed, seconds)
     elif loaded.definition.lead:
         found = _by_lead(loaded, steps, states, listed, spread)

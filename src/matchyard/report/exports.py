@@ -38,8 +38,11 @@ def _quoted(text: str) -> str:
 
 
 def as_csv(result: Standings) -> str:
-    """A row for each entry: its standing, then its points against each rival."""
+    """A row for each entry: its standing, then its points, or mean points, against each rival."""
     counts = ["points", "wins", "draws", "losses", "rating", "low", "high"]
+    if result.cross_means is not None:
+        counts = ["points", "games", "mean", "mean_low", "mean_high"]
+    counts += ["score"] * (result.ranked_by == "score")
     kinds = list(dict.fromkeys(kind for row in result.standings for kind in row.faults))
     rivals = [row.name for row in result.standings]
     written = StringIO()
@@ -51,7 +54,9 @@ def as_csv(result: Standings) -> str:
         cells: list[object] = [rank, _text(row.name), _text(row.title), _text(row.author)]
         cells += [getattr(row, count) for count in counts]
         cells += [row.faults.get(kind, 0) for kind in kinds]
-        writer.writerow(cells + [result.cross[row.name].get(rival) for rival in rivals])
+        writer.writerow(
+            cells + [(result.cross_means or result.cross)[row.name].get(rival) for rival in rivals]
+        )
     return written.getvalue()
 
 

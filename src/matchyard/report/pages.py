@@ -67,7 +67,9 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    found.filters.update(points=tables.points, faults=tables.faults, duration=tables.duration)
+    found.filters.update(
+        points=tables.points, mean=tables.mean, faults=tables.faults, duration=tables.duration
+    )
     return found
 
 
@@ -106,7 +108,9 @@ class Pages:
             result=result,
             headline=tables.headline(result),
             ranks=tables.ranks(result),
-            reach=max(1, *(max(-row.low, row.high) for row in result.standings)),
+            figures=[tables.figures(row, result) for row in result.standings],
+            bars=tables.bars(result),
+            cross_title=tables.cross_title(result),
             crossed=result.standings[:CROSS_ENTRIES],
             opens=opens,
             replays=replays,

@@ -43,7 +43,9 @@ def verdict(loaded: LoadedGame | None, names: Sequence[str], record: Record) -> 
         finder = BlunderFinder(loaded, names, record)
         seats = [seat for seat in range(len(names)) if seat != record.outcome.winner]
         if obstacle := finder.obstacle():
-            found = next(finder.retirements(seats), None) or next(finder.wins_in_one(seats), None)
+            found = next(finder.retirements(seats), None)
+            if not (loaded.game.hides or loaded.game.for_points):
+                found = found or next(finder.wins_in_one(seats), None)
             return found or Verdict("none", f"No one move can be blamed, since {obstacle}.")
         if record.outcome.winner is None:
             return finder.lost_win(seats)
@@ -76,6 +78,10 @@ class BlunderFinder:
 
     def obstacle(self) -> str | None:
         """Says why a search cannot say what a move was worth."""
+        if self.game.hides:
+            return "the players could not see all that the replay shows"
+        if self.game.for_points:
+            return "the aim is to score, not to win"
         if any(isinstance(turn, Together) for turn in self.turns):
             return "moves are made at once, and the best of them depends on what the other side picks"
         if not all(isinstance(turn, Choice) for turn in self.turns):
@@ -92,7 +98,8 @@ class BlunderFinder:
         for fault in self.record.faults:
             step, choice = last[fault.seat]
             played = self.record.moves[step].split()[choices(self.turns[step]).index(choice)]
-            if fault.seat in seats and fault.step == step and played not in choice.moves:
+            retired = self.game.missed(self.states[fault.step], fault.seat, [fault.kind]) is None
+            if fault.seat in seats and (retired or (fault.step == step and played not in choice.moves)):
                 yield _forfeit(self.names, fault)
 
     def wins_in_one(self, seats: Sequence[int]) -> Iterator[Verdict]:

@@ -1,13 +1,17 @@
 """A contest's standings, from its running totals. The field names are the keys of `--json`."""
 
+import math
 from itertools import chain, islice
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from matchyard.arena.plan import Version
 from matchyard.arena.store import Results
 from matchyard.arena.store.totals import Total
+from matchyard.stats.means import mean_score
 from matchyard.stats.ratings import Rating, rate
 
 _USUAL_FAULTS = {"illegal": 0, "timeout": 0, "crash": 0}
@@ -20,6 +24,11 @@ class Standing(Struct, frozen=True, kw_only=True):
     games: int
     mean: float | None
     """Points a game."""
+    mean_low: float | None = None
+    mean_high: float | None = None
+    """The mean's 95% interval, in a game that is played for points."""
+    score: float | None = None
+    """In the game's own ranking, if it has one."""
     wins: int
     """First place alone. In battles, these three count rounds."""
     draws: int
@@ -48,9 +57,13 @@ class Standings(Struct, frozen=True, kw_only=True):
     rounds: int | None
     """For each battle."""
     standings: list[Standing]
-    """Best first: by points, or in a gauntlet, where entries play unequal numbers of games, by rating."""
+    """Best first."""
+    ranked_by: Literal["points", "rating", "mean", "score"] = "points"
+    """The field that decides the order. It is the rating where entries play unequal numbers of games."""
     cross: dict[str, dict[str, float]]
     """`cross[a][b]` is a's points in the games that it had with b."""
+    cross_means: dict[str, dict[str, float]] | None = None
+    """The same for one game, if it is played for points."""
     sidelined: dict[str, str] = field(default_factory=dict)
     """Why each entry that could not play could not."""
 
@@ -59,14 +72,17 @@ def standings(results: Results, played: int = 0, crossed: int | None = None) -> 
     """With `crossed`, the cross table has only so many of the best entries."""
     plan, meetings = results.plan, _Meetings(results)
     ratings = rate(meetings.scores, meetings.evidence)
-    rows = [_standing(each, results.total(each.name), ratings[at]) for at, each in enumerate(plan.versions)]
-    rows.sort(
-        key=lambda row: (
-            0 if plan.schedule.gauntlet or plan.is_ladder else -row.points,
-            -row.rating,
-            row.name,
-        )
-    )
+    totals, scores = [results.total(each.name) for each in plan.versions], results.ranking()
+    rows = [_standing(*each) for each in zip(plan.versions, totals, ratings, strict=True)]
+    ranked_by: Literal["points", "rating", "mean", "score"] = "points"
+    if plan.for_points:
+        ranked_by, rows = "mean", _with_intervals(rows, totals)
+    elif plan.gauntlet or plan.is_ladder:
+        ranked_by = "rating"
+    if scores:
+        ranked_by, rows = "score", [replace(row, score=float(f"{scores[row.name]:.9g}")) for row in rows]
+    rows.sort(key=lambda row: (merit(row, ranked_by), row.name))
+    best = [row.name for row in rows[:crossed]]
     return Standings(
         game=plan.game,
         seats=plan.seats,
@@ -77,9 +93,31 @@ def standings(results: Results, played: int = 0, crossed: int | None = None) -> 
         distinct_games=results.count(distinct=True),
         rounds=plan.rounds,
         standings=rows,
-        cross=meetings.cross([row.name for row in rows[:crossed]]),
+        ranked_by=ranked_by,
+        cross=meetings.cross(best),
+        cross_means=meetings.cross(best, means=True) if plan.for_points else None,
         sidelined=plan.sidelined,
     )
+
+
+def merit(row: Standing, ranked_by: str) -> tuple[float, float]:
+    """Sorts the best first. The rating breaks ties, unless the aim is not to win."""
+    value = getattr(row, ranked_by)
+    return math.inf if value is None else -value, -row.rating if ranked_by == "points" else 0
+
+
+def _with_intervals(rows: list[Standing], totals: list[Total]) -> list[Standing]:
+    """An entry with few games might yet score like any other, so the field's spread widens its interval."""
+    games = sum(total.games for total in totals) or 1
+    middle = sum(total.points for total in totals) / games
+    reach = round(2 * math.sqrt(max(sum(total.squares for total in totals) / games - middle**2, 0)), 4)
+    found = [
+        mean_score(each.games, each.points, each.squares, (middle - reach, middle + reach)) for each in totals
+    ]
+    return [
+        replace(row, mean_low=round(mean.low, 6), mean_high=round(mean.high, 6)) if row.games else row
+        for row, mean in zip(rows, found, strict=True)
+    ]
 
 
 class _Meetings:
@@ -91,7 +129,7 @@ class _Meetings:
         place_of = np.zeros(max(ids, default=0) + 1, dtype=int)
         place_of[ids] = range(count)
         self.scores, self.evidence = np.zeros((count, count)), np.zeros((count, count))
-        self._points = np.full((count, count), np.nan)
+        self._points, self._games = np.full((count, count), np.nan), np.ones((count, count), np.float32)
         rows = results.meetings()
         while len(batch := np.fromiter(chain.from_iterable(islice(rows, _BATCH)), float)):
             first, second, games, distinct, *sides = batch.reshape(-1, 8).T
@@ -101,13 +139,15 @@ class _Meetings:
             pair = place_of[first.astype(int)], place_of[second.astype(int)]
             for cells, points, score in ((pair, sides[0], sides[2]), (pair[::-1], sides[1], sides[3])):
                 self._points[cells], self.scores[cells], self.evidence[cells] = points, score, score * weight
+                self._games[cells] = games
 
-    def cross(self, names: list[str]) -> dict[str, dict[str, float]]:
+    def cross(self, names: list[str], *, means: bool = False) -> dict[str, dict[str, float]]:
+        table = self._points / self._games if means else self._points
         places = [self._places[name] for name in names]
         return {
             name: {
                 rival: _tidy(points)
-                for rival, points in zip(names, self._points[place, places].tolist(), strict=True)
+                for rival, points in zip(names, table[place, places].tolist(), strict=True)
                 if points == points  # NaN where they have not met
             }
             for name, place in zip(names, places, strict=True)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from matchyard.core.text import counted
-from matchyard.report.standings import Standing, Standings
+from matchyard.report.standings import Standing, Standings, merit
 
 
 class Table(Struct, frozen=True):
@@ -38,8 +38,8 @@ def tables(result: Standings, *, cross: bool = True) -> list[Table]:
 
 
 def ranks(result: Standings) -> list[int]:
-    """Entries that are level on points and rating share a rank."""
-    keys = [(row.points, row.rating) for row in result.standings]
+    """Entries that are level share a rank."""
+    keys = [merit(row, result.ranked_by) for row in result.standings]
     first = {key: place for place, key in reversed(list(enumerate(keys, 1)))}
     return [first[key] for key in keys]
 
@@ -62,28 +62,55 @@ def _names(result: Standings) -> tuple[list[str], list[list[str]]]:
 def _leaderboard(result: Standings) -> Table:
     header, rows = _names(result)
     words = {1, len(header) - 1}
-    header += ["Points", "Won", "Drawn", "Lost", "Elo", "95% interval"]
     for cells, row in zip(rows, result.standings, strict=True):
-        cells += [points(row.points), str(row.wins), str(row.draws), str(row.losses)]
-        cells += [f"{round(row.rating):+}", f"{round(row.low):+} to {round(row.high):+}"]
-        cells += [] if result.rounds else [faults(row)]
+        cells += [*figures(row, result).values(), *([] if result.rounds else [faults(row)])]
+    header += figures(result.standings[0], result) if rows else []
     if result.rounds:
         return Table("Standings", header, rows, words)
     return Table("Standings", [*header, "Faults"], rows, {*words, len(header)})
+
+
+def figures(row: Standing, result: Standings) -> dict[str, str]:
+    """An entry's figures by their headings. The first ranks it, and the last is an interval."""
+    found = {} if row.score is None else {"Score": f"{row.score:.4g}"}
+    if result.cross_means is None:
+        found |= {"Points": points(row.points), "Won": str(row.wins), "Drawn": str(row.draws)}
+        found |= {"Lost": str(row.losses), "Elo": f"{round(row.rating):+}"}
+        return found | {"95% interval": f"{round(row.low):+} to {round(row.high):+}"}
+    interval = f"{mean(row.mean_low)} to {mean(row.mean_high)}" if row.games else ""
+    return found | {"Mean": mean(row.mean), "Games": f"{row.games:,}", "95% interval": interval}
+
+
+def bars(result: Standings) -> list[list[float]]:
+    """Each entry's interval with its middle, on one scale from -1 to 1."""
+    found = [[row.low, row.rating, row.high] for row in result.standings]
+    if result.cross_means is not None:
+        means = [row.mean for row in result.standings if row.mean is not None] or [0]
+        centre = (min(means) + max(means)) / 2
+        rows = [(row.mean_low, row.mean, row.mean_high) for row in result.standings]
+        found = [[0 if each is None else each - centre for each in row] for row in rows]
+    reach = max((abs(each) for row in found for each in row), default=0) or 1
+    return [[round(each / reach, 3) for each in row] for row in found]
+
+
+def cross_title(result: Standings) -> str:
+    what = "Points" if result.cross_means is None else "Mean points"
+    return f"{what} {'against' if result.seats == 2 else 'in the games shared with'} each rival"
 
 
 def _cross_table(result: Standings) -> Table:
     header, rows = _names(result)
     words = {1, len(header) - 1}
     best = max(row.points for row in result.standings)
+    cross, written = (result.cross_means, mean) if result.cross_means else (result.cross, points)
     for place, (cells, row) in enumerate(zip(rows, result.standings, strict=True), 1):
-        against = result.cross[row.name]
+        against = cross[row.name]
         cells[0] = str(place)
-        cells += [points(against[rival.name]) if rival.name in against else "" for rival in result.standings]
-        cells += [points(row.points), f"{100 * row.points / best:.1f}" if best > 0 else ""]
-    header += [*(f"vs {place}" for place in range(1, len(rows) + 1)), "Total", "%"]
-    title = "Points against each rival" if result.seats == 2 else "Points in the games shared with each rival"
-    return Table(title, header, rows, words)
+        cells += [written(against[rival.name]) if rival.name in against else "" for rival in result.standings]
+        if not result.cross_means:
+            cells += [points(row.points), f"{100 * row.points / best:.1f}" if best > 0 else ""]
+    header += [f"vs {place}" for place in range(1, len(rows) + 1)]
+    return Table(cross_title(result), header if result.cross_means else [*header, "Total", "%"], rows, words)
 
 
 def _times(result: Standings) -> Table:
@@ -97,6 +124,11 @@ def _times(result: Standings) -> Table:
 
 def points(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def mean(value: float | None) -> str:
+    """Four figures, but no more than three decimals."""
+    return "" if value is None else f"{value:.{max(4 - len(str(int(abs(value)))), 1)}f}"
 
 
 def faults(row: Standing) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, ClassVar, Protocol, TypeVar
 from msgspec import Meta
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move, S, require_choice
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
 from matchyard.search.minimax import Minimax
@@ -99,6 +100,8 @@ class AlphaBeta(Analyst[S]):
         self, ask: Ask[S], deepest: int | None, budget: Budget, *, every_move: bool
     ) -> tuple[Analysis, int]:
         """Returns the analysis and the depth that it reached. Scoring only the best move is far quicker."""
+        if ask.game.hides:
+            raise Mistake("alpha-beta needs the whole position, but this game has hidden information.")
         require_choice(ask.game.turn(ask.state), "alpha-beta")
         search = self._search_for(ask)
         search.cutoffs = search.table_hits = 0

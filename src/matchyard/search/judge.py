@@ -32,7 +32,7 @@ def best_analyst(loaded: LoadedGame, seconds: float) -> Analyst[Any]:
         bot = cast(Analyst[Any], loaded.bot(name))
         if loaded.role(name).analyst == "exact":
             return bot
-        if not (isinstance(bot, AlphaBeta) and bot.blind):
+        if not (isinstance(bot, AlphaBeta) and (bot.blind or loaded.game.for_points)):
             return structs.replace(bot, seconds=seconds) if "seconds" in bot.__struct_fields__ else bot
     return Planner(nodes=None, seconds=seconds)
 

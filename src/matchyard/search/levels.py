@@ -49,7 +49,8 @@ class Planner(Analyst[S]):
     depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH)] | None = None
 
     def analyse(self, ask: Ask[S]) -> Analysis:
-        if ask.game.seats != 2 or not isinstance(ask.game.turn(ask.state), Choice):
+        game = ask.game
+        if game.hides or game.for_points or game.seats != 2 or not isinstance(game.turn(ask.state), Choice):
             return Mcts[S](steps=self.nodes, seconds=self.seconds).analyse(ask)
         proofs = self._prover.analyse(ask)
         scores = {each.move: each for each in proofs.moves}

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move, S
@@ -14,6 +14,7 @@ from matchyard.search.simulator import Simulator
 from matchyard.search.values import best_score
 
 USUAL_SIMULATIONS = 1000
+SIMULATIONS_A_GUESS = 16  # for each legal move, in each state that is guessed from an observation
 
 
 class Mcts(Analyst[S]):
@@ -27,17 +28,44 @@ class Mcts(Analyst[S]):
 
     def analyse(self, ask: Ask[S]) -> Analysis:
         budget = Budget(self.steps, self.seconds)
+        simulations = self.simulations or (math.inf if budget.limited else USUAL_SIMULATIONS)
+        if ask.game.hides:
+            return self._over_guesses(ask, budget, simulations)
         simulator = Simulator(ask, self.exploration, budget)
         with suppress(Spent):
-            simulator.run(self.simulations or (math.inf if budget.limited else USUAL_SIMULATIONS))
+            simulator.run(simulations)
 
         scores, visits = {}, {}
-        for move, (count, score) in simulator.results().items():
+        for move, (count, mean) in simulator.results().items():
             visits[move] = count
-            outcome = simulator.ending(move)
+            score = _scaled(mean, *simulator.extremes()) if count else 0.0
+            outcome = None if ask.game.for_points else simulator.ending(move)
             scores[move] = _ending(move, outcome, ask.seat) if outcome else MoveScore(move, score)
         best = max(scores, key=lambda move: (scores[move].result == "win", visits[move], scores[move].score))
         return Analysis(best, tuple(scores[move] for move in ask.legal), sum(visits.values()), budget.seconds)
+
+    def _over_guesses(self, ask: Ask[S], budget: Budget, simulations: float) -> Analysis:
+        """Searches states that fit what the seat sees, a little each, and averages each move's results."""
+        means: dict[Move, list[float]] = {move: [] for move in ask.rng.sample(ask.legal, len(ask.legal))}
+        done, lowest, highest, spent = 0, math.inf, -math.inf, False
+        while done < simulations and not spent:
+            guessed = structs.replace(ask, state=ask.game.guess(ask.state, ask.seat, ask.rng))
+            simulator = Simulator(guessed, self.exploration, budget)
+            try:
+                simulator.run(min(SIMULATIONS_A_GUESS * len(ask.legal), simulations - done))
+            except Spent:
+                spent = True
+            for move, (count, mean) in simulator.results().items():
+                done += count
+                means[move] += [mean] * bool(count)
+            low, high = simulator.extremes()
+            lowest, highest = min(lowest, low), max(highest, high)
+        scores = {
+            move: _scaled(sum(each) / len(each), lowest, highest) for move, each in means.items() if each
+        }
+        best = max(means, key=lambda move: scores.get(move, -math.inf))
+        found = tuple(MoveScore(move, scores.get(move, 0.0)) for move in ask.legal)
+        return Analysis(best, found, done, budget.seconds)
 
     def choose(self, ask: Ask[S]) -> Move:
         if len(ask.legal) == 1:
@@ -47,6 +75,11 @@ class Mcts(Analyst[S]):
         score = best_score(found).score
         ask.say(f"{found.best}: scores {(score + 1) / 2:.0%} in random games ({found.nodes:,} played).")
         return found.best
+
+
+def _scaled(mean: float, lowest: float, highest: float) -> float:
+    """Returns a score from -1, for the least that a simulation is worth, to 1."""
+    return 2 * (mean - lowest) / (highest - lowest) - 1 if highest > lowest else 0.0
 
 
 def _ending(move: Move, outcome: Outcome, seat: int) -> MoveScore:

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from matchyard.core.bot import Preset
-from matchyard.core.game import Area, Chance, Game, Traits, choices
+from matchyard.core.game import Area, Chance, Game, Traits, choices, overrides
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.levels import Careless, Planner, RandomBot
 from matchyard.search.mcts import Mcts
@@ -33,10 +33,12 @@ def opening_width(game: Game[Any]) -> int | None:
     return widest
 
 
-def generic_bots(traits: Traits, width: int | None) -> dict[str, Preset]:
+def generic_bots(game: Game[Any], traits: Traits, width: int | None) -> dict[str, Preset]:
     """Returns the bots that suit a game with these traits and this `opening_width`."""
     bots = {"random": Preset(RandomBot(), "Plays any legal move.")}
     if width is None or traits.seats == 1:  # a search judges a move by the rivals that it beats
+        return bots
+    if game.hides and not overrides(game, "guess"):
         return bots
     # More moves mean a bigger board, on which each position takes longer.
     nodes = max(500, 800_000 // (15 + width))
@@ -44,7 +46,7 @@ def generic_bots(traits: Traits, width: int | None) -> dict[str, Preset]:
     bots["easy"] = Preset(Careless(medium), "Plays at random most of the time.")
     bots["medium"] = Preset(medium, "Looks a move or two ahead, and tries a few random games.")
     bots["hard"] = Preset(Planner(nodes), "Proves what it can, and judges the rest by many random games.")
-    if traits.duel:
+    if traits.duel and not game.hides:
         bots["alphabeta"] = Preset(AlphaBeta(), "Minimax with pruning and a transposition table.")
     if not traits.together:
         bots["mcts"] = Preset(Mcts(), "Monte Carlo tree search: favours moves that win random games.")

@@ -28,7 +28,7 @@ MAX_NODES = cython.declare(cython.const[cython.int], 100_000)
 @cython.final
 @cython.cclass
 class Arm:
-    """How one move has fared. `shares` is the sum of `Outcome.share` over its visits."""
+    """How one move has fared. `shares` is the sum over its visits of `Outcome.share`, or of points."""
 
     move: Move
     visits: cython.longlong
@@ -102,6 +102,10 @@ class Simulator:
     root: Node
     own: Bandit
     size: cython.int
+    for_points: cython.bint
+    lowest: cython.double
+    highest: cython.double
+    """The range of what a simulation is worth to a seat. For points, it widens as they are seen."""
 
     def __init__(self, ask: Ask[Any], exploration: cython.double, budget: Budget) -> None:
         self.game = game = ask.game
@@ -109,6 +113,10 @@ class Simulator:
         self.random_playout = getattr(game, "random_playout", None)
         self.rng, self.getrandbits = ask.rng, ask.rng.getrandbits
         self.exploration, self.counter, self.size = exploration, NodeCounter(budget), 1
+        self.for_points = game.for_points
+        self.lowest, self.highest = 0, 1
+        if self.for_points:
+            self.lowest, self.highest = INFINITY, -INFINITY
         self.own = Bandit(ask.seat, ask.legal, self.getrandbits)
         self.root = self._node(ask.state)
         self.root.children = {}
@@ -122,13 +130,16 @@ class Simulator:
             self._simulate()
 
     def results(self) -> dict[Move, tuple[int, float]]:
-        """Returns each of the seat's moves, in random order, with its visits and its score from -1 to 1."""
+        """Returns each of the seat's moves, in random order, with its visits and its mean share or points."""
         found = dict.fromkeys(self.own.moves, (0, 0.0))
         arm: Arm
         for arm in self.own.arms:
             if arm.visits:
-                found[arm.move] = arm.visits, 2 * arm.shares / arm.visits - 1
+                found[arm.move] = arm.visits, arm.shares / arm.visits
         return found
+
+    def extremes(self) -> tuple[float, float]:
+        return self.lowest, self.highest
 
     def ending(self, move: Move) -> Outcome | None:
         """Returns how the game ends, if this move was tried and ends it whatever other seats do."""
@@ -151,7 +162,7 @@ class Simulator:
                 self._expand(node)
             step = ""
             for bandit in node.bandits:
-                arm = bandit.pick(self.exploration)
+                arm = bandit.pick(self.exploration * (self.highest - self.lowest))
                 path.append((bandit, arm))
                 step = f"{step} {arm.move}" if step else arm.move
             step = step or self._any_of(node.dice)
@@ -161,10 +172,18 @@ class Simulator:
         shares: dict[int, float] = {}
         for bandit, arm in path:
             if bandit.seat not in shares:
-                shares[bandit.seat] = outcome.share(bandit.seat)
+                shares[bandit.seat] = self._worth(outcome, bandit.seat)
             bandit.total += 1
             arm.visits += 1
             arm.shares += shares[bandit.seat]
+
+    @cython.cfunc
+    def _worth(self, outcome: Outcome, seat: cython.int) -> cython.double:
+        if not self.for_points:
+            return outcome.share(seat)
+        points: cython.double = outcome.points[seat]
+        self.lowest, self.highest = min(self.lowest, points), max(self.highest, points)
+        return points
 
     @cython.cfunc
     def _node(self, state: Any) -> Node:

@@ -26,6 +26,8 @@ class Solver:
     """Asks the game's exact analyst, or else its alpha-beta, which keeps its table between positions."""
 
     def __init__(self, loaded: LoadedGame) -> None:
+        if loaded.game.hides:
+            raise Mistake(f"{loaded.text} cannot be solved, since it has hidden information.")
         if not loaded.game.traits.duel:
             raise Mistake(
                 f"{loaded.text} cannot be solved: that needs two players who take turns, and no luck."

@@ -20,7 +20,8 @@ def hint(session: Session, seat: int) -> tuple[Move, list[str]]:
     loaded = session.loaded
     ask: Ask[Any] = session.ask(seat, Random(session.progress.at))
     adviser: Builtin[Any] = loaded.bot(loaded.levels()[-1])
-    if loaded.game.traits.duel and loaded.game.traits.declared and not isinstance(ask.legal, Area):
+    traits = loaded.game.traits
+    if traits.duel and traits.declared and not loaded.game.hides and not isinstance(ask.legal, Area):
         adviser = best_analyst(loaded, HINT_SECONDS)
     return adviser.choose(ask), ask.said
 

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import IllegalMove
+from matchyard.core.errors import IllegalMove, Mistake
 from matchyard.core.game import Choice, Move, choices
 from matchyard.core.moves import find_move, positions
 from matchyard.core.outcome import Outcome
@@ -17,6 +17,8 @@ from matchyard.core.referee import Referee
 from matchyard.core.seeds import derive
 from matchyard.entries.players import Answer
 from matchyard.session.bots import Bots
+
+NO_GOING_BACK = "This game has hidden information, so no move can be taken back."
 
 
 class Progress(Struct):
@@ -56,6 +58,11 @@ class Session:
         """Whether the game waits for bots alone."""
         waiting = self.referee.waiting
         return bool(waiting) and all(choice.seat not in self.people for choice in waiting)
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether people may see only what their seats observe. That lasts until the game is over."""
+        return self.loaded.game.hides and bool(self.people) and self.final_outcome() is None
 
     def movers(self, step: int) -> list[int]:
         """Returns the seats that made a step, counted from 0. There are none where chance did."""
@@ -109,6 +116,8 @@ class Session:
 
     def seek(self, at: int) -> None:
         """Goes to the position after so many steps. The later steps stay until a move is played there."""
+        if self.is_secret:
+            raise Mistake(NO_GOING_BACK)
         self.bots.close()  # they must not know what came later
         self.progress.rewinds += 1
         self.answers = {}

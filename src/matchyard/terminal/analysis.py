@@ -22,7 +22,7 @@ EDGES = (-0.35, -0.12, -0.03, 0.03, 0.12, 0.35)
 
 def draw_analysis(loaded: LoadedGame, ask: Ask[Any], analysis: Analysis) -> RenderableType:
     parts: list[RenderableType] = [Text(printable(f"{loaded.seat_name(ask.seat)} to move.")), Text()]
-    if loaded.definition.board:
+    if loaded.definition.board and loaded.is_state(ask.state):
         board = loaded.definition.board(loaded.game, ask.state)
         parts += [draw_board(board, ask.legal, heatmap(analysis)), Text()]
     work = [f"{analysis.nodes:,} nodes"]

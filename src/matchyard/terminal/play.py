@@ -13,7 +13,7 @@ from matchyard.core.outcome import Outcome
 from matchyard.core.text import printable
 from matchyard.learning.menace import Menace
 from matchyard.session.advice import hint
-from matchyard.session.session import Session
+from matchyard.session.session import NO_GOING_BACK, Session
 from matchyard.terminal.board import draw_board, seat_style
 from matchyard.terminal.console import console
 
@@ -43,7 +43,7 @@ class TerminalGame:
             self._say("")
             raise
         finally:
-            if session.referee.steps:  # so that the game can be resumed or analysed
+            if session.referee.steps and not session.is_secret:  # so that the game can be resumed or analysed
                 self._say(f"Moves: {' '.join(session.referee.steps)}", "dim")
 
     def _play_on(self) -> None:
@@ -73,6 +73,8 @@ class TerminalGame:
     def _narrate(self, since: int) -> None:
         """Tells the bots' faults, and the steps after the first `since` with what the bots said."""
         session, loaded = self.session, self.loaded
+        if session.is_secret:
+            return
         for seat, answer in session.answers.items():
             if fault := answer.fault:
                 self._say(f"{loaded.seat_name(seat)} misses a move ({fault.kind}): {fault.detail}")
@@ -103,10 +105,12 @@ class TerminalGame:
             command = next((each for each in COMMANDS if text.lower() in (each, each[0])), None)
             if command == "quit":
                 return False
-            if command == "undo" and (step := session.last_move_of([self.seat])) is not None:
+            if command == "undo" and session.is_secret:
+                self._say(NO_GOING_BACK)
+            elif command == "undo" and (step := session.last_move_of([self.seat])) is not None:
                 session.seek(step)
                 return True
-            if command == "undo":
+            elif command == "undo":
                 self._say("There is no move of yours to take back.")
             elif command == "hint":
                 move, reasons = hint(session, self.seat)
@@ -135,11 +139,13 @@ class TerminalGame:
 
     def _draw(self, legal: Sequence[Move]) -> None:
         game, state, view = self.loaded.game, self.session.referee.state, self.loaded.definition.board
+        if is_secret := self.session.is_secret:
+            state = game.observe(state, self.seat)
         self._say("")
-        if view:
+        if view and (not is_secret or self.loaded.is_state(state)):
             self.screen.print(draw_board(view(game, state), legal))
         else:
-            self._say(f"Position: {msgspec.json.encode(game.show(state)).decode()}")
+            self._say(f"Position: {msgspec.json.encode(state if is_secret else game.show(state)).decode()}")
             if len(legal) > LISTED_MOVES:
                 self._say(f"Legal moves: {list_moves(legal)}")
         self._say("")

@@ -1,9 +1,14 @@
 """The interface of a scheduler."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
+
+from matchyard.arena.plan import Plan
+from matchyard.core.seeds import derive
+
+T = TypeVar("T", str, int)
 
 
 class Slot(Struct, frozen=True):
@@ -21,3 +26,15 @@ class Scheduler(Protocol):
 
     def slots(self) -> Iterator[Slot]:
         """The games, made one at a time as the runner asks. The same plan must give the same order."""
+
+
+def drawn(items: Iterable[T], seed: int, lap: int) -> tuple[T, ...]:
+    """The items in a random order, in which no item's coming or going reorders the others."""
+    return tuple(sorted(items, key=lambda item: derive(seed, "order", lap, item)))
+
+
+def self_players(plan: Plan) -> list[str]:
+    """The entries that have games with themselves in every seat."""
+    if not plan.schedule.self_play or plan.seats == 1:
+        return []
+    return [each.name for each in plan.versions if plan.gauntlet in (None, each.name)]

@@ -1,12 +1,14 @@
 """Every group of entries meets."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from math import comb
 
 from matchyard.arena.plan import Plan
-from matchyard.arena.schedulers.base import Slot
+from matchyard.arena.schedulers.base import Slot, drawn, self_players
 from matchyard.core.seeds import derive
+
+MAX_ORDERED = 8  # a larger group has too many orders to go through, so its orders are drawn
 
 
 class RoundRobin:
@@ -16,7 +18,9 @@ class RoundRobin:
         self._names = [version.name for version in plan.versions]
         self._always = [self._names.index(name) for name in always]
         self._by_name = set(plan.seated_by_name)
-        self.total = plan.games_a_group * comb(len(self._names) - len(always), plan.seats - len(always))
+        self._alone = [(name,) * plan.seats for name in self_players(plan)]
+        groups = comb(len(self._names) - len(always), plan.seats - len(always))
+        self.total = plan.games_a_group * (groups + len(self._alone))
 
     def slots(self) -> Iterator[Slot]:
         """Every group's first game, then every second one. A lap is one game in each rotation of seats."""
@@ -25,9 +29,9 @@ class RoundRobin:
         for game in range(plan.games_a_group):
             lap, shift = divmod(game, plan.seats)
             is_whole = (lap + 1) * plan.seats <= plan.games_a_group
-            for group in groups or self._groups():
+            for group in chain(groups or self._groups(), self._alone):
                 turned = shift if is_whole else (shift + self._lot(group, lap)) % plan.seats
-                order = _order(group, lap)
+                order = _order(group, lap) if plan.seats <= MAX_ORDERED else drawn(group, plan.seed, lap)
                 yield Slot(order[turned:] + order[:turned], lap * plan.seats + turned)
 
     def _lot(self, group: tuple[str, ...], lap: int) -> int:
@@ -38,8 +42,8 @@ class RoundRobin:
         """In order of the sum of their places, modulo the count, so that neighbours share few entries."""
         count, always = len(self._names), self._always
         others = [place for place in range(count) if place not in always]
-        if len(always) == self._plan.seats:
-            yield tuple(self._names[place] for place in always)
+        if self._plan.seats in (len(always), count):
+            yield tuple(self._names if self._plan.seats == count else (self._names[each] for each in always))
             return
         for remainder in range(count):
             for chosen in combinations(others, self._plan.seats - len(always) - 1):

@@ -58,7 +58,8 @@ CREATE TABLE boards (
     changes INTEGER NOT NULL DEFAULT 0,
     scheduled INTEGER NOT NULL,
     series INTEGER NOT NULL REFERENCES series,
-    plan TEXT NOT NULL  -- JSON
+    plan TEXT NOT NULL,  -- JSON
+    ranking TEXT  -- JSON: each entry's score, where the game ranks them itself
 );
 CREATE TABLE counted (
     board INTEGER REFERENCES boards,

@@ -77,6 +77,10 @@ class Results:
     def scheduled(self) -> int:
         return self.count() if self.plan.is_ladder else self._of_board("scheduled", int)
 
+    def ranking(self) -> dict[str, float]:
+        """Each entry's score in the game's own ranking. Empty if it has none, or games are missing."""
+        return self._decode(self._of_board("coalesce(ranking, '{}')", str), dict[str, float], "the ranking")
+
     def last_game(self) -> int:
         """The highest id of a stored game, or 0."""
         return self._database.execute("SELECT max(id) FROM games").fetchone()[0] or 0
@@ -111,7 +115,7 @@ class Results:
         return self._database.execute(f"SELECT {columns} FROM meetings WHERE board = ?", (self._board,))
 
     def meetings_of(self, name: str) -> dict[str, Meeting]:
-        """What an entry did against each rival that it has met."""
+        """What an entry did against each rival that it has met, itself included."""
         own, names = self.version_ids[name], {version: each for each, version in self.version_ids.items()}
         rows = self._database.execute(
             "SELECT second, games, distinct_games, first_points, second_points FROM meetings "
@@ -120,7 +124,7 @@ class Results:
             "FROM json_each(:ids) CROSS JOIN meetings ON board = :board AND first = value AND second = :own",
             {"board": self._board, "own": own, "ids": str([each for each in names if each < own])},
         )
-        return {names[rival]: Meeting(*totals) for rival, *totals in rows if rival != own and rival in names}
+        return {names[rival]: Meeting(*totals) for rival, *totals in rows if rival in names}
 
     def latest(self, name: str) -> Iterator[tuple[int, Summary]]:
         """The id and summary of each of an entry's games that count and can be read, the last first."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -29,6 +29,8 @@ class Total(Struct, omit_defaults=True):
 
     games: int = 0
     points: float = 0.0
+    squares: float = 0.0
+    """The sum of the squares of each game's points."""
     wins: int = 0
     draws: int = 0
     losses: int = 0
@@ -85,9 +87,19 @@ class Tally:
         self._distinct += sign * is_distinct
         totals, points = [self.total(version) for version in versions], summary.outcome.points
         rounds = summary.rounds or (Rounds(summary.outcome.places, 1),)
-        for seat, total in enumerate(totals):
+        pairs: Iterable[tuple[int, int]] = combinations(
+            sorted(range(len(versions)), key=versions.__getitem__), 2
+        )
+        counted = totals
+        if len(versions) > len(
+            set(versions)
+        ):  # self-play is one drawn game, with the mean of the seats' points
+            counted, points, pairs = totals[:1], (sum(points) / len(points),), [(0, 0)]
+            rounds = tuple(Rounds((1, 1), each.count) for each in rounds)
+        for seat, total in enumerate(counted):
             total.games += sign
             total.points += sign * points[seat]
+            total.squares += sign * points[seat] ** 2
             for each in rounds:
                 if each.places[seat] > 1:
                     total.losses += sign * each.count
@@ -99,7 +111,7 @@ class Tally:
             _add_counts(totals[seat].faults, {str(kind): 1}, sign)
         for total, times in zip(totals, summary.times, strict=False):
             _add_counts(total.times, times, sign)
-        for first, second in combinations(sorted(range(len(versions)), key=versions.__getitem__), 2):
+        for first, second in pairs:
             meeting = self._meetings[versions[first], versions[second]]
             meeting[0] += sign
             meeting[1] += sign * is_distinct
@@ -125,7 +137,8 @@ class Tally:
         )
         if totals:
             sums = "games = games + ?, distinct_games = distinct_games + ?, changes = changes + 1"
-            database.execute(f"UPDATE boards SET {sums} WHERE id = ?", (self._games, self._distinct, board))
+            query = f"UPDATE boards SET {sums}, ranking = NULL WHERE id = ?"
+            database.execute(query, (self._games, self._distinct, board))
         self.discard()
 
 

@@ -123,7 +123,7 @@ class Store(Results):
             execute(
                 "INSERT INTO boards (id, scheduled, series, plan) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO "
                 "UPDATE SET changes = changes + 1, scheduled = excluded.scheduled, "
-                "series = excluded.series, plan = excluded.plan",
+                "series = excluded.series, plan = excluded.plan, ranking = NULL",
                 (self._board, scheduled, self.series, msgspec.json.encode(plan).decode()),
             )
         return before is None or plan != structs.replace(before, sidelined=plan.sidelined)
@@ -239,6 +239,13 @@ class Store(Results):
     def set_data(self, hashes: Mapping[str, str]) -> None:
         for name, data in hashes.items():
             self.tally.total(self.version_ids[name]).data = data
+
+    def set_ranking(self, scores: Mapping[str, float]) -> None:
+        """Keeps the game's own ranking until the board next changes."""
+        query = (
+            "UPDATE boards SET ranking = :new, changes = changes + 1 WHERE id = :id AND ranking IS NOT :new"
+        )
+        self._database.execute(query, {"new": msgspec.json.encode(scores).decode(), "id": self._board})
 
     def count_only(self, games: Iterable[int]) -> None:
         """Makes these the games that count. It reads only those that come to count or cease to."""

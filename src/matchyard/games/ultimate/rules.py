@@ -107,7 +107,7 @@ class Ultimate(Game[Position], frozen=True):
             "target": position.target,
         }
 
-    def missed(self, position: Position, seat: int, faults: Sequence[FaultKind]) -> Move | Outcome:
+    def missed(self, position: Position, seat: int, faults: Sequence[FaultKind]) -> Move | Outcome | None:
         if self.rules != "classic":
             return super().missed(position, seat, faults)
         if len(faults) - faults.count("illegal") < MAX_CRASHES:

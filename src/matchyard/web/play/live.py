@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
-from matchyard.session.session import Progress, Session
+from matchyard.session.session import NO_GOING_BACK, Progress, Session
 from matchyard.session.view import View, opening_view, view
 from matchyard.web.channel import Channel
 from matchyard.web.play.config import ServerConfig, plain_name
@@ -46,6 +46,8 @@ class _Report(Struct, frozen=True):
     """Whether the last step ends the game, wherever the board is."""
     moves_ahead: int
     """How many of the steps that have been gone back over were made by people."""
+    asked: list[int]
+    has_moved: bool
 
 
 def _act(session: Session, action: Action | None, viewers: list[list[int]], since: int | None) -> _Report:
@@ -60,6 +62,8 @@ def _act(session: Session, action: Action | None, viewers: list[list[int]], sinc
         session.bots_due,
         session.final_outcome() is not None,
         sum(not set(seats).isdisjoint(session.people) for seats in later),
+        [choice.seat for choice in session.referee.waiting],
+        any(map(session.movers, range(kept, len(progress.steps)))),
     )
 
 
@@ -76,12 +80,17 @@ class LiveGame:
         self._paused = False
         self._load(setup)
 
+    @property
+    def is_secret(self) -> bool:
+        """Whether a page may see only what its seat observes."""
+        return self.loaded.game.hides and bool(self.setup.people) and not self.setup.over
+
     def seats(self, page: Page) -> list[int]:
         """Returns the seats that a page may move for. The host may move for a bot that is held back."""
         setup = self.setup
         if page.key:
             return [seat for seat, key in setup.keys.items() if key == page.key]
-        by_hand = (self._paused or not setup.controls.respond) and not self._ticks and not setup.keys
+        by_hand = (self._paused or not setup.controls.respond) and not (self._ticks or self._is_strict)
         return [seat for seat, player in enumerate(setup.players) if player == PERSON or by_hand]
 
     def visible(self, page: Page) -> list[int]:
@@ -106,8 +115,14 @@ class LiveGame:
 
     async def play(self, page: Page, seat: int, move: Move, at: int) -> None:
         """Plays a person's move, which was chosen in the position after `at` steps."""
-        asked = [each.seat for each in self._latest.views[0].waiting] if self._latest else []
-        if seat not in self.seats(page) or seat not in asked or at != self.setup.progress.at or self._ticks:
+        asked, now = (self._latest.asked, self._latest.views[0].at) if self._latest else ([], 0)
+        if (
+            seat not in self.seats(page)
+            or seat not in asked
+            or at != now
+            or self._ticks
+            or not self.setup.started
+        ):
             raise Mistake("It is not your turn.")
         async with self._halted():
             was_paused, self._paused = self._paused, False
@@ -118,6 +133,8 @@ class LiveGame:
                 raise
 
     async def seek(self, at: int) -> None:
+        if self.is_secret:
+            raise Mistake(NO_GOING_BACK)
         async with self._halted():
             self._paused = at < len(self.setup.progress.steps) or bool(self._ticks)
             await self._apply(partial(Session.seek, at=at))
@@ -131,6 +148,10 @@ class LiveGame:
             await self._apply(since=since)
 
     async def seat(self, players: list[str]) -> None:
+        """In a secret game a change deals again, or a person could look at another seat's secrets."""
+        if self.loaded.game.hides and self.setup.started and not self.setup.over:
+            await self.switch(structs.replace(self.setup.rematch(self._config, None), players=players))
+            return
         async with self._halted():
             self.setup.seat(players)
             self._paused = bool(self._ticks) or self.setup.progress.at < len(self.setup.progress.steps)
@@ -195,7 +216,12 @@ class LiveGame:
         latest, setup = self._latest, self.setup
         if not (latest and self.pages and setup.started) or self._paused or latest.views[0].outcome:
             return False
-        return bool(self._ticks) or (latest.bots_due and (setup.controls.respond or bool(setup.keys)))
+        return bool(self._ticks) or (latest.bots_due and (setup.controls.respond or self._is_strict))
+
+    @property
+    def _is_strict(self) -> bool:
+        """Whether the host is barred from moving for a bot."""
+        return bool(self.setup.keys) or (self.loaded.game.hides and bool(self.setup.people))
 
     async def _advance(self, action: Action) -> None:
         """Plays a move, and lets the bots learn if it ends the game."""
@@ -218,7 +244,7 @@ class LiveGame:
             structs.replace(report.progress, steps=steps),
             report.over,
         )
-        setup.played = setup.played or any(step.seats for step in report.views[0].steps)
+        setup.played = setup.played or (setup.started and report.has_moved)
         for page, seen in zip(pages, report.views, strict=True):
             self._show(page, seen, whole=since is None)
         if not (self._ticks and self._running()) or time.monotonic() > self._saved_at + SAVE_SECONDS:
@@ -259,9 +285,8 @@ class LiveGame:
             setup.names.get(seat) or usual[player] if player in usual else plain_name(player)
             for seat, player in enumerate(setup.players)
         ]
-        summary = Summary(
-            setup.id, setup.path, self.loaded.title, players, len(setup.progress.steps), time.time()
-        )
+        steps = 0 if self.is_secret else len(setup.progress.steps)
+        summary = Summary(setup.id, setup.path, self.loaded.title, players, steps, time.time())
         try:
             self._saved.save(setup, summary)
         except Mistake as mistake:  # the game can go on all the same

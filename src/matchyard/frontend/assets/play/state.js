@@ -126,6 +126,7 @@ export class GameState {
     if (this.about.ticks || !next)
       return { text: this.players.map((_, seat) => this.name(seat)).join(" against ") };
     const { seat } = next;
+    if (seat < 0) return { text: "Waiting for the others" }; // whose turn it is, is a secret
     if (this.running) return { seat, text: `${this.name(seat)} is thinking` };
     return { seat, text: this.isYou(seat) ? "Your move" : `${this.name(seat)} to move` };
   }
