@@ -5,18 +5,20 @@ from itertools import combinations, islice, permutations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from matchyard.arena.plan import Plan, Schedule, Version
 from matchyard.arena.schedulers import scheduler_for
 from matchyard.core.errors import Mistake
 
 
-def scheduler(entries, seats, games, gauntlet=None, seed=1):
+def scheduler(entries, seats, games, gauntlet=None, seed=1, is_released=False):
     names = "abcdefg"[:entries] if entries < 8 else [f"e{number:04}" for number in range(entries)]
     versions = tuple(Version(name, digest=name) for name in names)
-    return scheduler_for(
-        Plan(game="", terms="", seed=seed, seats=seats, schedule=Schedule(games, gauntlet), versions=versions)
+    plan = Plan(
+        game="", terms="", seed=seed, seats=seats, schedule=Schedule(games, gauntlet), versions=versions
     )
+    return scheduler_for(replace(plan, seated_by_name=tuple(names)) if is_released else plan)
 
 
 def slots(*arguments, **options):
@@ -64,9 +66,9 @@ def test_the_extra_first_move_goes_by_lot(games):
     assert all(abs(count - 400 * games) < 60 for count in firsts.values())
 
 
-def test_a_large_gauntlet_is_never_listed_in_memory():
+def test_a_released_gauntlet_keeps_all_its_groups_and_never_lists_them():
     tracemalloc.start()
-    found = scheduler(146, 4, None, "e0000")
+    found = scheduler(146, 4, None, "e0000", is_released=True)
     assert all("e0000" in slot.names for slot in islice(found.slots(), 1000))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -76,4 +78,4 @@ def test_a_large_gauntlet_is_never_listed_in_memory():
 
 def test_too_many_games_are_refused():
     with pytest.raises(Mistake, match="a contest may have 10,000,000"):
-        scheduler(146, 4, None)
+        scheduler(1000, 2, 22)

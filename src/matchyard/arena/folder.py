@@ -51,6 +51,10 @@ def read_contest(folder: Path, *, confined: bool = True) -> Contest:
     with gathering() as attempt:
         file = SettingsFile(child(folder, "contest.toml"), ContestSettings(), attempt)
         settings, format = file.values, _format(folder, file, attempt)
+        if settings.games and settings.games_each:
+            raise Mistake(
+                f'{file.where("games")}: "games" is for every group. With games_each, remove the line.'
+            )
         limits = Limits(settings.move_time, settings.time_margin, settings.ram_mb)
         terms = Terms(limits=limits, opening=settings.opening, rounds=settings.rounds)
         with attempt(), located(file.where("harness")):

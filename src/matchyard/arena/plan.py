@@ -48,7 +48,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     """In order of name."""
     sidelined: dict[str, str] = field(default_factory=dict)
     seated_by_name: tuple[str, ...] = ()
-    """Entries whose games with each other were stored in format 1, which drew no lots for seats."""
+    """Entries whose games with each other were stored in format 1, which drew no lots for seats or tables."""
     is_ladder: bool = False
     """Whether its games are chosen as it goes, so that entries meet unequal rivals unequally often."""
     for_points: bool = False

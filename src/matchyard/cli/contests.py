@@ -30,7 +30,7 @@ games_option = click.option(
     "--games",
     type=click.IntRange(1, MAX_GAMES),
     metavar="N",
-    help="Games for each pairing. [default: one in each seat]",
+    help="Games for each pairing, or in place of games_each. [default: one in each seat]",
 )
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Games at once. [default: the cores available]"

@@ -58,6 +58,8 @@ def command(
         click.echo(printable(strays), err=True)
     usual = contest.schedule
     schedule = structs.replace(usual, games=games or usual.games, gauntlet=gauntlet or usual.gauntlet)
+    if usual.games_each:
+        schedule = structs.replace(schedule, games=None, games_each=games or usual.games_each)
     contest = admit(
         structs.replace(contest, schedule=schedule, seed=contest.seed if seed is None else seed), jobs
     )
@@ -71,6 +73,8 @@ def command(
 
 
 def _games_published(store: Store, usual: Schedule, seats: int) -> int:
-    """The games for each group that `report` shows now, or that contest.toml asks for if that is more."""
+    """The games for each group or entry that `report` shows now, or that contest.toml asks for if more."""
     published = store.published_plan()
+    if usual.games_each:
+        return max(usual.games_each, (published and published.schedule.games_each) or 0)
     return max(usual.games or seats, published.games_a_group if published else 0)

@@ -31,7 +31,8 @@ class RoundRobin:
             is_whole = (lap + 1) * plan.seats <= plan.games_a_group
             for group in chain(groups or self._groups(), self._alone):
                 turned = shift if is_whole else (shift + self._lot(group, lap)) % plan.seats
-                order = _order(group, lap) if plan.seats <= MAX_ORDERED else drawn(group, plan.seed, lap)
+                is_drawn = plan.seats > MAX_ORDERED and not self._by_name.issuperset(group)
+                order = drawn(group, plan.seed, lap) if is_drawn else _order(group, lap)
                 yield Slot(order[turned:] + order[:turned], lap * plan.seats + turned)
 
     def _lot(self, group: tuple[str, ...], lap: int) -> int:

@@ -20,6 +20,8 @@ MAX_GROUPS_EACH = 1_000  # an entry with more groups than this to play in gets s
 def is_sampled(plan: Plan) -> bool:
     if plan.schedule.games_each is not None:
         return True
+    if plan.seated_by_name:  # its stored games are of every group
+        return False
     return comb(max(len(plan.versions) - 1, 0), plan.seats - 1) > MAX_GROUPS_EACH
 
 
@@ -33,7 +35,8 @@ class SampledTables:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._names = plan, [version.name for version in plan.versions]
         schedule, count = plan.schedule, len(self._names)
-        self._laps = ceil((schedule.games_each or USUAL_GAMES_EACH * (schedule.games or 1)) / plan.seats)
+        wanted = schedule.games_each or USUAL_GAMES_EACH * ceil(plan.games_a_group / plan.seats)
+        self._laps = ceil(wanted / plan.seats)
         games_each = self._laps * plan.seats
         self._alone = self_players(plan)
         self._games_alone = ceil(games_each / max(count - 1, 1))  # itself weighs as much as one rival

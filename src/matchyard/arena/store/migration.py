@@ -75,8 +75,8 @@ class _Migration:
 
     def run(self) -> None:
         store, last = self._store, self._last
-        unfinished = last.entrants if last.games % last.seats else ()
-        by_name = tuple(digest_of(last.new_terms, last.games, each.digest) for each in unfinished)
+        affected = last.entrants if last.games % last.seats or last.seats > 2 else ()
+        by_name = tuple(digest_of(last.new_terms, last.games, each.digest) for each in affected)
         store.set_secret(Secret(secrets.randbits(63), self._first.seed, by_name))
         plan = Plan(
             game=last.game,

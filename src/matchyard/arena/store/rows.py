@@ -25,7 +25,7 @@ class Secret(Struct, frozen=True, omit_defaults=True):
     replaces: int | None = None
     """A seed that pages of format 1 gave away. The games that were played from it still count."""
     seated_by_name: tuple[str, ...] = ()
-    """If format 1 seated an unfinished lap by name: a digest of its terms and games with each version."""
+    """If format 1 went by name where lots are now drawn: a digest of its terms and games with each entry."""
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
