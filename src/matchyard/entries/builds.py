@@ -42,9 +42,7 @@ def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
         command = program.command
         if command[0] != sys.executable:
             check_program(command[0], files, access)
-    if program.harness_file and program.harness:
-        files = files.replacing(program.harness_file, program.harness.encode())
-    needs_trial = program.harness or protocol.needs_trial(words, files.file(hosted) or b"")
+    files, needs_trial = protocol.prepare(words, files, program.harness)
     if needs_trial and (problem := _try_loading(command, files, access, program.variables)):
         is_loose = program.run.origin.endswith(hosted) and problem.startswith(f"{hosted}:")
         raise Mistake(program.run.origin + (problem.removeprefix(hosted) if is_loose else f": {problem}"))

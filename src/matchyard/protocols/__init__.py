@@ -46,9 +46,9 @@ class Protocol:
         """Returns the bot's file, if a script of ours loads it, and reads and writes for it."""
         return None
 
-    def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
-        """Says whether to load the hosted file once before any game, so that one that fails is sidelined."""
-        return False
+    def prepare(self, words: Sequence[str], files: Snapshot, harness: str | None) -> tuple[Snapshot, bool]:
+        """Returns a hosted entry's files to play with, and whether to try loading them before any game."""
+        return files, False
 
     def preloaded(self, words: Sequence[str], files: Snapshot) -> tuple[str, ...] | None:
         """If games may copy a started process of our script, returns the modules that it should import."""

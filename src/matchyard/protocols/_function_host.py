@@ -13,17 +13,21 @@ TYPE_CHECKING = False  # importing `typing` would slow every start
 if TYPE_CHECKING:
     from typing import Any
 
+_scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+
 
 def load(path: str, name: str, harness_path: str = "") -> "Any":
     """Returns the function that is given each request."""
+    ready = _loading.precompiled()
+    code = ready.get(path) or _loading.compiled(path)
     if harness_path:
-        harness = _loading.load("harness", _loading.compiled(harness_path))
+        harness = _loading.load("harness", ready.get(harness_path) or _loading.compiled(harness_path))
         given = {each: getattr(harness, each) for each in getattr(harness, "__all__", ())}
-        entry = _loading.load("entry", _loading.compiled(path), given)
+        entry = _loading.load("entry", code, given)
         choose = harness.adapt(entry, name or os.path.splitext(os.path.basename(path))[0])
         return choose if callable(choose) else sys.exit(f"{path}: the harness found no function in it.")
     name = name or "choose"
-    found = getattr(_loading.load("entry", _loading.compiled(path)), name, None)
+    found = getattr(_loading.load("entry", code), name, None)
     if not callable(found):
         sys.exit(f"{path}: it defines no function {name}(request). Add one that returns the move.")
     if not isinstance(found, type):
@@ -58,10 +62,12 @@ def main(path: str, *names: str) -> None:
         choose = load(path, *names)
     except Exception as error:
         sys.exit(f"{_loading.traceback_of(error)}\n{located(error, path)}")
-    decode, flush = json.JSONDecoder().raw_decode, sys.stderr.flush
+    flush = sys.stderr.flush
     try:
         for line in open(requests, "rb"):  # noqa: SIM115 (it stays open until the process ends)
-            move = written(choose(decode(line.decode())[0]))
+            move = choose(_scan(line.decode(), 0)[0])
+            if type(move) is not str or not move.isalnum():
+                move = written(move)
             flush()
             os.write(replies, f"{move}\n".encode(errors="replace"))
     except Exception as error:

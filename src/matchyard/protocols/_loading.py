@@ -3,10 +3,12 @@
 These scripts run in the entry's own process and interpreter, so they use the standard library alone.
 """
 
+import marshal
 import os
 import sys
 from types import CodeType, ModuleType
 
+COMPILED = ".compiled"
 OURS = os.path.dirname(os.path.realpath(__file__))
 
 
@@ -23,6 +25,15 @@ def take_streams() -> tuple[int, int]:
 def import_from(folder: str) -> None:
     """Puts the entry's folder last, so that a random.py in it does not replace the standard library's."""
     sys.path[:] = [*(each for each in sys.path if each != OURS), folder]
+
+
+def precompiled() -> "dict[str, CodeType]":
+    """Returns by path the code that the runner has compiled, since that takes longer than a short game."""
+    try:
+        with open(COMPILED, "rb", buffering=0) as file:
+            return dict(marshal.loads(file.readall()))
+    except FileNotFoundError:
+        return {}
 
 
 def compiled(path: str) -> CodeType:

@@ -1,6 +1,7 @@
 """An entry that is one function in a Python or JavaScript file. It is given jsonl's requests."""
 
 import ast
+import marshal
 import os
 import re
 import sys
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 
 from matchyard.core.errors import Mistake
 from matchyard.protocols import split_function
+from matchyard.protocols._loading import COMPILED
 from matchyard.protocols.jsonl import Jsonl
 from matchyard.sandbox.snapshot import Snapshot
 
@@ -64,21 +66,38 @@ class Function(Jsonl):
             return (*_LIGHT, *_HEAVY, "numpy.random")
         return (*_LIGHT, *_HEAVY) if any(map(_IMPORTS_HEAVY.search, sources)) else _LIGHT
 
-    def needs_trial(self, words: Sequence[str], source: bytes) -> bool:
-        """Most Python files are plainly sound, which saves a large contest a start for each."""
+    def prepare(self, words: Sequence[str], files: Snapshot, harness: str | None) -> tuple[Snapshot, bool]:
+        """Most Python files are plainly sound, which saves a large contest a trial of each."""
         file, name = split_function(words[-1])
-        if len(words) > 1 or language(file) != ".py" or len(source) > _MAX_PARSED:
-            return True
+        paths = [file, harness_file(words)] if harness else [file]
+        files = files.replacing(paths[-1], harness.encode()) if harness else files
+        files = files.replacing(COMPILED, None)
+        sources = [files.file(path) or b"" for path in paths]
+        if (
+            len(words) > 1
+            or language(file) != ".py"
+            or not all(0 < len(each) < _MAX_PARSED for each in sources)
+        ):
+            return files, True
         try:
             with _parsing, warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(source)
-                compile(tree, file, "exec")
+                trees = [ast.parse(source) for source in sources]
+                code = {
+                    path: compile(tree, path, "exec", optimize=0)
+                    for path, tree in zip(paths, trees, strict=True)
+                }
+            files = files.replacing(COMPILED, marshal.dumps(code))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return True
-        imported = [each.name for node in tree.body if isinstance(node, ast.Import) for each in node.names]
-        imported += [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
-        functions = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
-        return (name or "choose") not in functions or not sys.stdlib_module_names.issuperset(imported)
+            return files, True
+        return files, bool(harness) or not _is_plainly_sound(trees[0], name or "choose")
+
+
+def _is_plainly_sound(tree: ast.Module, function: str) -> bool:
+    """Says whether a file defines the function, and imports only from the standard library."""
+    imported = [each.name for node in tree.body if isinstance(node, ast.Import) for each in node.names]
+    imported += [node.module or "" for node in tree.body if isinstance(node, ast.ImportFrom)]
+    is_defined = any(isinstance(node, ast.FunctionDef) and node.name == function for node in tree.body)
+    return is_defined and sys.stdlib_module_names.issuperset(imported)
 
 
 protocol = Function()

@@ -51,7 +51,6 @@ if __name__ == "__main__":
     if "numpy.random" in sys.modules:  # unlike `random`, it would give every copy the same numbers
         os.register_at_fork(after_in_child=sys.modules["numpy.random"].seed)
     link = _socket.socket(fileno=0)
-    compile("def f(x):\n    return x", "", "exec")  # the first call sets up tables
     gc.freeze()  # or a copy's first collection would write to every page
     serve()
     arguments, saves = become_program()

@@ -1,5 +1,6 @@
 """Charges a program the CPU time of all its processes, and caps the time that it spends asleep."""
 
+import math
 import time
 from typing import TYPE_CHECKING
 
@@ -61,6 +62,16 @@ class Meter:
             self._turnover += passed
         guess = self._turnover if self._discards and not self._counter else 0.0
         return self.total(sum(self._own.values()) + max(self._last_seen, self._reaped, guess))
+
+    def glance(self) -> float:
+        """Returns the last reading, and what the processes that it saw have used since."""
+        used = self._used
+        try:
+            for pid, before in self._own.items():
+                used += self._tree.cpu_time(self._tree.members[pid]) - before
+        except (psutil.Error, OSError, KeyError):  # it has ended, which the next reading will account for
+            return math.inf
+        return used
 
     def total(self, accounted: float) -> float:
         """Returns the program's time so far, given the part of it that the accounts show."""

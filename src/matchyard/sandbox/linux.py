@@ -27,17 +27,30 @@ class LinuxProcessTree(ProcessTree):
     def __init__(self, root: int) -> None:
         super().__init__(root)
         self._loadavg = os.open("/proc/loadavg", os.O_RDONLY)  # its last word is the newest process's number
-        self._newest = b""
+        self._newest, self._looked = b"", 0.0
 
     def close(self) -> None:
         os.close(self._loadavg)
 
     def refresh(self, *, force: bool = False, enough: int = sys.maxsize) -> bool:
         newest = os.pread(self._loadavg, 99, 0).rpartition(b" ")[2]
-        if newest == self._newest and time.monotonic() - self._listed < STALE and not force:
+        if newest == self._newest and time.monotonic() - self._looked < STALE and not force:
             return False
-        self._newest = newest
-        return super().refresh(enough=enough)
+        self._newest, self._looked = newest, time.monotonic()
+        return self.is_one_thread() or super().refresh(enough=enough)
+
+    def is_one_thread(self) -> bool:
+        """This is far quicker than a list of all processes, where the kernel lists children.
+
+        An orphan moves to the root, so the root's children are read last.
+        """
+        with suppress(OSError, ValueError, psutil.Error):
+            (pid,) = self.members or _children(self.root.pid)
+            has_one_thread = os.stat(f"/proc/{pid}/task").st_nlink == 3  # two, and one for each thread
+            if has_one_thread and not _children(pid) and _children(self.root.pid) == [pid]:
+                self.members = self.members or {pid: psutil.Process(pid)}
+                return True
+        return False
 
     def cpu_time(self, member: psutil.Process) -> float:
         return time.clock_gettime(~member.pid << 3 | 2)  # as clock_getcpuclockid(3); /proc has only ticks
@@ -76,6 +89,15 @@ class LinuxProcessTree(ProcessTree):
         if core is not None:
             os.sched_setaffinity(0, [core])
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def _children(pid: int) -> list[int]:
+    """Returns the first few children of a process's first thread."""
+    listing = os.open(f"/proc/{pid}/task/{pid}/children", os.O_RDONLY)
+    try:
+        return [int(word) for word in os.read(listing, 64).split()]
+    finally:
+        os.close(listing)
 
 
 def _threads(pid: int) -> list[str]:

@@ -64,6 +64,10 @@ class ProcessTree:
         else:
             self.members.update((process.pid, process) for process in new)
 
+    def is_one_thread(self) -> bool:
+        """Says whether the tree is known to be one process with one thread. If so, `members` is up to date."""
+        return False
+
     def signal(self, number: int) -> None:
         for pid in self.members:
             try:  # noqa: SIM105 (this runs at every move, and `suppress` is slow)

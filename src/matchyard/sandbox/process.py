@@ -1,5 +1,6 @@
 """Talks to a running program, in one loop that never hangs."""
 
+import math
 import os
 import select
 import signal
@@ -55,6 +56,7 @@ class Process:
             os.set_blocking(stream, False)
         self._output = self._log = b""
         self._used = 0.0
+        self._measured_at, self._brisk_until = time.monotonic(), -math.inf
         self._paused = self._closed = False
         self._ended: Ended | None = None
         try:
@@ -70,6 +72,8 @@ class Process:
 
     def ask(self, request: bytes, limit: float) -> Reply:
         """Sends a request and waits for one line, then pauses the program until the next request."""
+        if time.monotonic() < self._brisk_until and not (request := self._write(request)):
+            return self._brisk_reply(limit) or self._wait(b"", limit, one_line=True)
         return self._wait(request, limit, one_line=True)
 
     def finish(self, limit: float) -> Reply:
@@ -88,6 +92,22 @@ class Process:
         finally:
             for stream in list(self._open):
                 self._close(stream)
+
+    def _brisk_reply(self, limit: float) -> Reply | None:
+        """Returns a reply that comes at once and in time, with no pause and no look for new processes.
+
+        Those cost more than a move of a tiny game, so a brisk game may leave them out for a tick.
+        All that the program uses meanwhile is charged to its next move.
+        """
+        for stream, _ in self._poll.poll(1):
+            if stream == self._channel:
+                return None
+            self._read(stream)
+        used = self._meter.glance()
+        if (seconds := used - self._used) > limit or (line := self._line()) is None:
+            return None
+        self._used = used
+        return self._reply(line, seconds)
 
     def _wait(self, unsent: bytes, limit: float, *, one_line: bool) -> Reply:
         self._deadline = Deadline(self._sandbox.tree, self._meter, self._used, limit)
@@ -172,6 +192,18 @@ class Process:
             self._sandbox.tree.signal(signal.SIGCONT)
 
     def _answered(self, line: bytes, limit: float) -> Reply:
+        now = time.monotonic()
+        is_brisk = now - self._measured_at < 2 * TICK and not self._ended and self._sandbox.is_lone_copy()
+        self._measured_at, self._brisk_until = now, now + TICK if is_brisk else -math.inf
+        used = self._meter.read() if is_brisk else self._pause()
+        seconds, self._used = self._deadline.charge(used), used
+        if seconds > limit:
+            self.end()
+            return self._reply(line, seconds, Violation("timeout", too_slow(seconds, limit)))
+        return self._reply(line, seconds)
+
+    def _pause(self) -> float:
+        """Stops the program, and returns its time so far."""
         tree = self._sandbox.tree
         self._paused = True
         tree.signal(signal.SIGSTOP)
@@ -181,11 +213,7 @@ class Process:
             tree.signal(signal.SIGSTOP)
             used = self._meter.read()
             tree.signal(signal.SIGSTOP)  # and any that those started meanwhile
-        seconds, self._used = self._deadline.charge(used), used
-        if seconds > limit:
-            self.end()
-            return self._reply(line, seconds, Violation("timeout", too_slow(seconds, limit)))
-        return self._reply(line, seconds)
+        return used
 
     def _failed(self, violation: Violation) -> Reply:
         seconds = self._deadline.charge(self._meter.read())

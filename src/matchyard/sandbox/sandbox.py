@@ -181,6 +181,10 @@ class Sandbox:
         self._send_start(command, streams, again=again)
         return Meter(self.tree, self._reaped, self._counter)
 
+    def is_lone_copy(self) -> bool:
+        """Says whether the program is a template's copy with one thread, which idles between requests."""
+        return False
+
     def _send_start(
         self, command: Sequence[str], streams: list[int], *, again: bool = False, adopts: bool = False
     ) -> None:

@@ -100,6 +100,9 @@ class TemplateSandbox(Sandbox):
             socket.send_fds(link, [marshal.dumps((list(command[2:]), self._variables, self._saves))], streams)
         return Meter(self.tree, self._copies_time, self._counter)
 
+    def is_lone_copy(self) -> bool:
+        return self.tree.is_one_thread()
+
     def _start_template(self) -> socket.socket:
         self._link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._copies_time, self._alarms, self._exits = 0.0, select.poll(), list[int]()
