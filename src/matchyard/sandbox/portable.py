@@ -65,7 +65,7 @@ class ProcessTree:
             self.members.update((process.pid, process) for process in new)
 
     def is_one_thread(self) -> bool:
-        """Says whether the tree is known to be one process with one thread. If so, `members` is up to date."""
+        """Says whether the tree is surely one process with one thread. If so, `members` is up to date."""
         return False
 
     def signal(self, number: int) -> None:
