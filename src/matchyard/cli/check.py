@@ -1,4 +1,5 @@
 import ast
+import shlex
 from pathlib import Path
 
 import click
@@ -9,11 +10,11 @@ from matchyard.arena.contest import Contest
 from matchyard.arena.folder import CONTEST_FILES, is_contest, read_contest
 from matchyard.arena.runner import plan_of
 from matchyard.arena.schedulers import scheduler_for
-from matchyard.cli.contests import move_time_option, show_warnings, unconfined_option
+from matchyard.cli.contests import move_time_option, read_option, show_warnings, unconfined_option
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.text import counted
-from matchyard.entries.entry import Limits, Program
+from matchyard.entries.entry import Program
 from matchyard.entries.harness import with_harness
 from matchyard.entries.reading import (
     ENTRIES_FOLDER,
@@ -25,8 +26,9 @@ from matchyard.entries.reading import (
     with_options,
 )
 from matchyard.entries.settings import checked_file
-from matchyard.experiments.checker import Checkup, check_bot
-from matchyard.formats.base import Terms
+from matchyard.experiments.checker import Checkup, check_bot, check_in_play
+from matchyard.formats.base import Format, Terms
+from matchyard.formats.game import GameFormat
 from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game, leak_warning
@@ -40,10 +42,18 @@ USUAL_GAME = "tictactoe"
     "--game", metavar="GAME", help="A bot's game. [default: its contest's, or one for its protocol]"
 )
 @move_time_option
+@read_option
 @unconfined_option
 @click.pass_context
-def command(context: click.Context, path: str, game: str | None, move_time: float, unconfined: bool) -> None:
-    """Check a bot, a game, a contest's folder or a warrior, and say what to fix.
+def command(
+    context: click.Context,
+    path: str,
+    game: str | None,
+    move_time: float,
+    read: tuple[str, ...],
+    unconfined: bool,
+) -> None:
+    """Check a bot, a game, a referee's file, a contest's folder or a warrior, and say what to fix.
 
     A bot is built and plays a few moves in each seat. A game gets the conformance kit. A contest is read and
     built, and each of its entries is checked. Nothing is stored.
@@ -55,21 +65,32 @@ def command(context: click.Context, path: str, game: str | None, move_time: floa
     home = home_of(path) or path
     if _names_a_game(path) and (_is_game_file(Path(home)) or not is_loose(home)):
         home = path
-    place, options, confined = _subject(Path(home)), path[len(home) :], not unconfined
+    place, options, access = _subject(Path(home)), path[len(home) :], Access(not unconfined, read)
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
     if is_contest(place):
-        _check_contest(read_contest(place, confined=confined), place)
+        _check_contest(_contest_with(place, access), place)
     elif game is None and _is_game_file(place):
         _check_rules(catalog.find_game(str(place)))
     elif place.is_dir() or is_loose(place):
-        if not _check_bot(place, options, game, move_time if timed else None, confined):
+        if not _check_bot(place, options, game, move_time if timed else None, access):
             context.exit(1)
+    elif (format := formats.claimed(path)) and not format.suffixes:
+        format.complete(Terms())
+        say(" ".join([f"{format.text}: ready for {format.seats} players.", *format.remarks()]))
+        say(f"To try it in a game: matchyard check BOT --game {shlex.quote(path)}")
     elif place.is_file():
         _check_warrior(place, game)
     elif _names_a_game(path):
         _check_rules(catalog.find_game(path))
     else:
         raise Mistake(f"{path}: there is no such file, folder or game with moves.")
+
+
+def _contest_with(folder: Path, access: Access) -> Contest:
+    """The contest, whose entries may also read what `access` grants."""
+    contest = read_contest(folder, confined=access.confined)
+    wider = structs.replace(contest.terms.access, read=contest.terms.access.read + access.read)
+    return structs.replace(contest, terms=structs.replace(contest.terms, access=wider))
 
 
 def _names_a_game(text: str) -> bool:
@@ -129,11 +150,12 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     contest = contest.admitted()
     show_warnings(contest.entries)
     games, terms = scheduler_for(plan_of(contest, 0)).total, contest.terms
-    if loaded := contest.format.game:
-        if loaded.source:
-            _check_rules(loaded)
-        for program in contest.programs:
-            _tell(check_bot(program, loaded, terms.limits, terms.access), loaded, program)
+    if (loaded := contest.format.game) and loaded.source:
+        _check_rules(loaded)
+    for remark in contest.format.remarks():
+        say(remark)
+    for program in contest.programs:
+        _tell(_checkup(program, contest.format, terms), contest.format, program)
     if contest.sidelined:
         raise Mistake("\n".join(f"{name} is sidelined. {why}" for name, why in contest.sidelined.items()))
     say(
@@ -142,32 +164,33 @@ def _check_contest(contest: Contest, folder: Path) -> None:
     )
 
 
-def _check_bot(home: Path, options: str, game: str | None, move_time: float | None, confined: bool) -> bool:
+def _check_bot(home: Path, options: str, game: str | None, move_time: float | None, access: Access) -> bool:
     around, name = home.absolute().parent if is_loose(home) else home.resolve().parent, entry_name(home)
     around = around.parent if around.name.lower() == ENTRIES_FOLDER else around
     if game is None and is_contest(around):
-        contest = read_contest(around, confined=confined)
+        contest = _contest_with(around, access)
         if problem := contest.sidelined.get(name):
             raise Mistake(problem)
         named = [program for program in contest.programs if program.name == name]
         bot = with_harness(named[0] if named else read_entry_path(home), contest.terms.harnesses)
-        loaded_games, limits, access = [contest.format.game], contest.terms.limits, contest.terms.access
+        tried, terms = [contest.format], contest.terms
     else:
-        bot, limits, access = read_entry_path(home), Limits(), Access(confined)
-        loaded_games = [catalog.find_game(game)] if game else [*_games_for(bot)]
+        tried, terms = [formats.find(game)] if game else [], Terms(access=access)
+        bot = read_entry_path(home, scripts=tried[0].scripts) if tried else read_entry_path(home)
+        tried = tried or [*map(GameFormat, _games_for(bot))]
     bot = with_options(bot, options)
-    limits = structs.replace(limits, move_time=move_time or limits.move_time)
+    limits = structs.replace(terms.limits, move_time=move_time or terms.limits.move_time)
     failures = []
-    for loaded in loaded_games:
-        if not isinstance(loaded, LoadedGame):
-            raise Mistake(f"{home}: the contest around it takes no bots. Name the bot's game with --game.")
-        checkup = check_bot(bot, loaded, limits, access)
+    for format in tried:
+        if format.suffixes:
+            raise Mistake(f"{home}: {format.name} takes no bots. Name the bot's game with --game.")
+        checkup = _checkup(bot, format, structs.replace(terms, limits=limits))
         if checkup.problem is None:
-            _tell(checkup, loaded, bot)
+            _tell(checkup, format, bot)
             return True
-        failures.append((checkup, loaded))
-    for checkup, loaded in failures:
-        _tell(checkup, loaded, bot)
+        failures.append((checkup, format))
+    for checkup, format in failures:
+        _tell(checkup, format, bot)
     if game is None and not is_contest(around):
         say("If it is for another game, name that with --game.")
     return False
@@ -180,8 +203,14 @@ def _games_for(bot: Program) -> list[LoadedGame]:
     return [usual] if plays(usual) else list(filter(plays, map(catalog.find_game, catalog.game_names())))
 
 
-def _tell(checkup: Checkup, loaded: LoadedGame, bot: Program) -> None:
-    heading = f"{checkup.name} ({bot.protocol}, {loaded.text})"
+def _checkup(bot: Program, format: Format, terms: Terms) -> Checkup:
+    if format.game:
+        return check_bot(bot, format.game, terms.limits, terms.access)
+    return check_in_play(bot, format, format.complete(terms))
+
+
+def _tell(checkup: Checkup, format: Format, bot: Program) -> None:
+    heading = f"{checkup.name} ({f'{bot.protocol}, ' * bool(format.game)}{format.text})"
     if checkup.problem is None:
         say(" ".join([f"{heading}: OK in {counted(checkup.moves, 'move')}.", *checkup.remarks]))
     else:

@@ -50,6 +50,7 @@ from matchyard.terminal.progress import status_line
 @contests.jobs_option
 @contests.seed_option
 @contests.keep_option
+@contests.read_option
 @contests.unconfined_option
 @json_option
 def command(
@@ -65,6 +66,7 @@ def command(
     jobs: int | None,
     seed: int | None,
     keep: Path | None,
+    read: tuple[str, ...],
     unconfined: bool,
     as_json: bool,
 ) -> None:
@@ -102,7 +104,7 @@ def command(
             )
         else:
             hypotheses = Hypotheses(elo0, 20 if elo1 is None else elo1)
-            terms = Terms(limits=Limits(move_time), access=Access(not unconfined))
+            terms = Terms(limits=Limits(move_time), access=Access(not unconfined, read, as_written=read))
             by_path = (
                 new != old and Path(new).resolve().name == Path(old).resolve().name
             )  # two folders of one name

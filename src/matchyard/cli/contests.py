@@ -1,6 +1,7 @@
 """What the commands that play contests share."""
 
 import math
+import os
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -50,6 +51,14 @@ move_time_option = click.option(
     help="CPU seconds for a move. [default: 1]",
 )
 unconfined_option = click.option("--unconfined", is_flag=True, help="Let entries reach all that you can.")
+read_option = click.option(
+    "--read",
+    multiple=True,
+    type=click.Path(exists=True),
+    callback=lambda context, parameter, paths: tuple(map(os.path.realpath, paths)),
+    metavar="PATH",
+    help="Let confined entries read this too, such as a venv. May be repeated.",
+)
 keep_option = click.option(
     "--keep",
     callback=lambda context, parameter, folder: place_to_keep(folder),
@@ -84,6 +93,8 @@ def admit(contest: Contest, jobs: int | None) -> Contest:
     announce_protections(contest)
     contest = contest.admitted(jobs)
     show_warnings(contest.entries)
+    for remark in contest.format.remarks():
+        click.echo(remark, err=True)
     for name, reason in contest.sidelined.items():
         click.echo(printable(f"{name} is sidelined. {reason}"), err=True)
     return contest

@@ -23,6 +23,7 @@ from matchyard.sandbox.sandbox import Access
 @click.option("--rounds", type=click.IntRange(1, 1_000_000), metavar="N", help="Rounds in a Core War battle.")
 @click.option("--gauntlet", is_flag=True, help="Play only the first BOT against the rest.")
 @contests.keep_option
+@contests.read_option
 @contests.unconfined_option
 @json_option
 def command(
@@ -35,6 +36,7 @@ def command(
     rounds: int | None,
     gauntlet: bool,
     keep: Path | None,
+    read: tuple[str, ...],
     unconfined: bool,
     as_json: bool,
 ) -> None:
@@ -46,7 +48,9 @@ def command(
     Example:
       matchyard match ultimate hard mcts:simulations=2000 ./my-bot --games 10
     """
-    terms = Terms(limits=Limits(move_time), access=Access(not unconfined), rounds=rounds)
+    terms = Terms(
+        limits=Limits(move_time), access=Access(not unconfined, read, as_written=read), rounds=rounds
+    )
     contest = contest_between(
         [(None, bot) for bot in bots],
         formats.find(game, entries=len(bots)),

@@ -12,11 +12,14 @@ from matchyard.core.errors import Mistake
 from matchyard.core.game import choices
 from matchyard.core.moves import position
 from matchyard.experiments.rerun import bot_to_rerun, rerun, stored_builtin
+from matchyard.learning.userdata import write_atomically
 from matchyard.report.listing import Filter, entry_name, listing, listing_table
 from matchyard.report.review import verdict
 from matchyard.report.stored import stored_format, stored_game
 from matchyard.terminal import review as screen
 from matchyard.terminal.tables import print_table
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("review")
@@ -33,6 +36,8 @@ from matchyard.terminal.tables import print_table
     "--rerun", "again", is_flag=True, help="Ask the entry, or BOT, for the move again with no clock."
 )
 @click.option("--game", "game_file", metavar="FILE", help="The game's file, where no contest.toml names it.")
+@click.option("--log", type=_OUTPUT, metavar="FILE", help="Write an outside referee's log of the game.")
+@click.option("--replay", type=_OUTPUT, metavar="FILE", help="Write its replay. For Kaggle, FILE.html plays.")
 @unconfined_option
 @json_option
 def command(
@@ -47,6 +52,8 @@ def command(
     move: int | None,
     again: bool,
     game_file: str | None,
+    log: Path | None,
+    replay: Path | None,
     unconfined: bool,
     as_json: bool,
 ) -> None:
@@ -60,8 +67,10 @@ def command(
       matchyard review contest 17
       matchyard review contest 17 --move 12 --rerun ./alice-fixed
     """
-    if game is None and (again or move):
-        raise Mistake("--rerun and --move need the ID of a game. `matchyard review DIR` lists them.")
+    if game is None and (again or move or log or replay):
+        raise Mistake(
+            "--rerun, --move, --log and --replay need the ID of a game. `matchyard review DIR` lists them."
+        )
     if stand_in and not again:
         raise Mistake(f'to put "{stand_in}" into the position, add --rerun.')
     if lost and not bot:
@@ -74,6 +83,7 @@ def command(
             return
         case = _Review(folder, results, game, game_file)
         step = None if move is None else move - 1
+        case.write(log, replay)
         if again:
             case.rerun(step, bot, stand_in, not unconfined, as_json)
         else:
@@ -109,21 +119,29 @@ class _Review:
         self.stored = stored_game(results, game, self.format)
         self.names, self.record, self.rules = self.stored.names, self.stored.record, self.format.game
 
+    def write(self, log: Path | None, replay: Path | None) -> None:
+        if log and not self.record.files:
+            raise Mistake("no outside referee played this game, so it has no log.")
+        if log:
+            write_atomically(log, self.record.file("log"))
+        if replay:
+            write_atomically(replay, self.format.replay_file(self.stored, replay.suffix.lower()))
+
     def explain(self, step: int | None, as_json: bool) -> None:
         record, names = self.record, self.names
         loaded = self.rules
         faults = [fault for fault in record.faults if step in (None, fault.step)]
-        seat = None if step is None else self._seat(step, None)
+        seat = None if step is None or (record.files and not loaded) else self._seat(step, None)
         found = verdict(self.rules, names, record)
         if step is None and found.kind in ("fault", "blunder"):
             step, seat = found.step, found.seat
         elif step is None and faults:
             step, seat = faults[0].step, faults[0].seat
-        again = None if step is None or seat is None else self._rerun_command(step, seat)
+        again = None if step is None or seat is None or not loaded else self._rerun_command(step, seat)
         if as_json:
             parts = {
                 key: getattr(record, key)
-                for key in ("outcome", "moves", "opening", "faults", "notes", "unsaved")
+                for key in ("outcome", "moves", "opening", "faults", "notes", "unsaved", "numbers")
             }
             print_json({"id": self.game, "names": names, "verdict": found, "rerun": again, **parts})
             return
@@ -133,6 +151,8 @@ class _Review:
             shown = len(record.moves) if step is None else step
             screen.print_position(loaded, record, shown, found.better if step == found.step else None)
             screen.print_notes(names, record, shown)
+        elif record.files:
+            screen.print_reports(names, record, step)
         screen.print_faults(names, faults)
         for each, problem in record.unsaved.items():
             screen.say(f"\n{names[each]}: {problem}")
@@ -142,10 +162,11 @@ class _Review:
     def rerun(
         self, step: int | None, name: str | None, bot: str | None, confined: bool, as_json: bool
     ) -> None:
+        if not self.rules:
+            raise Mistake("--rerun needs a game whose moves matchyard referees.")
         if step is None and (step := verdict(self.rules, self.names, self.record).step) is None:
             raise Mistake("no one move decided this game, so say which to rerun, with --move N.")
         seat = self._seat(step, name)
-        assert self.rules
         entry = bot_to_rerun(
             self.folder, self.results, self.game, self.format, self.names[seat], bot, confined
         )

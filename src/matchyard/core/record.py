@@ -1,9 +1,14 @@
 """What is kept of a game."""
 
+import zlib
+
 from msgspec import Struct, field
 
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.outcome import FaultKind, Outcome
+
+MAX_FILE = 256 * 2**20
 
 
 class Fault(Struct, frozen=True, omit_defaults=True):
@@ -48,3 +53,16 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """Empty for a game, which counts as one round."""
     unsaved: dict[int, str] = field(default_factory=dict)
     """By seat, why what an entry wrote in its data.txt was not kept."""
+    numbers: list[dict[str, float]] = field(default_factory=list)
+    """For each seat, what an outside referee or the bot reported, such as its score."""
+    transcript: str = ""
+    """Where no moves are recorded, a hash of what the players read and printed, if that tells games apart."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """An outside referee's "log" and "replay", compressed. They may hold the seed."""
+
+    def file(self, name: str) -> bytes:
+        """One of the `files`, or nothing. Results may be a stranger's, so its size is bounded."""
+        try:
+            return zlib.decompressobj().decompress(self.files.get(name, b""), MAX_FILE)
+        except zlib.error:
+            raise Mistake(f"the results' copy of this game's {name} is damaged.") from None

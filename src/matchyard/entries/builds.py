@@ -21,7 +21,7 @@ BUILD_SECONDS = 300
 BUILD_RAM_MB = 4096
 
 
-def prepare(program: Program, loaded: LoadedGame, access: Access) -> Program:
+def prepare(program: Program, loaded: LoadedGame | None, access: Access) -> Program:
     """Builds a program and checks its command. A program that is already prepared comes back as it is."""
     if program.built is not None:
         return program

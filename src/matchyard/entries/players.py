@@ -4,7 +4,7 @@ import math
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct, structs
@@ -28,7 +28,7 @@ from matchyard.sandbox.snapshot import Snapshot
 from matchyard.sandbox.template import Template, TemplateSandbox, suits
 
 START_ALLOWANCE = 2.0  # more seconds for a first move, and for saving data after the game
-_TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
+TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
 
 
 class Answer(Struct):
@@ -79,18 +79,35 @@ def seat_player(
         yield _InProcessPlayer(entry, limits.move_time + limits.time_margin, data or b"", opponent)
         return
     assert isinstance(entry, Program)
-    files = prepare(entry, loaded, access).built
-    assert files is not None
-    if entry.data_path and data is not None:
-        files = files.replacing(entry.data_path, None if data == NO_FILE else data)
-    with ExitStack() as stack:
-        sandbox = _acquire(entry, files, access, limits.ram_mb)
-        stack.callback(sandbox.release)
-        path = entry.data_path
-        data_file = DataFile(sandbox.folder / path, files.file(path)) if path else None
+    with program_sandbox(prepare(entry, loaded, access), limits, access, data) as (sandbox, data_file):
         player = _ProgramPlayer(entry, loaded, sandbox, limits, data_file)
-        stack.callback(player.end)
-        yield player
+        try:
+            yield player
+        finally:
+            player.end()
+
+
+@contextmanager
+def program_sandbox(
+    program: Program, limits: Limits, access: Access, data: bytes | None
+) -> Iterator[tuple[Sandbox, DataFile | None]]:
+    """Yields a sandbox with a prepared program's files and saved `data`, and the file that it saves to."""
+    files, path = program.built, program.data_path
+    assert files is not None
+    if path and data is not None:
+        files = files.replacing(path, None if data == NO_FILE else data)
+    sandbox = _acquire(program, files, access, limits.ram_mb)
+    try:
+        yield sandbox, DataFile(sandbox.folder / path, files.file(path)) if path else None
+    finally:
+        sandbox.release()
+
+
+def saved_data(file: DataFile | None) -> Saved:
+    if file is None:
+        return Saved()
+    fits = len(file.whole) <= MAX_BYTES  # a submitted file may be larger
+    return Saved(file.whole if fits else None, file.problem)
 
 
 def _acquire(program: Program, files: Snapshot, access: Access, ram_mb: int) -> Sandbox:
@@ -181,11 +198,8 @@ class _ProgramPlayer(Player):
     def finish(self, outcome: Outcome, seat: int) -> Saved:
         if self._running:
             to_save = min(self._allowed, 60) + START_ALLOWANCE
-            self._ended(self._running.finish(to_save if self._data else _TIME_TO_EXIT), "after the game ")
-        if self._data is None:
-            return Saved()
-        fits = len(self._data.whole) <= MAX_BYTES  # a submitted file may be larger
-        return Saved(self._data.whole if fits else None, self._data.problem)
+            self._ended(self._running.finish(to_save if self._data else TIME_TO_EXIT), "after the game ")
+        return saved_data(self._data)
 
     def end(self) -> None:
         running, self._running, self._told = self._running, None, 0

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -189,6 +189,20 @@ def entry_folders(folder: Path, *, is_classic: bool) -> list[Path]:
     return [home for home in homes if not is_classic or _is_own_entry(home)]
 
 
+def read_programs(
+    folder: Path, read: Callable[[Path], Program], listed: Mapping[str, Program | Mistake] | None = None
+) -> dict[str, Program | Mistake]:
+    """Returns a contest's programs by name: those `listed` in instructions.txt, its folders, and entries/."""
+    found = dict(listed or {})
+    for home in entry_folders(folder, is_classic=listed is not None):
+        if normal_name(home.name) not in found:
+            found[normal_name(home.name)] = or_mistake(read, home)
+    loose = read_loose_entries(folder, read)
+    if twice := sorted(found.keys() & loose.keys()):
+        raise Mistake(f'{folder}: "{twice[0]}" is both here and in entries/. Rename one.')
+    return found | loose
+
+
 def read_loose_entries(folder: Path, read: Callable[[Path], Program]) -> dict[str, Program | Mistake]:
     """Returns what is in a contest's entries/ by name, or what is wrong with it."""
     found: dict[str, Program | Mistake] = {}
@@ -225,7 +239,7 @@ def strays(folder: Path, names: Iterable[str]) -> str:
     known, paths = {*map(folded, names), "__pycache__", ENTRIES_FOLDER}, children(folder)
     folders = [path.name for path in paths if path.is_dir() and folded(path.name) not in known]
     remarks = [f"Not entries, for want of a bot.toml or instructions: {', '.join(folders)}"] * bool(folders)
-    own = host_files(folder)
+    own = host_files(folder) | known
     loose = [path.name for path in paths if is_loose(path) and folded(path.name) not in own]
     if loose and not child(folder, "instructions.txt"):  # whose commands may name files here
         remarks.append(f"Not entries, since they are not in {ENTRIES_FOLDER}/: {', '.join(loose)}")

@@ -16,6 +16,7 @@ from matchyard.core.source import blaming
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Command, Limits, Program
 from matchyard.entries.players import Answer, first_move_time, seat_player
+from matchyard.formats.base import Format, Seat, Seeds, Terms
 from matchyard.report.tables import duration
 from matchyard.sandbox.sandbox import Access
 
@@ -43,6 +44,19 @@ def check_bot(bot: Program, loaded: LoadedGame, limits: Limits, access: Access) 
     bot = prepare(bot, loaded, access)
     with blaming():
         return _Checker(bot, loaded, limits, access).run()
+
+
+def check_in_play(bot: Program, format: Format, terms: Terms) -> Checkup:
+    """Where an outside referee has the rules, the bot plays one game against copies of itself."""
+    played = format.play([Seat(format.admit(bot, terms))] * format.seats, Seeds(0, 0), terms)
+    moves, remarks = sum(map(len, played.record.times)), list(played.remarks)
+    for fault in played.record.faults:
+        advice = [f"Does it flush? {_FLUSHING}"] * (fault.kind == "timeout" and "CPU" not in fault.detail)
+        problem = " ".join(
+            [f"at its move {fault.step + 1}, {fault.kind}: {fault.detail}.", *advice, *remarks]
+        )
+        return Checkup(bot.name, moves - 1, problem, [], fault.request, fault.reply, fault.stderr)
+    return Checkup(bot.name, moves, None, remarks)
 
 
 class _Checker:

@@ -127,8 +127,8 @@ class _Evidence:
 
     def _as_played(self, summary: Summary, record: Record) -> object:
         """Two openings that reach one position in different orders are the same start."""
-        if self._loaded is None:  # with no moves to go by, only the seed tells games apart
-            return summary.seed
+        if self._loaded is None:  # with no moves to go by, only a transcript or the seed tells games apart
+            return record.transcript or summary.seed
         start = position(self._loaded.game, record.moves[: record.opening])
         return start, tuple(record.moves[record.opening :]), record.outcome.places
 

@@ -22,5 +22,9 @@ def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Format:
 
     A path counts from `folder`. With None, paths are refused, as they must be in stored text.
     """
-    claims = (claim(text, folder) for claim in offered(__name__, "claim"))
-    return (next(filter(None, claims), None) or GameFormat.named(text, folder)).for_entries(entries)
+    return (claimed(text, folder) or GameFormat.named(text, folder)).for_entries(entries)
+
+
+def claimed(text: str, folder: Path | None = Path()) -> Format | None:
+    """The format for a GAME, unless that can only be a game with moves."""
+    return next(filter(None, (claim(text, folder) for claim in offered(__name__, "claim"))), None)

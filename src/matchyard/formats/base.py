@@ -45,6 +45,8 @@ class Played(Struct, frozen=True):
     record: Record
     saved: Sequence[bytes | None] = ()
     """Each seat's new data. With None it keeps what it had."""
+    remarks: Sequence[str] = ()
+    """What `check` should tell the entries' authors."""
 
 
 class StoredGame(Struct, frozen=True):
@@ -74,6 +76,8 @@ class Format:
     """The keys of contest.toml that it takes, besides those that every contest has."""
     suffixes: ClassVar[tuple[str, ...]] = ()
     """The endings of a file that is one of its entries, if such a file is for this format alone."""
+    scripts: ClassVar[str | None] = "function"
+    """The protocol of an entry that is one .py or .js file. With None, that reads and writes for itself."""
     replays_from_files: ClassVar[bool] = False
     """Whether `replay` needs the entries' files as well as the record."""
     takes_benchmark: ClassVar[bool] = False
@@ -133,6 +137,10 @@ class Format:
         """A remark on what is in the folder but is none of these entries, in case the host meant it to be."""
         return ""
 
+    def remarks(self) -> list[str]:
+        """What its host should know of it, once it is `complete`."""
+        return []
+
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         """The entry, checked and built. A Mistake sidelines it. Several threads may call this at once."""
         return entry
@@ -148,3 +156,9 @@ class Format:
     def replay(self, stored: StoredGame) -> Replay:
         """The page that shows a game. It runs no entry's program."""
         raise NotImplementedError
+
+    def replay_file(self, stored: StoredGame, suffix: str) -> bytes:
+        """The referee's own replay of a game, for a file with this ending."""
+        if not (replay := stored.record.file("replay")):
+            raise Mistake("no outside referee wrote a replay of this game. `matchyard report` draws ours.")
+        return replay

@@ -13,7 +13,7 @@ from msgspec import structs
 from matchyard import catalog
 from matchyard.boards.frames import Frame, draw, frames
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake, or_mistake
+from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move, overrides
 from matchyard.core.options import options, split_options, with_options
 from matchyard.core.record import Fault, Note, Record
@@ -26,11 +26,9 @@ from matchyard.entries.harness import with_harness
 from matchyard.entries.players import Player, seat_player
 from matchyard.entries.reading import (
     child,
-    entry_folders,
-    normal_name,
     read_bot,
     read_entry_path,
-    read_loose_entries,
+    read_programs,
     strays,
 )
 from matchyard.entries.settings import Memory
@@ -79,16 +77,8 @@ class GameFormat(Format):
 
     def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
         instructions = child(folder, "instructions.txt")
-        found: dict[str, Entry | Mistake] = {}
-        if instructions:
-            found |= classic.read_programs(instructions, memory)
-        for home in entry_folders(folder, is_classic=bool(instructions)):
-            if normal_name(home.name) not in found:
-                found[normal_name(home.name)] = or_mistake(read_entry_path, home, memory)
-        loose = read_loose_entries(folder, partial(read_entry_path, memory=memory))
-        if twice := sorted(found.keys() & loose.keys()):
-            raise Mistake(f'{folder}: "{twice[0]}" is both here and in entries/. Rename one.')
-        return found | loose
+        listed = classic.read_programs(instructions, memory) if instructions else None
+        return dict(read_programs(folder, partial(read_entry_path, memory=memory), listed))
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
         return read_bot(text, self.game)

@@ -7,7 +7,9 @@ import inspect
 import json
 import os
 import sys
+from contextlib import suppress
 from numbers import Real
+from select import select
 from typing import Any
 
 import _loading
@@ -76,16 +78,42 @@ def written(action: Any) -> str:
     return " ".join(str(action).split()) or repr(action)
 
 
-def main(path: str, chosen: str) -> None:
+def as_json(action: Any) -> str:
+    """Kaggle's schemas refuse a lone number of numpy's, so that is sent as text, which they refuse too."""
+    if isinstance(action, Real) and not isinstance(action, (int, float)):
+        kind = type(action).__name__
+        remarks.append(f"It returned a value of type {kind}, which fails on Kaggle. Return int(action).")
+        return json.dumps(f"{kind}({action})")
+    return json.dumps(
+        action, default=lambda value: value.tolist() if hasattr(value, "tolist") else repr(value)
+    )
+
+
+def get_ready(path: str, requests: int, replies: int) -> None:
+    """Does what Kaggle has done before an agent's clock starts, says so, and waits for the first request."""
+    with open(path, "rb") as file:
+        if b"kaggle_environments" in file.read():
+            with suppress(ImportError):
+                import kaggle_environments  # noqa: F401
+    os.write(replies, b"ready\n")
+    select([requests], [], [])
+
+
+def main(path: str, chosen: str = "", referee: str = "") -> None:
+    """With `referee`, one of Kaggle's own environments is asking, and takes any JSON as an action."""
     requests, replies = _loading.take_streams()
     folder = os.path.dirname(os.path.abspath(path))
     _loading.import_from(folder)
+    if referee:
+        get_ready(path, requests, replies)
     agent = load(path, chosen)
     count, known = argument_count(agent), set(sys.modules)
     for line in open(requests, "rb"):  # noqa: SIM115 (it stays open until the process ends)
         request = json.loads(line, object_hook=Fields)
-        request.configuration.update(COMMON_KEYS, __raw_path__=os.path.abspath(path))
-        action = written(agent(*(request.observation, request.configuration)[:count]))
+        request.configuration.update({} if referee else COMMON_KEYS, __raw_path__=os.path.abspath(path))
+        action = (as_json if referee else written)(
+            agent(*(request.observation, request.configuration)[:count])
+        )
         if len(sys.modules) != len(known):
             for name in sys.modules.keys() - known:
                 if os.path.dirname(getattr(sys.modules[name], "__file__", None) or "") == folder:
@@ -108,6 +136,6 @@ def explained(error: Exception) -> str:
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1], "".join(sys.argv[2:]))
+        main(*sys.argv[1:])
     except Exception as error:
         sys.exit(explained(error))

@@ -6,7 +6,7 @@ from io import StringIO
 
 from matchyard.core.text import printable
 from matchyard.report.standings import Standings
-from matchyard.report.tables import Table, headline, ranks, tables
+from matchyard.report.tables import Table, average_keys, headline, ranks, tables
 
 # Words, and what may stand between them without becoming markup, a link, a mention or an emoji.
 _PLAIN = re.compile(r"(?:[^\W_]|[ ,'()-]|[.:](?= |$)|(?<=[^\W_])_(?=[^\W_]))*")
@@ -18,13 +18,12 @@ def as_markdown(result: Standings) -> str:
 
 def _markdown_table(table: Table) -> str:
     rule = [":--" if column in table.text_columns else "--:" for column in range(len(table.header))]
+    header = [cell if cell in ("#", "%", "95% interval") else _quoted(cell) for cell in table.header]
     rows = [
         [_quoted(cell) if column in table.text_columns else cell for column, cell in enumerate(row)]
         for row in table.rows
     ]
-    return f"**{table.title}**\n\n" + "\n".join(
-        f"| {' | '.join(row)} |" for row in [table.header, rule, *rows]
-    )
+    return f"**{table.title}**\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
 
 def _quoted(text: str) -> str:
@@ -45,15 +44,27 @@ def as_csv(result: Standings) -> str:
     counts += ["score"] * (result.ranked_by == "score")
     kinds = list(dict.fromkeys(kind for row in result.standings for kind in row.faults))
     rivals = [row.name for row in result.standings]
+    keys = average_keys(result)
+    averages = [f"average {_text(key)}" for key in keys]
     written = StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(
-        ["rank", "name", "title", "author", *counts, *kinds, *(f"vs {_text(each)}" for each in rivals)]
+        [
+            "rank",
+            "name",
+            "title",
+            "author",
+            *counts,
+            *kinds,
+            *averages,
+            *(f"vs {_text(each)}" for each in rivals),
+        ]
     )
     for rank, row in zip(ranks(result), result.standings, strict=True):
         cells: list[object] = [rank, _text(row.name), _text(row.title), _text(row.author)]
         cells += [getattr(row, count) for count in counts]
         cells += [row.faults.get(kind, 0) for kind in kinds]
+        cells += [row.averages.get(key) for key in keys]
         writer.writerow(
             cells + [(result.cross_means or result.cross)[row.name].get(rival) for rival in rivals]
         )

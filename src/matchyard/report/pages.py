@@ -68,7 +68,11 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     found.filters.update(
-        points=tables.points, mean=tables.mean, faults=tables.faults, duration=tables.duration
+        points=tables.points,
+        mean=tables.mean,
+        number=tables.number,
+        faults=tables.faults,
+        duration=tables.duration,
     )
     return found
 
@@ -109,6 +113,7 @@ class Pages:
             headline=tables.headline(result),
             ranks=tables.ranks(result),
             figures=[tables.figures(row, result) for row in result.standings],
+            averages=tables.average_keys(result),
             bars=tables.bars(result),
             cross_title=tables.cross_title(result),
             crossed=result.standings[:CROSS_ENTRIES],

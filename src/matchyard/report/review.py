@@ -35,6 +35,8 @@ class Verdict(Struct, frozen=True):
 def verdict(loaded: LoadedGame | None, names: Sequence[str], record: Record) -> Verdict:
     """Explains the loser's result, or a draw. `names` are by seat. It searches, for ten seconds at worst."""
     if loaded is None:
+        for fault in record.faults:
+            return _forfeit(names, fault)
         return Verdict("none", "No moves were refereed here, so none is to blame.")
     for fault in record.faults:
         if fault.step == len(record.moves):

@@ -42,6 +42,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     worst_seconds: float | None
     title: str
     author: str
+    averages: dict[str, float] = field(default_factory=dict)
+    """Of what an outside referee or the bot reported, each over the games that reported it."""
 
 
 class Standings(Struct, frozen=True, kw_only=True):
@@ -171,6 +173,7 @@ def _standing(version: Version, total: Total, rating: Rating) -> Standing:
         worst_seconds=max(total.times) / 1e6 if total.times else None,
         title=version.title,
         author=version.author,
+        averages={key: _tidy(whole / count) for key, (count, whole) in sorted(total.numbers.items())},
     )
 
 

@@ -43,7 +43,7 @@ def stored_game(results: Results, game: int, format: Format) -> StoredGame:
 
 
 def without_logs(stored: StoredGame, plan: Plan) -> StoredGame:
-    """The game less what the entrants' bots logged, and less the host's paths. Built-ins' notes stay."""
+    """The game less its referee's files, the entrants' logs and the host's paths. Built-ins' notes stay."""
     record = stored.record
     faults = [
         structs.replace(each, stderr="", detail=without_paths(each.detail), reply=without_paths(each.reply))
@@ -51,7 +51,7 @@ def without_logs(stored: StoredGame, plan: Plan) -> StoredGame:
     ]
     built_in = [plan.version(name).is_built_in for name in stored.names]
     notes = [note for note in record.notes if built_in[note.seat]]
-    return structs.replace(stored, record=structs.replace(record, faults=faults, notes=notes))
+    return structs.replace(stored, record=structs.replace(record, faults=faults, notes=notes, files={}))
 
 
 def without_paths(text: str) -> str:

@@ -1,9 +1,13 @@
 """Standings as rows of text, for whichever medium prints them."""
 
+from collections import Counter
+
 from msgspec import Struct
 
-from matchyard.core.text import counted
+from matchyard.core.text import counted, printable
 from matchyard.report.standings import Standing, Standings, merit
+
+MAX_AVERAGES = 24
 
 
 class Table(Struct, frozen=True):
@@ -31,7 +35,12 @@ def headline(result: Standings) -> str:
 def tables(result: Standings, *, cross: bool = True) -> list[Table]:
     """The leaderboard, the cross table, the times where there were moves, and the sidelined entries."""
     sidelined = [[name, reason.partition("\n")[0]] for name, reason in result.sidelined.items()]
-    found = [_leaderboard(result), *([_cross_table(result)] if cross else []), _times(result)]
+    found = [
+        _leaderboard(result),
+        *([_cross_table(result)] if cross else []),
+        _averages(result),
+        _times(result),
+    ]
     return [
         table for table in (*found, Table("Sidelined", ["Entry", "Why"], sidelined, {0, 1})) if table.rows
     ]
@@ -113,6 +122,21 @@ def _cross_table(result: Standings) -> Table:
     return Table(cross_title(result), header if result.cross_means else [*header, "Total", "%"], rows, words)
 
 
+def average_keys(result: Standings) -> list[str]:
+    """The columns of averages. Where there are too many, those that the most entries have come first."""
+    counts = Counter(key for row in result.standings for key in row.averages)
+    return sorted(sorted(counts, key=lambda key: (-counts[key], key))[:MAX_AVERAGES])
+
+
+def _averages(result: Standings) -> Table:
+    keys = average_keys(result)
+    rows = [
+        [row.name, *(number(row.averages[key]) if key in row.averages else "" for key in keys)]
+        for row in result.standings
+    ]
+    return Table("Averages for a game", ["Entry", *map(printable, keys)], rows if keys else [], {0})
+
+
 def _times(result: Standings) -> Table:
     rows = [
         [row.name, duration(row.median_seconds), duration(row.worst_seconds)]
@@ -129,6 +153,10 @@ def points(value: float) -> str:
 def mean(value: float | None) -> str:
     """Four figures, but no more than three decimals."""
     return "" if value is None else f"{value:.{max(4 - len(str(int(abs(value)))), 1)}f}"
+
+
+def number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def faults(row: Standing) -> str:

@@ -86,7 +86,8 @@ class Deadline:
         self._tree, self._meter, self._limit = tree, meter, limit
         self._used_before = self._used = used
         self._started = self._checked = time.monotonic()
-        self._wall = 0.0
+        self.elapsed = 0.0
+        """The time that the program has spent working or asleep, up to the last sample."""
 
     def charge(self, used: float) -> float:
         """Returns what the move costs, when the meter reads `used`."""
@@ -102,10 +103,13 @@ class Deadline:
         waited = self._tree.waited_for_core(passed, used - self._used, first=self._checked == self._started)
         crowding.record(waited)
         self._checked, self._used = now, used
-        self._wall += passed - waited
+        self.elapsed += passed - waited
         if (seconds := self.charge(used)) > self._limit:
             return too_slow(seconds, self._limit)
-        if self._wall > WALL_FACTOR * self._limit or now - self._started > HOPELESS_FACTOR * self._limit + 10:
+        if (
+            self.elapsed > WALL_FACTOR * self._limit
+            or now - self._started > HOPELESS_FACTOR * self._limit + 10
+        ):
             return f"gave no answer in {now - self._started:.2f} s, most of it asleep or waiting for input"
         return None
 

@@ -161,8 +161,11 @@ class Process:
         elif stream == self._out:
             self._output += data
         else:
-            self._log = (self._log + data)[-LOG_TAIL:]
+            self._logged(data)
         return bool(data)
+
+    def _logged(self, data: bytes) -> None:
+        self._log = (self._log + data)[-LOG_TAIL:]
 
     def _drain(self) -> None:
         """Reads what an ended program left in its pipes."""

@@ -11,7 +11,7 @@ from matchyard.core.moves import position
 from matchyard.core.record import Fault, Record
 from matchyard.core.text import printable
 from matchyard.experiments.rerun import Rerun
-from matchyard.report.tables import duration
+from matchyard.report.tables import duration, number
 from matchyard.terminal.board import draw_board
 from matchyard.terminal.console import console
 
@@ -55,6 +55,17 @@ def print_notes(names: Sequence[str], record: Record, step: int) -> None:
     for note in record.notes:
         if note.step == step:
             say(f"\nWhat {names[note.seat]} logged:\n{_indented(note.text)}")
+
+
+def print_reports(names: Sequence[str], record: Record, step: int | None) -> None:
+    """What there is of a game that an outside referee played: its numbers, and the bots' logs of a move."""
+    for name, numbers in zip(names, record.numbers, strict=False):
+        if numbers:
+            say(f"{name}: {', '.join(f'{key} {number(value)}' for key, value in numbers.items())}")
+    if step is not None and not any(fault.step == step for fault in record.faults):
+        print_notes(names, record, step)
+    options = " and ".join(f"--{name} FILE" for name in record.files)
+    say(f"\nTo write out the referee's {' and '.join(record.files)}, add {options}.")
 
 
 def print_faults(names: Sequence[str], faults: Sequence[Fault]) -> None:

@@ -44,6 +44,8 @@ class Summary(Struct, frozen=True, omit_defaults=True):
     data_before: dict[str, str] = field(default_factory=dict)
     data_after: dict[str, str] = field(default_factory=dict)
     """For each entry that keeps data, the hash of its blob."""
+    numbers: tuple[dict[str, float], ...] = ()
+    """For each seat, what was reported of it."""
 
 
 class Finished(Struct, frozen=True):
@@ -72,11 +74,11 @@ class Finished(Struct, frozen=True):
             tuple(dict(Counter(map(_microseconds, seat))) for seat in record.times),
             hashes,
             hashes | {name: content_hash(data) for name, data in changed.items()},
+            tuple(record.numbers),
         )
-        # Where nobody was asked for a move, as in a battle, only the seed tells two games apart.
-        played = msgspec.json.encode(
-            (slot.names, record.moves if record.times else seed, record.outcome.places)
-        )
+        # Where no moves are recorded, as in a battle, only a transcript or the seed tells two games apart.
+        course = record.moves if record.times and not record.files else record.transcript or seed
+        played = msgspec.json.encode((slot.names, course, record.outcome.places))
         packed = zlib.compress(msgspec.json.encode(record), 1)
         return cls(slot, summary, bytes.fromhex(content_hash(played)), packed, changed)
 

@@ -15,6 +15,7 @@ from matchyard.core.record import Rounds
 Key = TypeVar("Key")
 
 MAX_PENDING = 20_000  # meetings whose changes are held in memory
+MAX_KEYS = 200  # of the numbers that are reported of one entry
 _ADD_MEETING = """
 INSERT INTO meetings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (board, first, second) DO UPDATE SET
     games = games + excluded.games, distinct_games = distinct_games + excluded.distinct_games,
@@ -39,6 +40,8 @@ class Total(Struct, omit_defaults=True):
     """How many moves took each number of microseconds."""
     data: str | None = None
     """The hash of what it has saved after the last game of the schedule that counts."""
+    numbers: dict[str, tuple[int, float]] = field(default_factory=dict)
+    """For each key that was reported of it, the count and the sum."""
 
 
 class Meeting(Struct, frozen=True):
@@ -111,6 +114,8 @@ class Tally:
             _add_counts(totals[seat].faults, {str(kind): 1}, sign)
         for total, times in zip(totals, summary.times, strict=False):
             _add_counts(total.times, times, sign)
+        for total, numbers in zip(totals, summary.numbers, strict=False):
+            _add_numbers(total.numbers, numbers, sign)
         for first, second in pairs:
             meeting = self._meetings[versions[first], versions[second]]
             meeting[0] += sign
@@ -140,6 +145,13 @@ class Tally:
             query = f"UPDATE boards SET {sums}, ranking = NULL WHERE id = ?"
             database.execute(query, (self._games, self._distinct, board))
         self.discard()
+
+
+def _add_numbers(total: dict[str, tuple[int, float]], numbers: Mapping[str, float], sign: int) -> None:
+    for key, value in numbers.items():
+        count, whole = total.pop(key, (0, 0.0))
+        if count + sign > 0 and len(total) < MAX_KEYS:
+            total[key] = count + sign, whole + sign * value
 
 
 def _add_counts(total: dict[Key, int], counts: Mapping[Key, int], sign: int) -> None:
