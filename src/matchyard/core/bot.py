@@ -26,13 +26,13 @@ class History(UserList[Move]):
         return list(self._steps[: len(self._places)])
 
     def __len__(self) -> int:
-        return len(vars(self).get("data", self._places))
+        return len(self.__dict__.get("data", self._places))
 
     def __getitem__(self, index: Any) -> Any:
-        if "data" in vars(self):
+        if "data" in self.__dict__:
             return self.data[index]
         if isinstance(index, slice):
-            return [self._steps[place] for place in self._places[index]]
+            return list(map(self._steps.__getitem__, self._places[index]))
         return self._steps[self._places[index]]
 
     def copy(self) -> Self:

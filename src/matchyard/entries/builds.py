@@ -1,7 +1,6 @@
 """Makes a program ready to play: builds it, and checks its command."""
 
 import sys
-from collections.abc import Mapping
 from functools import partial
 
 from msgspec import structs
@@ -10,12 +9,13 @@ from matchyard import protocols
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, located
 from matchyard.entries import cache
-from matchyard.entries.commands import check_command, check_file, check_program, try_command
+from matchyard.entries.commands import TRIAL_RAM_MB, check_command, check_file, check_program, try_command
 from matchyard.entries.entry import Program
 from matchyard.entries.reading import blaming_permissions
 from matchyard.sandbox.process import Process, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
 from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.template import Template, TemplateSandbox, suits
 
 BUILD_SECONDS = 300
 BUILD_RAM_MB = 4096
@@ -43,18 +43,28 @@ def prepare(program: Program, loaded: LoadedGame | None, access: Access) -> Prog
         if command[0] != sys.executable:
             check_program(command[0], files, access)
     files, needs_trial = protocol.prepare(words, files, program.harness)
-    if needs_trial and (problem := _try_loading(command, files, access, program.variables)):
+    if needs_trial and (problem := _try_loading(program, files, access)):
         is_loose = program.run.origin.endswith(hosted) and problem.startswith(f"{hosted}:")
         raise Mistake(program.run.origin + (problem.removeprefix(hosted) if is_loose else f": {problem}"))
     return structs.replace(program, built=files)
 
 
-def _try_loading(command: list[str], files: Snapshot, access: Access, variables: Mapping[str, str]) -> str:
+def acquire_sandbox(program: Program, files: Snapshot, access: Access, ram_mb: int) -> Sandbox:
+    """Returns a sandbox for the program's command, which has a template if its protocol can use one."""
+    protocol = protocols.find(program.protocol)
+    modules = protocol.preloaded(program.run.words, files) if suits(files) else None
+    if modules is None:
+        return Sandbox.acquire(files, access, ram_mb, variables=program.variables)
+    template = Template(program.command[1], modules, access, ram_mb)
+    return TemplateSandbox.for_game(template, files, program.variables, saves=program.remembers)
+
+
+def _try_loading(program: Program, files: Snapshot, access: Access) -> str:
     """Starts a script of ours with no requests. Returns why it cannot load the entry's file, if it cannot.
 
     A file that is only slow or large is left to the contest's own limits.
     """
-    reply = try_command(command, files, access, variables)
+    reply = try_command(acquire_sandbox(program, files, access, TRIAL_RAM_MB), program.command)
     if not reply.status or reply.violation:
         return ""
     *lines, reason = reply.log.strip().splitlines() or [f"it {describe_exit(reply.status)} as it loaded."]

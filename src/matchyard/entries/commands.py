@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 
 from matchyard.core.errors import Mistake, located, unknown
@@ -15,7 +15,7 @@ from matchyard.sandbox.snapshot import Snapshot
 _INTERPRETERS = "python pypy node nodejs java mono perl ruby php lua luajit bash sh dash Rscript".split()  # noqa: SIM905
 _PLAIN_FLAGS = ("-u", "-O", "-OO", "-B", "-S", "-w", "-jar")
 _CLASS_PATH = ("-cp", "-classpath", "--class-path")
-_TRIAL_SECONDS, _TRIAL_RAM_MB = 3, 1024
+_TRIAL_SECONDS, TRIAL_RAM_MB = 3, 1024
 SCRIPTS = (
     ".py",
     ".js",
@@ -63,7 +63,10 @@ def _check_module(words: Sequence[str], files: Snapshot, access: Access) -> None
     name = words[at + 1].partition(".")[0]
     if not files.has(name) and not files.has(f"{name}.py"):
         query = "import importlib.util as u, sys; sys.exit(0 if u.find_spec(sys.argv[1]) else 3)"
-        if try_command([*words[:at], "-c", query, name], files, access).status == 3:
+        if (
+            try_command(Sandbox.acquire(files, access, TRIAL_RAM_MB), [*words[:at], "-c", query, name]).status
+            == 3
+        ):
             raise Mistake(f'the module "{name}" is neither installed nor in the entry.')
 
 
@@ -77,11 +80,8 @@ def _check_class(words: Sequence[str], files: Snapshot) -> None:
         raise Mistake(f'the entry has no {wanted[1:]}. Is a "build" missing?')
 
 
-def try_command(
-    words: Sequence[str], files: Snapshot, access: Access, variables: Mapping[str, str] = {}
-) -> Reply:
-    """Runs a command that should end at once, with no input."""
-    sandbox = Sandbox.acquire(files, access, _TRIAL_RAM_MB, variables=variables)
+def try_command(sandbox: Sandbox, words: Sequence[str]) -> Reply:
+    """Runs a command that should end at once, with no input, and releases the sandbox."""
     try:
         return Process(sandbox, words).finish(_TRIAL_SECONDS)
     finally:

@@ -17,15 +17,13 @@ from matchyard.core.game import Move
 from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.source import blame
-from matchyard.entries.builds import prepare
+from matchyard.entries.builds import acquire_sandbox, prepare
 from matchyard.entries.data_file import MAX_BYTES, DataFile
 from matchyard.entries.entry import NO_FILE, Entry, InProcessBot, Limits, Program
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
 from matchyard.sandbox.process import Process, Reply, describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
-from matchyard.sandbox.snapshot import Snapshot
-from matchyard.sandbox.template import Template, TemplateSandbox, suits
 
 START_ALLOWANCE = 2.0  # more seconds for a first move, and for saving data after the game
 TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
@@ -96,7 +94,7 @@ def program_sandbox(
     assert files is not None
     if path and data is not None:
         files = files.replacing(path, None if data == NO_FILE else data)
-    sandbox = _acquire(program, files, access, limits.ram_mb)
+    sandbox = acquire_sandbox(program, files, access, limits.ram_mb)
     try:
         yield sandbox, DataFile(sandbox.folder / path, files.file(path)) if path else None
     finally:
@@ -108,14 +106,6 @@ def saved_data(file: DataFile | None) -> Saved:
         return Saved()
     fits = len(file.whole) <= MAX_BYTES  # a submitted file may be larger
     return Saved(file.whole if fits else None, file.problem)
-
-
-def _acquire(program: Program, files: Snapshot, access: Access, ram_mb: int) -> Sandbox:
-    modules = protocols.find(program.protocol).preloaded(program.run.words, files) if suits(files) else None
-    if modules is None:
-        return Sandbox.acquire(files, access, ram_mb, variables=program.variables)
-    template = Template(program.command[1], modules, access, ram_mb)
-    return TemplateSandbox.for_game(template, files, program.variables, saves=program.remembers)
 
 
 def first_move_time(program: Program, loaded: LoadedGame, limits: Limits) -> float:

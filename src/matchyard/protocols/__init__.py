@@ -96,10 +96,16 @@ def _files(folder: str) -> list[str]:
     return sorted(file[:-3] for file in os.listdir(folder) if file.endswith(".py") and file[0] != "_")
 
 
+@cache
+def _load(name: str) -> Protocol:
+    protocol: Protocol = import_module(f"{__name__}.{name}").protocol
+    return protocol
+
+
 def find(name: str, loaded: LoadedGame | None = None) -> Protocol:
     """Raises Mistake if there is no such protocol, or if it cannot play the game."""
     if name.lower() in names():
-        protocol: Protocol = import_module(f"{__name__}.{name.lower()}").protocol
+        protocol = _load(name.lower())
         if loaded is None or protocol.plays(loaded):
             return protocol
     game = f"for {loaded.definition.name}, " if loaded else ""

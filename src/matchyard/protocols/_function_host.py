@@ -55,13 +55,14 @@ def written(move: object) -> str:
     return " ".join(text.split()) or repr(move)
 
 
-def main(path: str, *names: str) -> None:
+def main(path: str, *names: str) -> "str | None":
+    """Returns the traceback if the entry fails."""
     requests, replies = _loading.take_streams()
     _loading.import_from(os.path.dirname(os.path.abspath(path)))
     try:
         choose = load(path, *names)
     except Exception as error:
-        sys.exit(f"{_loading.traceback_of(error)}\n{located(error, path)}")
+        return f"{_loading.traceback_of(error)}\n{located(error, path)}"
     flush = sys.stderr.flush
     try:
         for line in open(requests, "rb"):  # noqa: SIM115 (it stays open until the process ends)
@@ -71,8 +72,9 @@ def main(path: str, *names: str) -> None:
             flush()
             os.write(replies, f"{move}\n".encode(errors="replace"))
     except Exception as error:
-        sys.exit(_loading.traceback_of(error))
+        return _loading.traceback_of(error)
+    return None
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(*sys.argv[1:]))

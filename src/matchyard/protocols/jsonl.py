@@ -23,19 +23,20 @@ class _Request(msgspec.Struct):
 
 
 class Jsonl(Protocol):
+    _latest: tuple[object, msgspec.Raw] = None, msgspec.Raw()
+
     def plays(self, loaded: LoadedGame) -> bool:
         return True
 
     def request(self, loaded: LoadedGame, ask: Ask[Any], told: int) -> list[str]:
-        fields = msgspec.structs.asdict(ask.game)
         request = {
             "game": loaded.definition.name,
             "seat": ask.seat,
             "state": ask.state if ask.game.hides else ask.game.show(ask.state),
             "moves": ask.history[told:],
-            "legal": ask.legal.bounds() if isinstance(ask.legal, Area) else list(ask.legal),
+            "legal": ask.legal.bounds() if isinstance(ask.legal, Area) else ask.legal,
             "seconds": ask.limit,
-            "options": {name: value for name, value in fields.items() if isinstance(value, Value)},
+            "options": self._options_of(ask.game),
         }
         try:
             return [msgspec.json.encode(request).decode()]
@@ -43,6 +44,14 @@ class Jsonl(Protocol):
             where = loaded.source.path if loaded.source else loaded.text
             method = "observe" if ask.game.hides else "show"
             raise Mistake(f"{where}: bots cannot be sent what `{method}` gives ({error}).") from None
+
+    def _options_of(self, game: Game[Any]) -> msgspec.Raw:
+        """Keeps the latest game's JSON, since in a tiny game writing it is much of a move."""
+        if (latest := self._latest)[0] is not game:
+            fields = msgspec.structs.asdict(game)
+            options = {name: value for name, value in fields.items() if isinstance(value, Value)}
+            self._latest = latest = game, msgspec.Raw(msgspec.json.encode(options))
+        return latest[1]
 
     def move(self, loaded: LoadedGame, reply: str) -> Move:
         """The move may be in quotes, since bots that read JSON often write it too."""

@@ -22,7 +22,7 @@ def serve() -> None:
             os.waitpid(-1, os.WNOHANG | _ALL_CHILDREN)
             clean = False
         except ChildProcessError:
-            clean = status == 0
+            clean = status in (0, 1 << 8)  # any other status would be a note to the next copy
         os.write(0, marshal.dumps((status, usage.ru_utime + usage.ru_stime, clean)))
         if not clean:
             os._exit(0)
@@ -55,6 +55,9 @@ if __name__ == "__main__":
     serve()
     arguments, saves = become_program()
     link.detach()
-    script.main(*arguments)
-    if not saves:  # an orderly exit takes longer than a short game
-        os._exit(0)
+    problem = script.main(*arguments)
+    if saves:
+        sys.exit(problem)
+    if problem:
+        print(problem, file=sys.stderr, flush=True)
+    os._exit(1 if problem else 0)  # an orderly exit takes longer than a short game

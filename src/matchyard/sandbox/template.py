@@ -31,7 +31,7 @@ class Template(Struct, frozen=True):
     """Entries with equal values here share templates, so their number does not grow with the entries'."""
 
     script: str
-    """The path of a Python file of ours, whose `main` each copy calls with the command's arguments."""
+    """The path of a Python file of ours, whose `main` takes the arguments and returns what to exit with."""
     modules: tuple[str, ...]
     access: Access
     ram_mb: int
@@ -126,6 +126,7 @@ class TemplateSandbox(Sandbox):
         if not (report := self._report()):
             return self._end_template()
         status, seconds, clean = report
+        status = os.waitstatus_to_exitcode(status)
         self._copies_time += seconds
         send(self.channel, Pause())  # so that nothing that the supervisor saw is charged to the next game
         answer = receive(self.channel)[0]
@@ -133,9 +134,9 @@ class TemplateSandbox(Sandbox):
         if clean and self._is_paused:
             self.running = False
             self.tree.members.clear()
-            return Ended(0, seconds, 0.0, None, cut_off=False, disk_full=False)
+            return Ended(status, seconds, 0.0, None, cut_off=False, disk_full=False)
         ended = self._end_template(answer if isinstance(answer, Ended) else None)
-        return structs.replace(ended, status=os.waitstatus_to_exitcode(status), seconds=seconds)
+        return structs.replace(ended, status=status, seconds=seconds)
 
     def stop(self) -> Ended:
         return self._end_template()
