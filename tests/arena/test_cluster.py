@@ -37,7 +37,7 @@ def cluster(yard, workers, protocol="tcp", folder=None):
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_standings(yard):
     counter = "seen = os.path.getsize('data.txt'); open('data.txt', 'a').write('x')"
-    yard.contest(builtins=["random", "medium"], games=12)
+    yard.contest(builtins=["random", "medium"], games=12, harness="harness.py")
     yard.bot(
         "ann",
         "move = request['legal'][seen % len(request['legal'])]",
@@ -45,8 +45,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_standings(yard):
         memory="keep",
         build="touch data.txt",
     )
-    yard.bot("ben", "time.sleep(0.01)")
+    yard.write(
+        "harness.py", "def adapt(entry, name):\n    return lambda request: entry.pick(request['legal'])"
+    )
+    yard.write("entries/ben.py", "import time\ndef pick(legal):\n    return time.sleep(0.01) or legal[0]")
     local = yard.table(yard.run())
+    assert not any(record.faults for record in yard.records())
     yard.forget()
     with cluster(yard, workers=2) as (address, workers), yard.running("--scheduler", address) as runner:
         yard.until(lambda: yard.stored() > 20)

@@ -197,7 +197,8 @@ def read_programs(
     for home in entry_folders(folder, is_classic=listed is not None):
         if normal_name(home.name) not in found:
             found[normal_name(home.name)] = or_mistake(read, home)
-    loose = read_loose_entries(folder, read)
+    is_a_bots = ENTRIES_FOLDER in map(folded, found)  # as in a classic contest with a bot of that name
+    loose = {} if is_a_bots else read_loose_entries(folder, read)
     if twice := sorted(found.keys() & loose.keys()):
         raise Mistake(f'{folder}: "{twice[0]}" is both here and in entries/. Rename one.')
     return found | loose

@@ -72,7 +72,7 @@ def main(path: str, *names: str) -> "str | None":
             flush()
             os.write(replies, f"{move}\n".encode(errors="replace"))
     except Exception as error:
-        return _loading.traceback_of(error)
+        return str(_loading.traceback_of(error))
     return None
 
 
