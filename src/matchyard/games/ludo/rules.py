@@ -3,7 +3,7 @@ from random import Random
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from matchyard.core.game import Chance, Choice, Game, Move
 from matchyard.core.outcome import FaultKind, Outcome
@@ -68,8 +68,6 @@ class Ludo(Game[Race], frozen=True):
             track.walk(MOVES.index(move))
         else:
             track.roll(int(move))
-            rolled = Race(*track.fields())
-            return rolled if rolled.die else replace(rolled, wasted=True)
         return Race(*track.fields())
 
     def outcome(self, race: Race) -> Outcome | None:

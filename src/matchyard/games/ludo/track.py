@@ -50,6 +50,7 @@ class Track:
     retired: tuple[int, ...]
     roller: cython.int
     rolled: cython.int
+    wasted: cython.bint
 
     def __init__(self, race: Any, blockades: cython.bint) -> None:
         self.players, self.blockades = len(race.tokens), blockades
@@ -62,12 +63,13 @@ class Track:
         self.seat, self.die, self.sixes = race.seat, race.die, race.sixes
         self.finished, self.retired = race.finished, race.retired
         self.roller, self.rolled = race.rolled or (0, 0)
+        self.wasted = race.wasted
 
     def fields(self) -> tuple[Any, ...]:
         """Returns the fields of the `Race` that it has become."""
         tokens = tuple([tuple(self.tokens[seat]) for seat in range(self.players)])
         rolled = (self.roller, self.rolled) if self.rolled else None
-        return tokens, self.seat, self.die, self.sixes, self.finished, self.retired, rolled
+        return tokens, self.seat, self.die, self.sixes, self.finished, self.retired, rolled, self.wasted
 
     @cython.ccall
     def is_over(self) -> cython.bint:
@@ -85,6 +87,7 @@ class Track:
             self._next_seat()
         elif not self._count_movable():
             self._next_roll()
+        self.wasted = not self.die
 
     @cython.ccall
     def walk(self, token: cython.int) -> cython.void:
