@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["contest_folder", "small_programs", "working_folder"]
+pytest_plugins = ["contest_folder", "open_contest", "small_programs", "working_folder"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 # A job that a script puts in the background ignores Ctrl-C, and the commands under test would inherit that.

@@ -40,14 +40,18 @@ def place_to_keep(folder: Path | None) -> Path | None:
     return folder
 
 
-def read_contest(folder: Path, *, confined: bool = True) -> Contest:
-    """Raises one Mistake that lists the problems of the host's own files. An entry's problem sidelines it."""
+def require_contest(folder: Path) -> None:
     if not folder.is_dir():
         raise Mistake(f"{folder}: there is no such folder.")
     if not is_contest(folder):
         raise Mistake(
             f"{folder}: it has no contest.toml or instructions.txt. `matchyard new contest DIR` makes one."
         )
+
+
+def read_contest(folder: Path, *, confined: bool = True) -> Contest:
+    """Raises one Mistake that lists the problems of the host's own files. An entry's problem sidelines it."""
+    require_contest(folder)
     with gathering() as attempt:
         file = SettingsFile(child(folder, "contest.toml"), ContestSettings(), attempt)
         settings, format = file.values, _format(folder, file, attempt)

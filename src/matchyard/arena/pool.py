@@ -160,7 +160,7 @@ def _serve(work: Callable[[Task], Result], pipe: Connection, runner: int) -> Non
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     os.dup2(2, 1)  # what a game or a Python bot prints is no result
-    threading.Thread(target=_follow, args=(runner,), daemon=True).start()
+    threading.Thread(target=follow, args=(runner,), daemon=True).start()
     while True:
         result: Result | Exception
         try:
@@ -171,8 +171,8 @@ def _serve(work: Callable[[Task], Result], pipe: Connection, runner: int) -> Non
         pipe.send((result, crowding.waited()))
 
 
-def _follow(runner: int) -> None:
-    """Ends this worker when the runner is gone, however it went."""
+def follow(runner: int) -> None:
+    """Ends this process when its parent, the runner, is gone, however it went."""
     while os.getppid() == runner:
         time.sleep(0.05)
     os._exit(1)

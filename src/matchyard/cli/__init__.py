@@ -17,7 +17,12 @@ COMMANDS = {
         "match": "Play bots against each other without a contest folder.",
         "report": "Publish a contest as a static site, Markdown or CSV.",
         "examples": "Copy the example contests to a folder.",
-        "export": "Write out each entry's lasting data.txt.",
+        "export": "Write out entries' saved data, and an open contest's sources and marks.",
+    },
+    "Open contests": {
+        "host": "Keep a contest open: take entries, play them and publish.",
+        "invite": "Make entrants' links.",
+        "submit": "Enter a file or a folder, and wait for its check.",
     },
     "Writing bots and games": {
         "new": "Write a starter bot, game or contest.",

@@ -2,11 +2,13 @@ from pathlib import Path
 
 import click
 
+from matchyard.arena import store
 from matchyard.arena.store import Results
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
 from matchyard.entries.entry import NO_FILE
 from matchyard.entries.reading import DATA_FILE
+from matchyard.hosting.registry import Registry, is_hosted
 
 
 @click.command("export")
@@ -15,21 +17,40 @@ from matchyard.entries.reading import DATA_FILE
 def command(folder: Path, output: Path) -> None:
     """Write what each entry of the contest in DIR has saved after its latest game, as NAME/data.txt.
 
+    For an open contest, also write marks.csv, and each entry's last accepted version in sources/NAME.
+    Saved data then goes in data/NAME.
+
     \b
     Example:
       matchyard export examples/meta-tic-tac-toe -o memories
     """
-    with Results.read(folder) as results:
-        saved = {each.name: results.saved_data(each.name) for each in results.plan.versions}
-    files = {name: data for name, data in saved.items() if data is not None and data != NO_FILE}
-    if not files:
+    is_open = is_hosted(folder)
+    files = {} if is_open and not (folder / store.FILE).exists() else _saved_data(folder)
+    if not files and not is_open:
         raise Mistake(
             f'{folder}: no entry has a lasting {DATA_FILE}. It needs a classic contest, or memory = "keep".'
         )
     if output.exists() and any(output.iterdir()):
         raise Mistake(f"{output}: it is not empty. Name a new folder, so that nothing is overwritten.")
+    written = _write_marks_and_sources(folder, output) if is_open else []
     for name, data in files.items():
-        path = output / name.replace("/", "_").replace("..", "__") / DATA_FILE
+        path = output / ("data" if is_open else "") / name.replace("/", "_").replace("..", "__") / DATA_FILE
         path.parent.mkdir(parents=True)
         path.write_bytes(data)
-        click.echo(printable(str(path)))
+        written.append(path)
+    click.echo(printable("\n".join(map(str, written))))
+
+
+def _saved_data(folder: Path) -> dict[str, bytes]:
+    with Results.read(folder) as results:
+        saved = {each.name: results.saved_data(each.name) for each in results.plan.versions}
+    return {name: data for name, data in saved.items() if data is not None and data != NO_FILE}
+
+
+def _write_marks_and_sources(folder: Path, output: Path) -> list[Path]:
+    from matchyard.hosting.sources import marks, write_sources
+
+    output.mkdir(parents=True, exist_ok=True)
+    with Registry.open(folder) as registry:
+        (output / "marks.csv").write_bytes(marks(registry))
+        return [output / "marks.csv", *write_sources(registry, output / "sources")]

@@ -4,6 +4,7 @@ import click
 
 from matchyard.arena.store import Results
 from matchyard.core.text import counted, printable
+from matchyard.hosting.registry import shows_sources
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.stored import published_standings
 from matchyard.terminal.progress import progress_bar
@@ -57,7 +58,7 @@ def command(
         from matchyard.report.site import write_site  # slow to import
 
         with progress_bar("Reviewing") as progress:
-            written = write_site(folder, site, replays, game_file, logs, progress)
+            written = write_site(folder, site, replays, game_file, logs, progress, shows_sources(folder))
         counts = f"with replays of {written.replays:,} of {counted(written.games, 'game')}"
         click.echo(
             printable("\n".join([*written.damaged, f"Wrote {site / 'index.html'}, {counts}."])), err=True

@@ -1,6 +1,4 @@
-import socket
 from contextlib import suppress
-from ipaddress import ip_address
 from pathlib import Path
 
 import click
@@ -10,12 +8,12 @@ import uvicorn
 from matchyard.cli.contests import announce_protections, unconfined_option
 from matchyard.core.errors import Mistake
 from matchyard.web.channel import MAX_BYTES
-from matchyard.web.play.access import link_host, server_token
+from matchyard.web.listening import OWN_ADDRESS, address_of, listen_on
+from matchyard.web.play.access import server_token
 from matchyard.web.play.app import application
 from matchyard.web.play.config import read_config
 
 USUAL_PORT = 8642
-OWN_ADDRESS = "127.0.0.1"
 
 
 @click.command("serve")
@@ -44,25 +42,13 @@ def command(folder: Path | None, listen: str, port: int, new_token: bool, unconf
       matchyard serve examples/meta-tic-tac-toe
       matchyard serve --listen 0.0.0.0
     """
-    try:
-        address = ip_address(listen)
-    except ValueError:
-        raise Mistake(f'--listen takes an IP address, such as 0.0.0.0, not "{listen}".') from None
     config = read_config(folder, confined=not unconfined)
     if config.contest:
         try:
             announce_protections(config.contest)
         except Mistake as mistake:  # the results can be shown all the same
             click.echo(str(mistake), err=True)
-    try:
-        family = socket.AF_INET if address.version == 4 else socket.AF_INET6
-        listener = socket.create_server((listen, port), family=family)
-    except OSError as error:
-        raise Mistake(
-            f"Port {port} is in use or not allowed at {listen} ({error.strerror}). "
-            "Pick another with --port, or 0 for any, and listen on an address of this machine."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small messages wait 40 ms
+    listener = listen_on(listen, port)
     token = server_token(renew=new_token) if new_token or listen != OWN_ADDRESS else None
     token = None if listen == OWN_ADDRESS else token
     settings = uvicorn.Config(
@@ -72,7 +58,7 @@ def command(folder: Path | None, listen: str, port: int, new_token: bool, unconf
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=1,
     )
-    link = f"http://{link_host(address)}:{listener.getsockname()[1]}/{f'?token={token}' if token else ''}"
+    link = f"{address_of(listener)}/{f'?token={token}' if token else ''}"
     click.echo(f"Open {link} in a browser. Ctrl-C stops the server.")
     if token:
         with suppress(UnicodeEncodeError):  # the terminal has no block characters

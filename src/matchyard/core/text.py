@@ -14,3 +14,11 @@ def printable(text: str) -> str:
 def counted(number: int, noun: str) -> str:
     """Returns text such as "1 game" or "1,200 games"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet may take all that starts with no letter for a formula or a number, so that gets a quote.
+
+    One that splits at semicolons, as many in Europe do, would find a new start after each.
+    """
+    return re.sub(r"(^|;)(?! *[^\W\d_]| *$)", r"\1'", " ".join(printable(text).split()))

@@ -1,4 +1,4 @@
-"""Reads a zip into memory as an entry's files. A stranger may have made it."""
+"""Reads a zip, which a stranger may have made, into memory as an entry's files, and writes one."""
 
 import io
 import stat
@@ -101,3 +101,10 @@ def _snapshot(files: dict[tuple[str, ...], bytes], folders: list[tuple[str, ...]
         if len(items) > size.files:
             raise Mistake(size.exceeded())
     return Snapshot({"/".join(parts): items[parts] for parts in sorted(items)})
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(written := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name.encode(errors="replace").decode(), content)
+    return written.getvalue()

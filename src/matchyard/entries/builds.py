@@ -31,9 +31,11 @@ def prepare(program: Program, loaded: LoadedGame | None, access: Access) -> Prog
         protocol = protocols.find(program.protocol, loaded)
     if program.build:
         with located(program.build.origin):
-            build = partial(_build, program.name, program.build.words, files, access)
+            output: list[str] = []
+            build = partial(_build, program.name, program.build.words, files, access, output)
             key = cache.build_key(program.build.words, files, access)
             files = cache.cached(key, build) if key else build()
+            program = structs.replace(program, build_output="\n".join(output))
     with located(program.run.origin):
         if (hosted := protocol.hosted_file(words)) is None:
             check_command(words, files, access)
@@ -71,15 +73,16 @@ def _try_loading(program: Program, files: Snapshot, access: Access) -> str:
     return reason[:500] + "".join(f"\n    {line}" for line in lines[-20:])
 
 
-def _build(name: str, words: tuple[str, ...], files: Snapshot, access: Access) -> Snapshot:
+def _build(name: str, words: tuple[str, ...], files: Snapshot, access: Access, output: list[str]) -> Snapshot:
+    """Adds the last lines that it printed to `output`."""
     check_program(words[0], files, access)
     sandbox = Sandbox.acquire(files, access, BUILD_RAM_MB, building=True)
     try:
         reply = Process(sandbox, words, merge_output=True).finish(BUILD_SECONDS)
+        output += reply.log.splitlines()[-20:]
         if reply.violation or reply.status:
             how = reply.violation.detail if reply.violation else describe_exit(reply.status or 0)
-            output = "".join(f"\n    {line}" for line in reply.log.splitlines()[-20:])
-            raise Mistake(f'the build of "{name}" {how}.{output}')
+            raise Mistake("\n    ".join([f'the build of "{name}" {how}.', *output]))
         with blaming_permissions():
             return Snapshot.read(sandbox.folder)
     finally:

@@ -85,6 +85,8 @@ class Program(Entry, frozen=True):
     """The source of the host's file that calls a function entry. It is among the built files."""
     built: Snapshot | None = None
     """The files that it runs with. `builds.prepare` sets them."""
+    build_output: str = ""
+    """The end of what its build printed, unless that build was cached."""
 
     @property
     def remembers(self) -> bool:

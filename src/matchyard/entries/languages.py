@@ -15,6 +15,15 @@ _COMPILERS = {
     ".rs": "rustc -O --edition 2021 --crate-name bot -o bot {}",
     ".java": "javac -encoding UTF-8 -d . {}",
 }
+LANGUAGES = {
+    ".py": "Python",
+    ".js": "JavaScript",
+    ".cpp": "C++",
+    ".c": "C",
+    ".java": "Java",
+    ".rs": "Rust",
+    ".sh": "Bash",
+}
 SUFFIXES = (*_INTERPRETERS, *_COMPILERS)
 _JAVA_TEXT = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|\"\"\".*?(?:\"\"\"|\Z)|"(?:\\.|[^"\\\n])*+"?|'\\?.'""", re.DOTALL

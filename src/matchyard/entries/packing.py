@@ -24,7 +24,7 @@ def pack_entry(entry: Entry) -> bytes | None:
         for name, item in entry.files.items.items():
             content = os.fsencode(item) if isinstance(item, str) else item
             files.append((os.fsencode(name), content, isinstance(item, str)))
-        del fields["files"], fields["built"]
+        del fields["files"], fields["built"], fields["build_output"]
     # The standard library's JSON, unlike msgspec's, can write a path that is not UTF-8.
     return msgspec.msgpack.encode((kind, json.dumps(msgspec.to_builtins(fields)), files))
 

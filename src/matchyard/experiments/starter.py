@@ -8,7 +8,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
-from matchyard.formats.base import Format
+from matchyard.formats.base import Format, Terms
 from matchyard.protocols import jsonl
 
 LANGUAGES = ("python", "javascript", "cpp", "bash")
@@ -21,6 +21,17 @@ def bot_files(language: str, loaded: LoadedGame) -> Files:
         referee = Referee(loaded.game, seed=0)
         (request,) = jsonl.protocol.request(loaded, referee.ask(referee.waiting[0], 1.0), 0)
         return _filled(language, GAME=loaded.text, REQUEST=request)
+
+
+def single_files(format: Format, terms: Terms) -> Files:
+    """The starters that are an entry by themselves. Where the host has a harness, answers have its form."""
+    if terms.harnesses:
+        return {}
+    if (game := format.game) is None:
+        found = _filled(format.name) if format.suffixes else {}
+    else:
+        found = {name: text for each in LANGUAGES for name, text in bot_files(each, game).items()}
+    return {name: text for name, text in found.items() if not name.endswith(".toml")}
 
 
 def game_files() -> Files:

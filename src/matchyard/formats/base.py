@@ -13,6 +13,7 @@ from matchyard.core.source import Source
 from matchyard.entries.entry import Entry, Limits
 from matchyard.entries.settings import Memory
 from matchyard.sandbox.sandbox import Access
+from matchyard.sandbox.snapshot import Size
 
 
 class Terms(Struct, frozen=True, kw_only=True):
@@ -125,8 +126,8 @@ class Format:
         """The entry for a BOT on the command line."""
         raise NotImplementedError
 
-    def read_upload(self, path: Path, terms: Terms, memory: Memory | None) -> Entry:
-        """The entry in a file that an entrant sent. `memory` is the host's setting."""
+    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
+        """The entry in a file that an entrant sent. `memory` is the host's. A zip may unpack to `size`."""
         return self.read_entry(str(path), terms)
 
     def read_builtin(self, text: str) -> Entry:

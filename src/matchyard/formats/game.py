@@ -33,6 +33,7 @@ from matchyard.entries.reading import (
 )
 from matchyard.entries.settings import Memory
 from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
+from matchyard.sandbox.snapshot import Size
 
 LOG_PER_GAME = 128 * 1024  # characters for each seat. A fault keeps its own stderr whatever came before
 MAX_SCENES = 12_000  # a longer game is replayed in strides
@@ -82,6 +83,9 @@ class GameFormat(Format):
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
         return read_bot(text, self.game)
+
+    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
+        return read_entry_path(path, memory, size=size)
 
     def read_builtin(self, text: str) -> Entry:
         return InProcessBot(text, self.game.bot(text))

@@ -4,7 +4,7 @@ import csv
 import re
 from io import StringIO
 
-from matchyard.core.text import printable
+from matchyard.core.text import as_cell, printable
 from matchyard.report.standings import Standings
 from matchyard.report.tables import Table, average_keys, headline, ranks, tables
 
@@ -45,7 +45,7 @@ def as_csv(result: Standings) -> str:
     kinds = list(dict.fromkeys(kind for row in result.standings for kind in row.faults))
     rivals = [row.name for row in result.standings]
     keys = average_keys(result)
-    averages = [f"average {_text(key)}" for key in keys]
+    averages = [f"average {as_cell(key)}" for key in keys]
     written = StringIO()
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(
@@ -57,11 +57,11 @@ def as_csv(result: Standings) -> str:
             *counts,
             *kinds,
             *averages,
-            *(f"vs {_text(each)}" for each in rivals),
+            *(f"vs {as_cell(each)}" for each in rivals),
         ]
     )
     for rank, row in zip(ranks(result), result.standings, strict=True):
-        cells: list[object] = [rank, _text(row.name), _text(row.title), _text(row.author)]
+        cells: list[object] = [rank, as_cell(row.name), as_cell(row.title), as_cell(row.author)]
         cells += [getattr(row, count) for count in counts]
         cells += [row.faults.get(kind, 0) for kind in kinds]
         cells += [row.averages.get(key) for key in keys]
@@ -69,11 +69,3 @@ def as_csv(result: Standings) -> str:
             cells + [(result.cross_means or result.cross)[row.name].get(rival) for rival in rivals]
         )
     return written.getvalue()
-
-
-def _text(text: str) -> str:
-    """A spreadsheet may take all that starts with no letter for a formula or a number, so that gets a quote.
-
-    One that splits at semicolons, as many in Europe do, would find a new start after each.
-    """
-    return re.sub(r"(^|;)(?! *[^\W\d_]| *$)", r"\1'", " ".join(printable(text).split()))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from matchyard.boards.frames import pack
 from matchyard.core.errors import or_mistake
 from matchyard.core.source import blaming
 from matchyard.core.text import printable
-from matchyard.formats.base import Format, StoredGame
+from matchyard.formats.base import Format, Replay, StoredGame
 from matchyard.formats.battle import stored_battle
 from matchyard.report import tables
 from matchyard.report.curve import Curve, curve
@@ -57,6 +58,12 @@ def _in_order(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
+def _moment(time: datetime | float) -> str:
+    """A time as ISO 8601 in UTC."""
+    utc = time.astimezone(UTC) if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
+    return utc.isoformat(timespec="seconds")
+
+
 @cache
 def templates() -> Environment:
     found = Environment(
@@ -73,6 +80,7 @@ def templates() -> Environment:
         number=tables.number,
         faults=tables.faults,
         duration=tables.duration,
+        moment=_moment,
     )
     return found
 
@@ -81,6 +89,7 @@ class Pages:
     """`included` has a static site's games, each with its names. Without it the pages are live.
 
     Bots' stderr and the host's paths are shown only with `logs`. The seed is never shown.
+    A replay that is made from entries' files gives those away, so it is shown only with `sources`.
     """
 
     def __init__(
@@ -89,7 +98,9 @@ class Pages:
         game_file: str | None = None,
         included: Mapping[int, tuple[str, ...]] | None = None,
         logs: bool = False,
+        sources: bool = True,
     ) -> None:
+        self._sources = sources
         self.folder, self._game_file, self._included, self._logs = folder, game_file, included, logs
         self.title = os.fsencode(folder.resolve().name).decode(errors="replace")
 
@@ -131,8 +142,10 @@ class Pages:
         with Results.read(self.folder) as results:
             format, stored = self._open(results, game)
             summary, related = results.summary(game), self._related(results, stored.names)
-            titles = {each.name: each.title or each.name for each in results.plan.versions}
-        replay, name = format.replay(stored), format.name
+            titles = {name: name for name in stored.names}
+            titles |= {each.name: each.title or each.name for each in results.plan.versions}
+        is_sealed = format.replays_from_files and not self._shows_files(stored.names)
+        replay, name = Replay("sealed.html", {}) if is_sealed else format.replay(stored), format.name
         film = replay.film
         if isinstance(film, dict):  # a live page asks for the review later, as that may take seconds
             film |= {"review": None if self._included is None else _review(format, stored, SITE_SECONDS)}
@@ -158,6 +171,9 @@ class Pages:
     def battle(self, game: int) -> tuple["CoreWar", list[bytes], int, int]:
         with Results.read(self.folder) as results:
             return stored_battle(*self._open(results, game))
+
+    def _shows_files(self, names: tuple[str, ...]) -> bool:
+        return self._sources
 
     def _open(self, results: Results, game: int) -> tuple[Format, StoredGame]:
         format = stored_format(self.folder, results.plan, self._game_file)

@@ -34,6 +34,7 @@ def write_site(
     game_file: str | None,
     logs: bool,
     progress: Callable[[int, int], None],
+    sources: bool = True,
 ) -> Written:
     """Replaces an earlier report, but nobody else's files."""
     index = site / "index.html"
@@ -50,7 +51,7 @@ def write_site(
             except Damaged as damage:
                 damaged.append(str(damage))
                 del games[game]
-    pages = Pages(folder, game_file, games, logs)
+    pages = Pages(folder, game_file, games, logs, sources)
     site.mkdir(parents=True, exist_ok=True)
     index.write_text(pages.index(len(games)), "utf-8")
     for name in EXPORTS:

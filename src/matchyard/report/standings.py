@@ -79,6 +79,8 @@ def standings(results: Results, played: int = 0, crossed: int | None = None) -> 
     ranked_by: Literal["points", "rating", "mean", "score"] = "points"
     if plan.for_points:
         ranked_by, rows = "mean", _with_intervals(rows, totals)
+    elif plan.is_ladder and plan.rounds:  # a battle is scored by its points, which a rating does not see
+        ranked_by = "mean"
     elif plan.gauntlet or plan.is_ladder:
         ranked_by = "rating"
     if scores:

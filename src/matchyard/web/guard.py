@@ -12,7 +12,8 @@ from matchyard.frontend import IMPORT_MAP
 _HEADERS = {
     "content-security-policy": (
         f"script-src 'self' 'sha256-{b64encode(sha256(IMPORT_MAP.encode()).digest()).decode()}'; "
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'; "
+        "form-action 'self'; object-src 'none'"
     ),
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
@@ -30,7 +31,9 @@ class SameSiteMiddleware:
             if message["type"] == "http.response.start":
                 # A browser asks for the icon again whenever the address changes.
                 keep = "max-age=86400" if scope["path"] == "/assets/icon.svg" else "no-cache"
-                MutableHeaders(scope=message).update(_HEADERS | {"cache-control": keep})
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("cache-control", keep)
             await send(message)
 
         if scope["type"] == "lifespan" or _is_own(scope):

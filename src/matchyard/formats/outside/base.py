@@ -22,6 +22,7 @@ from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGa
 from matchyard.formats.outside.running import RefereeError
 from matchyard.formats.outside.seats import Seated, seating
 from matchyard.sandbox import host
+from matchyard.sandbox.snapshot import Size
 
 SHOWN_LINES = 30
 SEED_LINE = "The seed was "
@@ -63,8 +64,8 @@ class OutsideFormat(Format):
             raise Mistake(f"{text}: there is no such entry. For {self.name}, a BOT is {KINDS}.")
         return with_options(read_entry_path(Path(home), scripts=self.scripts), text[len(home) :])
 
-    def read_upload(self, path: Path, terms: Terms, memory: Memory | None) -> Entry:
-        return read_entry_path(path, memory, scripts=self.scripts)
+    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
+        return read_entry_path(path, memory, size=size, scripts=self.scripts)
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
         return strays(folder, names)

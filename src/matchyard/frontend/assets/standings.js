@@ -9,13 +9,13 @@ notice.append("The server is not answering, so this page is not being updated.")
 document.querySelector("main")?.before(notice);
 
 async function refresh() {
-  const reply = await fetch(location.pathname);
+  const reply = await fetch(location.pathname + location.search);
   if (!reply.ok) throw new Error(reply.statusText);
   const tag = reply.headers.get("etag");
   if (!tag || tag === shown) return;
   // This is the server's own page, in which every name is already escaped.
-  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main");
-  const old = document.querySelector("main");
+  const fresh = livePart(new DOMParser().parseFromString(await reply.text(), "text/html"));
+  const old = livePart(document);
   shown = tag;
   if (!fresh || !old || fresh.isEqualNode(old)) return;
   const scrolled = [...old.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
@@ -26,6 +26,11 @@ async function refresh() {
   fresh.querySelectorAll(".scroll").forEach((each, place) => (each.scrollLeft = scrolled[place] ?? 0));
   const successor = [...fresh.querySelectorAll(FOCUSABLE)].find((each) => identity(each) === focused);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
+}
+
+/** A page with a form marks the part that may be replaced. @param {Document} page */
+function livePart(page) {
+  return page.querySelector("#live") ?? page.querySelector("main");
 }
 
 /** What stays the same about a link or a table when the standings change order. @param {Element} element */

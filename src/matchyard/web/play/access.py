@@ -1,10 +1,7 @@
 """Who may use a server that other devices can reach: whoever has its link, and a guest for one seat."""
 
-import socket
-from ipaddress import IPv4Address, IPv6Address, ip_address
 from secrets import compare_digest, token_urlsafe
 
-import psutil
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -26,28 +23,6 @@ def server_token(*, renew: bool) -> str:
         path.chmod(0o600)
         write_atomically(path, token.encode())
     return token
-
-
-def link_host(address: IPv4Address | IPv6Address) -> str:
-    """Returns the host for a link. For 0.0.0.0 or :: it is this machine's address on a home network."""
-    if address.is_unspecified:
-        family = socket.AF_INET if address.version == 4 else socket.AF_INET6
-        running = {name for name, state in psutil.net_if_stats().items() if state.isup}
-        cards = (each for name, found in psutil.net_if_addrs().items() if name in running for each in found)
-        own = [ip_address(each.address) for each in cards if each.family == family]
-        address = min(own, key=_unlikeliness, default=address)
-    return f"[{address}]" if address.version == 6 else str(address)
-
-
-def _unlikeliness(address: IPv4Address | IPv6Address) -> tuple[bool, ...]:
-    """Containers' bridges take addresses from 172, and home routers from 192.168."""
-    text = str(address)
-    return (
-        address.is_link_local,
-        address.is_loopback,
-        text.startswith("172."),
-        not text.startswith("192.168."),
-    )
 
 
 class TokenMiddleware:

@@ -1,0 +1,138 @@
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import wait
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from matchyard.cli.contests import jobs_option
+from matchyard.core.errors import HostError, Mistake
+from matchyard.hosting import entrants
+from matchyard.hosting.entrants import USUAL_PORT
+from matchyard.hosting.registry import HOST, Registry
+from matchyard.web.listening import OWN_ADDRESS, OWN_NAMES, address_of, listen_on
+
+LOCK_PATIENCE = 5  # seconds, for the workers of a host that was just killed
+
+
+@click.command("host")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--listen",
+    default=OWN_ADDRESS,
+    metavar="ADDRESS",
+    help="0.0.0.0 lets other machines in. [default: this machine alone]",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=USUAL_PORT,
+    metavar="N",
+    help=f"0 takes any free one. [default: {USUAL_PORT}]",
+)
+@click.option("--url", metavar="URL", help="The address that entrants use, as in https://cup.example.org.")
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Check and play on the workers of a Dask scheduler.")
+def command(
+    folder: Path, listen: str, port: int, url: str | None, jobs: int | None, scheduler: str | None
+) -> None:
+    """Keep the contest in DIR open: take entries over the web, check them, play them and publish.
+
+    Entries always run confined. `matchyard invite` makes the entrants' links, and the table [open] in
+    contest.toml sets the deadline and the other rules.
+
+    \b
+    Example:
+      matchyard host cup --url https://cup.example.org
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would take cores from the games
+    import uvicorn
+
+    from matchyard.hosting.pickup import Pickup, read_open_contest
+    from matchyard.hosting.service import working
+    from matchyard.web.host.app import application
+
+    contest, url = read_open_contest(folder), url and checked_url(url)
+    if scheduler is not None:
+        from matchyard.arena.cluster import check_address
+
+        check_address(scheduler)
+    elif not contest.format.suffixes and (obstacle := _obstacle()):
+        raise HostError(f"An open contest runs only confined entries, and {obstacle}.")
+    del contest
+    _require_sole_use(folder)
+    listener = listen_on(listen, port)
+    own_url = address_of(listener)
+    with Registry.open(folder) as registry:
+        registry.set_state(url=url or own_url)
+        Pickup(registry).take()
+        # A token is never written where it may end in a log.
+        is_first = sys.stdout.isatty() and not entrants.host(registry).has_link
+        own_link = entrants.renew(registry, HOST).link if is_first else None
+    # A name that an attacker points at loopback is not among these.
+    names = [*OWN_NAMES, *(_host_name(each) for each in (url, own_url) if each)]
+    hosts = names if url or listen == OWN_ADDRESS else ["*"]
+    with working(folder, jobs, scheduler, closed=listener) as processes:
+        settings = uvicorn.Config(
+            application(folder, hosts), log_level="warning", timeout_graceful_shutdown=1, ws="none"
+        )
+        server, ended = uvicorn.Server(settings), threading.Event()
+
+        def stop_with_workers() -> None:
+            wait([process.sentinel for process in processes])
+            server.should_exit = True
+            ended.set()
+
+        threading.Thread(target=stop_with_workers, daemon=True).start()
+        click.echo(f"Open {own_url}/ in a browser. Ctrl-C stops the contest, and loses nothing.")
+        if url:
+            click.echo(f"Entrants use {url}/")
+        elif listen != OWN_ADDRESS:
+            click.echo(
+                "Tokens travel unencrypted. On a network that you do not trust, use TLS and --url.", err=True
+            )
+        click.echo(
+            f"Your own link, for managing it: {own_link or f'`matchyard invite {folder} --host` makes one.'}"
+        )
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
+        if ended.is_set():
+            raise HostError("A process of the contest has died. Start it again: nothing is lost.")
+
+
+def checked_url(text: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(text.strip())
+        is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or parts.username)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_bare:
+            return f"{parts.scheme}://{parts.netloc.lower()}"
+    raise Mistake(f'"{text}" is not a contest\'s address. Write it as https://cup.example.org, with no path.')
+
+
+def _host_name(url: str) -> str:
+    name = urlsplit(url).hostname or ""
+    return f"[{name}]" if ":" in name else name
+
+
+def _obstacle() -> str | None:
+    from matchyard.sandbox.confinement import obstacle
+
+    return obstacle()
+
+
+def _require_sole_use(folder: Path) -> None:
+    from matchyard.arena.store import Store
+    from matchyard.arena.store.database import Busy
+
+    patience = time.monotonic() + LOCK_PATIENCE
+    while True:
+        try:
+            with Store.open(folder):
+                return
+        except Busy:
+            if time.monotonic() > patience:
+                raise

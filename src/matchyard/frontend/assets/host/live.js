@@ -1,0 +1,3 @@
+// A page of an open contest that keeps itself up to date.
+import "matchyard/host/times.js";
+import "matchyard/standings.js";

@@ -1,0 +1,171 @@
+"""Reads, builds and tries each submission in a worker, and accepts or refuses it."""
+
+import re
+import secrets
+import tempfile
+import textwrap
+import time
+from collections import Counter
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from matchyard.arena.contest import Contest
+from matchyard.arena.worker import ContestPool, Venue, pool_for
+from matchyard.core.errors import Mistake
+from matchyard.core.source import blame
+from matchyard.entries.entry import Entry, Program, WarriorEntry
+from matchyard.entries.packing import pack_entry, unpack_entry
+from matchyard.entries.settings import Memory
+from matchyard.experiments.checker import check_bot
+from matchyard.formats.base import Seat, Seeds
+from matchyard.hosting import submissions
+from matchyard.hosting.registry import Registry
+from matchyard.hosting.submissions import MAX_UNPACKED, Kind, Submission, Verdict
+from matchyard.report.stored import without_paths
+
+MAX_BUILT = 64 * 2**20
+MAX_LOG = 8_000  # characters
+ATTEMPTS = 3
+
+
+class Check(Struct, frozen=True):
+    id: int
+    name: str
+    kind: Kind
+    filename: str
+    content: bytes
+    memory: Memory | None
+    entries: int
+    """How many play, which decides the seats of some games."""
+
+    @classmethod
+    def of(cls, registry: Registry, submission: Submission, memory: Memory | None) -> "Check":
+        name, sent = submissions.entry(registry, submission.entry).name, submission.content
+        others = "SELECT count(playing) FROM entries WHERE id != ?"
+        field = max(2, 1 + registry.value(others, submission.entry))
+        sent_bytes = submissions.content(registry, sent)
+        return cls(submission.id, name, submission.kind, submission.filename, sent_bytes, memory, field)
+
+
+def check(venue: Venue, task: Check) -> Verdict:
+    """Whatever goes wrong refuses this one version, so that no submission can stop the contest."""
+    contest = structs.replace(venue.contest, format=venue.contest.format.for_entries(task.entries))
+    try:
+        if task.kind == "builtin":
+            contest.format.read_builtin(task.name)
+            return Verdict(True, "It is built in.")
+        return _try(contest, _read(contest, task), is_upload=task.kind == "upload")
+    except ConnectionError:
+        raise
+    except Exception as error:
+        text = str(error) if isinstance(error, Mistake) else blame(error) or f"It broke the check: {error!r}"
+        message, _, log = text.partition("\n")
+        return Verdict(False, _shown(without_paths(message)), _shown(textwrap.dedent(log)))
+
+
+def _read(contest: Contest, task: Check) -> Entry:
+    if task.kind == "packed":
+        return unpack_entry(task.content)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, re.sub(r"[^\w.+ -]", "_", task.filename).lstrip(". ")[-60:] or "entry")
+        path.write_bytes(task.content)
+        try:
+            entry = contest.format.read_upload(path, contest.terms, task.memory, MAX_UNPACKED)
+        except Mistake as mistake:
+            raise Mistake(str(mistake).replace(f"{folder}/", "")) from None
+    return structs.replace(entry, name=task.name)
+
+
+def _try(contest: Contest, entry: Entry, is_upload: bool) -> Verdict:
+    format, terms = contest.format, contest.terms
+    built = format.admit(entry, terms)
+    if not isinstance(built, Program) or not isinstance(entry, Program):
+        warnings = "\n".join(built.warnings if isinstance(built, WarriorEntry) else ())
+        return Verdict(True, "OK.", _shown(without_paths(warnings)), pack_entry(entry))
+    if is_upload and built.built and built.built.size > MAX_BUILT:
+        raise Mistake(f"Built, an entry may have {MAX_BUILT >> 20} MB.")
+    if entry.data_path and built.first_data != entry.first_data:  # so its first data is known unbuilt too
+        made = (built.built or built.files).file(entry.data_path)
+        entry = structs.replace(entry, files=entry.files.replacing(entry.data_path, made))
+    accepted, message, parts = _check_moves(contest, built) if format.game else _check_game(contest, built)
+    parts = {"The build's output": built.build_output} | parts
+    log = "\n\n".join(f"{title}:\n{_shown(text.rstrip())}" for title, text in parts.items() if text.strip())
+    return Verdict(accepted, _shown(without_paths(message)), log, pack_entry(entry) if accepted else None)
+
+
+def _check_moves(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, str]]:
+    assert contest.format.game
+    found = check_bot(bot, contest.format.game, contest.terms.limits, contest.terms.access)
+    message = found.problem or " ".join([f"OK in {found.moves} moves.", *found.remarks])
+    return (
+        not found.problem,
+        message,
+        {"Request": found.request, "Reply": found.reply, "Stderr": found.stderr},
+    )
+
+
+def _check_game(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, str]]:
+    """Where the moves are another referee's affair, it plays a game against copies of itself."""
+    copies = [structs.replace(bot, name=f"{bot.name} #{seat + 1}") for seat in range(contest.format.seats)]
+    seats = [Seat(each, each.first_data if each.remembers else None) for each in copies]
+    seeds = Seeds(secrets.randbits(63), secrets.randbits(63))
+    for fault in contest.format.play(seats, seeds, contest.terms).record.faults:
+        parts = {"Request": fault.request, "Reply": fault.reply, "Stderr": fault.stderr}
+        return False, f"It fails against itself ({fault.kind}): {fault.detail}", parts
+    return True, "OK in a game against itself.", {}
+
+
+def _shown(text: str) -> str:
+    return text[-MAX_LOG:].encode(errors="replace").decode()
+
+
+class Checker:
+    """Keeps workers busy with the waiting submissions: one of each entrant at a time, in turns."""
+
+    def __init__(self, registry: Registry, jobs: int | None, cluster: str | None) -> None:
+        self._registry, self._jobs, self._cluster = registry, jobs, cluster
+        self._pool: ContestPool[Check, Verdict] | None = None
+        self._running: dict[int, tuple[Submission, object]] = {}  # each with whose turn it is
+        self._last_turn: dict[object, float] = {}
+        self._losses: Counter[int] = Counter()
+        self._memory: Memory | None = None
+
+    def use(self, contest: Contest, memory: Memory | None) -> None:
+        empty, self._memory = structs.replace(contest, entries=()), memory
+        if self._pool:
+            self._pool.move_to(empty)
+        else:
+            self._pool = pool_for(empty, check, Verdict, self._jobs, self._cluster)
+
+    def step(self) -> bool:
+        """Starts checks, and waits a moment for some to end. Returns False if there was nothing to do."""
+        assert self._pool
+        if len(self._running) < self._pool.width():
+            self._start(self._pool)
+        if not self._running:
+            return False
+        for task, verdict in self._pool.collect():
+            submission, _ = self._running.pop(task.id)
+            if isinstance(verdict, ConnectionError):
+                self._losses[task.id] += 1
+                if self._losses[task.id] < ATTEMPTS:
+                    continue
+                verdict = Verdict(False, f"Its check was lost {ATTEMPTS} times. Send it again later.")
+            submissions.settle(self._registry, submission, verdict)
+        return True
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _start(self, pool: ContestPool[Check, Verdict]) -> None:
+        busy, firsts = {sharer for _, sharer in self._running.values()}, dict[object, Submission]()
+        for submission in submissions.waiting(self._registry):
+            if (sharer := submissions.entry(self._registry, submission.entry).sharer) not in busy:
+                firsts.setdefault(sharer, submission)
+        # The host's folder may hold hundreds, and nobody is watching a page for those.
+        turns = sorted(firsts, key=lambda each: (firsts[each].kind != "upload", self._last_turn.get(each, 0)))
+        for turn in turns[: pool.width() - len(self._running)]:
+            self._running[firsts[turn].id], self._last_turn[turn] = (firsts[turn], turn), time.monotonic()
+            pool.submit(Check.of(self._registry, firsts[turn], self._memory))

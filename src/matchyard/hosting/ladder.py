@@ -1,0 +1,146 @@
+"""Plays the games that the matchmaker asks for, while versions come and go."""
+
+import math
+import secrets
+import time
+from itertools import count
+
+from msgspec import Struct, structs
+
+from matchyard.arena.contest import Contest
+from matchyard.arena.plan import Plan
+from matchyard.arena.runner import ATTEMPTS, plan_of
+from matchyard.arena.schedulers.base import Slot
+from matchyard.arena.store import Store
+from matchyard.arena.store.rows import Finished
+from matchyard.arena.walk import Walk
+from matchyard.arena.worker import ContestPool, Fixture, play_fixture, pool_for
+from matchyard.core.errors import HostError
+from matchyard.hosting.matchmaking import Matchmaker, Runner
+from matchyard.report.standings import Standings, standings
+from matchyard.stats.ratings import Rating
+
+MAX_ROTATED = 4  # a group of more seats plays one game, in seats drawn by lot
+GAMES_FOR_POINTS = 200  # for each entry at least, in a game that is played for points
+
+
+class _Game(Struct, frozen=True):
+    slot: Slot
+    key: object
+    """Of the versions and terms that it began with. It counts only if they still hold at its end."""
+    began: float
+
+
+class Ladder:
+    def __init__(self, store: Store, jobs: int | None, cluster: str | None) -> None:
+        self._store, self._jobs, self._cluster = store, jobs, cluster
+        self._matchmaker = Matchmaker(store.meetings_of)
+        self._pool: ContestPool[Fixture, Finished] | None = None
+        self._queue: list[Slot] = []
+        self._playing: dict[int, _Game] = {}
+        self._digests: dict[str, str] = {}
+        self._positions, self._losses = count(), 0
+
+    def enter(self, contest: Contest, sharers: dict[str, int | str]) -> None:
+        """Makes these the entries. The games of those that stay go on counting."""
+        store, plan = self._store, structs.replace(plan_of(contest, 0), is_ladder=True)
+        digests = {each.name: f"{each.digest} {plan.terms}" for each in plan.versions}
+        with store.changing():
+            store.begin_ladder(plan)
+            data = {}
+            for entry in contest.entries:
+                if digests[entry.name] != self._digests.get(entry.name):
+                    store.keep_files(entry)
+                if entry.remembers:
+                    saved = store.tally.total(store.version_ids[entry.name]).data
+                    data[entry.name] = saved or store.keep_blob(entry.first_data)
+        store.commit()
+        staying = {name for name, digest in digests.items() if self._digests.get(name) == digest}
+        for slot in self._queue:
+            if not staying.issuperset(slot.names):
+                self._matchmaker.ended(slot.names, None)
+        self._queue = [slot for slot in self._queue if staying.issuperset(slot.names)]
+        self._contest, self._digests, self._sharers = contest, digests, sharers
+        self._walk = Walk(store, data, digests)
+        if staying:
+            self._set_field({name: self._matchmaker.runner(name).rating for name in staying})
+        else:  # as after a restart, when the stored games may have settled everything
+            self.rated(standings(store, crossed=0))
+        if self._pool:
+            self._pool.move_to(contest)
+
+    def rated(self, result: Standings) -> None:
+        self._set_field({row.name: Rating(row.rating, row.low, row.high) for row in result.standings})
+
+    def step(self, *, starting: bool = True) -> bool:
+        """Starts games, and waits a moment for some to end. Returns False if none is under way."""
+        while starting and len(self._playing) < (self._pool.width() if self._pool else 1):
+            if not self._start():
+                break
+        if not self._pool or not self._playing:
+            return False
+        for fixture, finished in self._pool.collect():
+            self._end(self._playing.pop(fixture.position), finished)
+        self._store.commit()
+        return True
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _set_field(self, ratings: dict[str, Rating]) -> None:
+        plan, field = self._store.plan, {}
+        for name in self._digests:
+            runner = Runner(self._sharers[name], self._store.total(name).games)
+            field[name] = structs.replace(runner, rating=ratings.get(name, runner.rating))
+        self._matchmaker.enter(field, plan.seats, _quota(plan))
+
+    def _start(self) -> bool:
+        engaged = {name for game in self._playing.values() for name in self._walk.keepers(game.slot)}
+        if not any(engaged.isdisjoint(slot.names) for slot in self._queue):
+            self._queue += self._lap(engaged.union(*map(self._walk.keepers, self._queue)))
+        if not (slot := next((slot for slot in self._queue if engaged.isdisjoint(slot.names)), None)):
+            return False
+        self._queue.remove(slot)
+        self._pool = self._pool or pool_for(self._contest, play_fixture, Finished, self._jobs, self._cluster)
+        self._playing[position := next(self._positions)] = _Game(slot, self._key(slot), time.monotonic())
+        self._pool.submit(self._walk.fixture(position, slot))
+        return True
+
+    def _lap(self, engaged: set[str]) -> list[Slot]:
+        """A group's game in each rotation. Numbers are random, so no restored backup repeats dice."""
+        seats = self._store.plan.seats
+        games = seats if seats <= MAX_ROTATED else 1
+        group, first = self._matchmaker.pick(games, engaged), secrets.randbits(48) * seats
+        return [Slot(group[turn:] + group[:turn], first + turn) for turn in range(games)] if group else []
+
+    def _key(self, slot: Slot) -> object:
+        return [self._digests.get(name) for name in slot.names]
+
+    def _end(self, game: _Game, finished: Finished | ConnectionError) -> None:
+        names, is_lost = game.slot.names, isinstance(finished, ConnectionError)
+        self._losses = self._losses + 1 if is_lost else 0
+        if self._losses == ATTEMPTS:
+            raise HostError(
+                f"{ATTEMPTS} games in a row were lost, the last {' against '.join(names)}: {finished}"
+            )
+        if isinstance(finished, ConnectionError) or game.key != self._key(game.slot):
+            self._matchmaker.ended(names, None)
+            return
+        with self._store.changing():
+            self._store.add(finished)
+        summary = finished.summary
+        self._walk.data |= summary.data_after
+        thought = [sum(time * moves for time, moves in seat.items()) / 1e6 for seat in summary.times]
+        shared = max(0, time.monotonic() - game.began - sum(thought)) / len(names)
+        self._matchmaker.ended(names, summary.outcome, [shared + own for own in thought or [0] * len(names)])
+
+
+def _quota(plan: Plan) -> int | None:
+    """A mean score is fair only against the whole field, so there each two entries meet equally often."""
+    if plan.rounds:
+        return plan.games_a_group
+    if plan.for_points:
+        shares = (plan.seats - 1) / max(1, len(plan.versions) - 1) or 1
+        return max(plan.games_a_group, math.ceil(GAMES_FOR_POINTS * shares))
+    return None

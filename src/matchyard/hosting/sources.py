@@ -1,0 +1,91 @@
+"""Hands out what entrants sent, and their marks."""
+
+import csv
+import json
+import shlex
+from datetime import UTC, datetime
+from io import StringIO
+from pathlib import Path
+
+from matchyard.core.text import as_cell
+from matchyard.entries.archives import zipped
+from matchyard.entries.entry import Entry, Program
+from matchyard.entries.packing import unpack_entry
+from matchyard.hosting import entrants, published, submissions
+from matchyard.hosting.registry import Refusal, Registry
+from matchyard.hosting.submissions import Submission
+from matchyard.report.tables import ranks
+
+
+def source(registry: Registry, version: Submission) -> tuple[str, bytes]:
+    """A file's name and content: what was sent, or for an entry from the folder, its files."""
+    sent = submissions.content(registry, version.content)
+    if version.kind == "upload":
+        return version.filename, sent
+    if not sent:
+        raise Refusal("This version has no files.", 404)
+    files = _files(unpack_entry(sent))
+    return next(iter(files.items())) if len(files) == 1 else ("entry.zip", zipped(files))
+
+
+def _files(entry: Entry) -> dict[str, bytes]:
+    """Without links, which could lead out of the folder that they are written to."""
+    files = {name: item for name, item in entry.files.items.items() if isinstance(item, bytes)}
+    if isinstance(entry, Program):
+        keys = {"run": shlex.join(entry.run.words), "protocol": entry.protocol}
+        keys |= {"build": shlex.join(entry.build.words)} if entry.build else {}
+        keys |= {"memory": "keep"} if entry.remembers else {}
+        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()]
+        files["bot.toml"] = "".join(lines).encode(errors="replace")
+    return files
+
+
+def write_sources(registry: Registry, folder: Path) -> list[Path]:
+    """Writes the files of each entry's last accepted version, in a folder of its name."""
+    written = []
+    last = "id IN (SELECT max(id) FROM submissions WHERE packed NOT NULL GROUP BY entry)"
+    for version in submissions.submissions(registry, last):
+        name = submissions.entry(registry, version.entry).name
+        written.append(home := folder / name.replace("/", "_"))
+        for name, content in _files(
+            unpack_entry(submissions.content(registry, version.packed or ""))
+        ).items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_bytes(content)
+    return written
+
+
+def marks(registry: Registry) -> bytes:
+    """CSV, with a row for each entry, best first, and one for each entrant who has none."""
+    table, entries = published.read(registry), submissions.entries(registry)
+    rows = table.standings.standings if table else []
+    ranked = (
+        {row.name: (rank, row) for rank, row in zip(ranks(table.standings), rows, strict=True)}
+        if table
+        else {}
+    )
+    counts = ["games", "points", "mean", "score", "wins", "draws", "losses", "rating", "low", "high"]
+    writer = csv.writer(written := StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerow(
+        ["entrant", "entry", "status", "rank", "version", "submitted", "versions", *counts, "faults"]
+    )
+    for entry in sorted(
+        entries, key=lambda each: ranked[each.name][0] if each.name in ranked else len(rows) + 1
+    ):
+        versions = submissions.submissions(registry, "entry = ?", entry.id)
+        last = next((each for each in reversed(versions) if each.accepted), None)
+        sent = last and datetime.fromtimestamp(last.time, UTC).isoformat(timespec="seconds")
+        rank, row = ranked.get(entry.name, (None, None))
+        status = (
+            (table.stage if table and row else "waiting") if entry.playing else entry.absence or "refused"
+        )
+        cells = [as_cell(entry.entrant_name), as_cell(entry.name), status, rank, last and last.version, sent]
+        scores = [*(getattr(row, count) for count in counts), sum(row.faults.values())] if row else []
+        writer.writerow(
+            [*cells, len(versions), *(int(each) if each and each % 1 == 0 else each for each in scores)]
+        )
+    entered = {entry.entrant for entry in entries}
+    for entrant in entrants.everyone(registry):
+        if entrant.id not in entered:
+            writer.writerow([as_cell(entrant.name), None, "no entry"])
+    return written.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents

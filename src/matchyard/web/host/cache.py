@@ -1,0 +1,48 @@
+"""Makes a response once for all who ask for it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
+
+from msgspec import Struct
+from starlette.responses import Response
+
+MAX_BYTES, MAX_RESPONSES = 32 * 2**20, 512
+SLOW = 0.25  # seconds. A response that took longer is served out of date for five times as long
+
+
+class _Kept(Struct):
+    revision: str
+    response: "asyncio.Future[Response]"
+    size: int = 0
+    good_until: float = 0.0
+
+
+class Cache:
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, _Kept] = {}
+
+    async def get(
+        self, key: Hashable, revision: str, make: Callable[[], Awaitable[Response]], *, may_lag: bool = True
+    ) -> Response:
+        """The response has its revision as its ETag. With `may_lag`, that may be a slightly older one."""
+        kept = self._kept.pop(key, None)
+        is_recent = may_lag and kept and (not kept.response.done() or time.monotonic() < kept.good_until)
+        if kept is None or not (kept.revision == revision or is_recent):
+            kept = _Kept(revision, asyncio.ensure_future(make()))
+            kept.response.add_done_callback(partial(self._done, key, kept, time.monotonic()))
+        self._kept[key] = kept
+        made = await asyncio.shield(kept.response)
+        return Response(made.body, made.status_code, {**made.headers, "etag": f'"{kept.revision}"'})
+
+    def _done(self, key: Hashable, kept: _Kept, began: float, _: object) -> None:
+        if kept.response.cancelled() or kept.response.exception():
+            self._kept.pop(key, None)
+            return
+        now, kept.size = time.monotonic(), len(kept.response.result().body)
+        kept.good_until = now + 5 * (now - began) * (now - began > SLOW)
+        while len(self._kept) > 1 and (
+            len(self._kept) > MAX_RESPONSES or sum(each.size for each in self._kept.values()) > MAX_BYTES
+        ):
+            del self._kept[next(iter(self._kept))]

@@ -1,0 +1,135 @@
+"""The pages that anyone may see."""
+
+import inspect
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+from starlette.responses import Response
+
+from matchyard.arena.contest import Contest
+from matchyard.arena.store import Results
+from matchyard.core.errors import Mistake
+from matchyard.entries.reading import children
+from matchyard.experiments.starter import single_files
+from matchyard.hosting import published, sources, submissions
+from matchyard.hosting.hill import Score
+from matchyard.hosting.pickup import HANDOUTS, read_open_contest
+from matchyard.hosting.registry import Refusal
+from matchyard.report.listing import Filter
+from matchyard.report.tables import ranks
+from matchyard.web.host.chart import chart
+from matchyard.web.host.visit import Visit, download
+
+ROWS_A_PAGE = 100
+LISTED_GAMES, SEARCHED_GAMES = 40, 5_000
+RULES_FILES = ("rules.md", "rules.txt")
+
+
+def standings(visit: Visit) -> Response:
+    shown = visit.request.query_params.get("show", "")
+    first = int(shown[:6]) if shown.isdecimal() else 0
+    values = table_values(visit)
+    rows = values["rows"][first : first + ROWS_A_PAGE]
+    return visit.page(
+        "standings.html",
+        **values,
+        shown=rows,
+        first=first,
+        pages=range(0, len(values["rows"]), ROWS_A_PAGE),
+        reach=max([1, *(max(-row.low, row.high) for _, row in rows)]),
+        entries={each.name: each for each in submissions.entries(visit.registry)},
+    )
+
+
+def table_values(visit: Visit) -> dict[str, Any]:
+    """What templates need of the standings. `rows` are pairs of a rank and a standing."""
+    table = published.read(visit.registry)
+    rows = list(zip(ranks(table.standings), table.standings.standings, strict=True)) if table else []
+    places = {row.name: (rank, row) for rank, row in rows}
+    return {"table": table, "rows": rows, "places": places, "score": Score.of_standing}
+
+
+def rules(visit: Visit) -> Response:
+    contest, files = current_contest(visit), _handouts(visit.registry.folder)
+    text = inspect.cleandoc(type(contest.format.rules).__doc__ or "")
+    notes = [
+        path.read_text("utf-8-sig", "replace") for name, path in files.items() if name.lower() in RULES_FILES
+    ]
+    return visit.page(
+        "rules.html",
+        format=contest.format,
+        terms=contest.terms,
+        paragraphs=[" ".join(paragraph.split()) for paragraph in text.split("\n\n")],
+        notes=notes,
+        files=[*{**files, **single_files(contest.format, contest.terms)}],
+        upload_mb=submissions.MAX_UPLOAD >> 20,
+    )
+
+
+def handout(visit: Visit) -> Response:
+    name, contest = visit.request.path_params["name"], current_contest(visit)
+    if path := _handouts(visit.registry.folder).get(name):
+        return download(name, path.read_bytes())
+    if text := single_files(contest.format, contest.terms).get(name):
+        return download(name, text.encode())
+    raise Refusal("There is no such file.", 404)
+
+
+def _handouts(folder: Path) -> dict[str, Path]:
+    paths = children(folder / HANDOUTS) if (folder / HANDOUTS).is_dir() else []
+    return {path.name: path for path in paths if path.is_file()}
+
+
+def current_contest(visit: Visit) -> Contest:
+    try:
+        return _contest(visit.registry.folder, visit.state.folder_digest)
+    except Mistake:
+        raise Refusal("The host is changing the contest's settings. Try again later.", 503) from None
+
+
+@lru_cache(maxsize=1)
+def _contest(folder: Path, digest: str) -> Contest:
+    return structs.replace(read_open_contest(folder), entries=())
+
+
+def entry(visit: Visit) -> Response:
+    entry = visit.entry()
+    is_own = visit.may_see(entry)
+    versions = submissions.submissions(visit.registry, "entry = ? AND (accepted OR ?)", entry.id, is_own)
+    if not is_own and (not versions or entry.absence == "removed"):
+        raise Refusal("There is no such entry.", 404)
+    shown = visit.request.query_params.get("show", "")
+    wanted = Filter(entry.name, lost=shown == "lost", faults=is_own and shown == "faults")
+    games, meetings = [], {}
+    with suppress(Mistake), Results.read(visit.registry.folder) as results:  # there may be none yet
+        if entry.name in results.version_ids:
+            recent = islice(results.latest(entry.name), SEARCHED_GAMES)
+            games = list(islice((each for each in recent if wanted.admits(each[1])), LISTED_GAMES))
+            meetings = results.meetings_of(entry.name)
+    values = table_values(visit)
+    return visit.page(
+        "entry.html",
+        **values,
+        entry=entry,
+        is_own=is_own,
+        versions=versions[::-1],
+        chart=chart(published.history(visit.registry, entry.id)),
+        games=games,
+        shown=shown,
+        rivals=[(rank, row, meetings[row.name]) for rank, row in values["rows"] if row.name in meetings][
+            :ROWS_A_PAGE
+        ],
+        ids=dict(visit.registry.execute("SELECT name, id FROM entries")),
+    )
+
+
+def source(visit: Visit) -> Response:
+    """Of a rival's versions, only the one that played the final is ever published."""
+    version = visit.version(entry := visit.entry())
+    if not (visit.may_see(entry) or (visit.state.shows_sources and version.id == entry.playing)):
+        raise Refusal("This entry's code is not published.", 403)
+    return download(*sources.source(visit.registry, version))

@@ -1,0 +1,168 @@
+"""Replays, reviews and the full standings. They may take seconds, so workers make them."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+from starlette.responses import Response
+
+from matchyard.arena.store import Results
+from matchyard.core.record import Fault
+from matchyard.formats.base import Format, StoredGame
+from matchyard.hosting import submissions
+from matchyard.hosting.registry import Refusal
+from matchyard.report.pages import Pages, Review
+from matchyard.report.review import Verdict
+from matchyard.report.stored import published_standings, stored_format, stored_game, without_logs
+from matchyard.web.host.cache import Cache
+from matchyard.web.host.visit import Visit
+from matchyard.web.worker import Worker
+
+MAX_WAITING = 100  # requests for one worker
+_NOT_YOURS = Review(Verdict("none", "A review is only for the entrant whom it is about."), None)
+
+
+class Onlooker(Struct, frozen=True):
+    """What a viewer may see of games."""
+
+    own: frozenset[str] | None
+    """The entries whose logs, faults and reviews they see. None stands for all."""
+    sees_sources: bool
+
+    def owns(self, name: str) -> bool:
+        return self.own is None or name in self.own
+
+
+class _OpenPages(Pages):
+    """A game's pages as one viewer may see them. They outlast the versions that played it."""
+
+    def __init__(self, folder: Path, onlooker: Onlooker) -> None:
+        super().__init__(folder, sources=onlooker.sees_sources)
+        self._onlooker = onlooker
+
+    def own_review(self, game: int) -> Review:
+        with Results.read(self.folder) as results:
+            owned = [self._onlooker.owns(name) for name in results.summary(game).names]
+        if not any(owned):
+            return _NOT_YOURS
+        verdict, curve = structs.astuple(self.review(game))
+        return Review(
+            verdict if verdict.seat is None or owned[verdict.seat] else _NOT_YOURS.verdict,
+            curve and structs.replace(curve, slips=[each for each in curve.slips if owned[each.seat]]),
+        )
+
+    def _shows_files(self, names: tuple[str, ...]) -> bool:
+        return super()._shows_files(names) or all(map(self._onlooker.owns, names))
+
+    def _open(self, results: Results, game: int) -> tuple[Format, StoredGame]:
+        results = results.as_played(game)
+        format = stored_format(self.folder, results.plan)
+        stored = stored_game(results, game, format)
+        record, owned = stored.record, [self._onlooker.owns(name) for name in stored.names]
+        public = without_logs(stored, results.plan).record
+        public_notes = set(public.notes)
+        record = structs.replace(
+            public,
+            faults=[
+                each if owned[each.seat] else Fault(each.kind, each.seat, each.step, "its entrant sees why")
+                for each in record.faults
+            ],
+            notes=[each for each in record.notes if owned[each.seat] or each in public_notes],
+            unsaved={seat: why for seat, why in record.unsaved.items() if owned[seat]},
+        )
+        return format, structs.replace(stored, record=record)
+
+    def _games_of(self, results: Results, name: str) -> Iterable[tuple[int, tuple[str, ...]]]:
+        return super()._games_of(results, name) if name in results.version_ids else ()
+
+    def _render(self, template: str, root: str, **values: object) -> str:
+        return super()._render(template, root, hosted=True, **values)
+
+
+class _Maker:
+    """It lives in a worker."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def replay(self, game: int, onlooker: Onlooker) -> bytes:
+        return _OpenPages(self._folder, onlooker).replay(game).encode(errors="replace")
+
+    def review(self, game: int, onlooker: Onlooker) -> bytes:
+        return msgspec.json.encode(_OpenPages(self._folder, onlooker).own_review(game))
+
+    def standings(self) -> bytes:
+        with Results.read(self._folder) as results:
+            fields = structs.asdict(published_standings(results))
+        return msgspec.json.encode({key: value for key, value in fields.items() if key != "seed"})
+
+
+class _Queue:
+    def __init__(self, folder: Path, media_type: str) -> None:
+        self.worker, self._media_type, self._waiting = Worker(partial(_Maker, folder)), media_type, 0
+
+    async def respond(self, method: Callable[..., bytes], *arguments: object) -> Response:
+        if self._waiting >= MAX_WAITING:
+            raise Refusal("The server is busy. Try again in a moment.", 503)
+        self._waiting += 1
+        try:
+            return Response(await self.worker.call(method, *arguments), media_type=self._media_type)
+        finally:
+            self._waiting -= 1
+
+
+class Replays:
+    """Each kind of work has one worker, so no flood of requests takes more than a core for each."""
+
+    def __init__(self, folder: Path) -> None:
+        self._pages = _Queue(folder, "text/html")
+        self._reviews, self._tables = _Queue(folder, "application/json"), _Queue(folder, "application/json")
+        self._cache, self._reviewing = Cache(), dict[int, int]()
+
+    def close(self) -> None:
+        for queue in (self._pages, self._reviews, self._tables):
+            queue.worker.close()
+
+    async def replay(self, visit: Visit) -> Response:
+        game, onlooker = _game(visit), _onlooker(visit)
+        make = partial(self._pages.respond, _Maker.replay, game, onlooker)
+        return await self._cache.get(("replay", game, onlooker), visit.registry.revision(), make)
+
+    async def review(self, visit: Visit) -> Response:
+        """A review is a search, so it is only for those who played, and for two games of each at a time."""
+        game, onlooker = _game(visit), _onlooker(visit)
+        if visit.viewer is None:
+            return Response(msgspec.json.encode(_NOT_YOURS), media_type="application/json")
+        if self._reviewing.setdefault(asker := visit.viewer.id, 0) >= 2:
+            raise Refusal("Two of your games are being reviewed. Ask again after.", 429)
+        self._reviewing[asker] += 1
+        try:
+            make = partial(self._reviews.respond, _Maker.review, game, onlooker)
+            return await self._cache.get(("review", game, onlooker), "", make)
+        finally:
+            self._reviewing[asker] -= 1
+
+    async def standings(self, visit: Visit) -> Response:
+        if not visit.registry.value("SELECT 1 FROM published"):
+            raise Refusal("The contest is starting. Try again in a moment.", 503)
+        make = partial(self._tables.respond, _Maker.standings)
+        response = await self._cache.get("standings", visit.registry.revision(), make)
+        if response.headers["etag"] in visit.request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers={"etag": response.headers["etag"]})
+        return response
+
+
+def _game(visit: Visit) -> int:
+    game, first = int(visit.request.path_params["game"]), visit.state.first_game
+    if first is None or game < first:
+        raise Refusal("There is no such game.", 404)
+    return game
+
+
+def _onlooker(visit: Visit) -> Onlooker:
+    if visit.viewer and visit.viewer.is_host:
+        return Onlooker(None, True)
+    own = submissions.entries(visit.registry, "entrant = ?", visit.viewer.id) if visit.viewer else []
+    return Onlooker(frozenset(each.name for each in own), visit.state.shows_sources)

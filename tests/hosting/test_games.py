@@ -1,0 +1,211 @@
+"""The ladder, the hill and the final."""
+
+import csv
+from collections import Counter
+from itertools import pairwise
+
+import msgspec
+import pytest
+from open_contest import DEAD, DWARF, FIRST, IMP, LAST
+
+from matchyard.arena.store import Results
+from matchyard.arena.store.reader import Results as Reader
+from matchyard.hosting import published, sources, submissions
+from matchyard.hosting.hill import Challenge
+from matchyard.hosting.registry import shows_sources
+from matchyard.report.pages import Pages
+
+NANO = {"game": "corewar:hill=nano", "rounds": 10}
+COUNTER = """
+import os
+def choose(request):
+    if len(request["moves"]) < 2:
+        with open("data.txt", "a") as file:
+            file.write("x")
+    return request["legal"][0]
+"""
+
+
+def names(table):
+    return [row.name for row in table.standings.standings]
+
+
+def test_a_ladder_ranks_by_strength_and_rests(hosted):
+    hosted.settings(builtins=["random", "perfect"])
+    table = hosted.play()
+    assert (names(table), table.is_resting) == (["perfect", "random"], True)
+    assert 12 <= hosted.counted() < 100
+    assert hosted.play().standings.games == table.standings.games
+
+
+def test_bots_without_chance_do_not_repeat_their_games_for_ever(hosted):
+    hosted.settings()
+    hosted.submit("Ada", FIRST)
+    hosted.submit("Bob", LAST)
+    assert hosted.play().is_resting
+    assert hosted.counted() == 4
+
+
+def test_a_new_version_costs_only_the_old_ones_games_and_meets_new_dice(hosted, monkeypatch):
+    hosted.settings(**NANO)
+    for name in "abcde":
+        hosted.submit(name, DWARF, "w.red")
+    hosted.play()
+    read, summary = [], Reader.summary
+    monkeypatch.setattr(Reader, "summary", lambda self, game: read.append(game) or summary(self, game))
+    hosted.submit("a", IMP, "w.red")
+    hosted.play()
+    assert len(read) == 8
+    submissions.go_back(hosted.registry, hosted.entry("a"), 1)
+    hosted.check()
+    hosted.play()
+    submissions.withdraw(hosted.registry, hosted.entry("b"))
+    table = hosted.play()
+    assert [row.games for row in table.standings.standings] == [6] * 4
+    hosted.registry.set_state(closed_by_host=True)
+    hosted.play()
+    seeds = [game.seed for game in hosted.stored()]
+    assert len(set(seeds)) == len(seeds) == 20 + 8 + 8 + 12
+    assert {point.version for point in published.history(hosted.registry, hosted.entry("a").id)} == {1, 2, 3}
+
+
+def test_the_hosts_seed_decides_nothing(hosted):
+    hosted.settings(builtins=["random", "perfect"], seed=1)
+    table = hosted.play(games=2)
+    with Results.read(hosted.folder) as results:
+        assert results.plan.seed > 2**32
+    assert table.standings.seed == 0
+
+
+def test_an_entry_that_keeps_data_plays_one_game_at_a_time_across_restarts(hosted):
+    hosted.settings(builtins=["random", "easy"], memory="keep")
+    hosted.submit("Ada", COUNTER)
+    hosted.play(games=3, of="Ada", jobs=3)
+    hosted.play(games=hosted.counted("Ada") + 3, of="Ada", jobs=3)
+    own = [game for game in hosted.stored() if "Ada" in game.names]
+    assert len(own) >= 6
+    assert all(after.data_before["Ada"] == game.data_after["Ada"] for game, after in pairwise(own))
+    with Results.read(hosted.folder) as results:
+        assert results.saved_data("Ada") == b"x" * len(own)
+
+
+def test_a_game_of_a_version_that_was_replaced_meanwhile_is_dropped(hosted):
+    hosted.settings(**NANO)
+    hosted.submit("a", DEAD, "w.red")
+    hosted.submit("b", IMP, "w.red")
+    with hosted.games() as games:
+        games._follow_registry()
+        assert games._player._start()
+        hosted.submit("a", IMP, "w.red")
+        while games.step():
+            pass
+    assert [row.losses for row in published.read(hosted.registry).standings.standings] == [0, 0]
+
+
+def test_the_seats_follow_the_field_where_everyone_plays_at_once(hosted):
+    hosted.settings(game="corewar:hill=tiny,players=all", rounds=2)
+    for count in range(1, 5):
+        hosted.submit(f"w{count}", IMP, "w.red")
+        table = hosted.play()
+        assert table.standings.seats == max(2, count)
+        assert all(row.games for row in table.standings.standings) == (count > 1)
+
+
+def test_the_final_is_on_equal_terms_and_is_what_report_and_export_give(hosted, cli, tmp_path):
+    hosted.settings(builtins=["random", "perfect"], games=4)
+    hosted.submit("=Ada", FIRST)
+    hosted.entrant("Idle")
+    hosted.play(games=8)
+    hosted.registry.set_state(closed_by_host=True)
+    table = hosted.play()
+    assert (table.stage, table.is_resting) == ("final", True)
+    with Results.read(hosted.folder) as results:
+        seatings = Counter(seated for *_, seated in results.seatings())
+    assert (len(seatings), set(seatings.values())) == (6, {2})
+    report = list(csv.DictReader(cli("report", hosted.folder, "--csv").stdout.splitlines()))
+    cli("export", hosted.folder, "-o", tmp_path / "out")
+    marks = list(csv.DictReader((tmp_path / "out/marks.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["entry"], row["points"]) for row in marks[:3]] == [
+        (row["name"], row["points"]) for row in report
+    ]
+    assert "'=Ada" in [row["entrant"] for row in marks]
+    assert (marks[3]["entrant"], marks[3]["status"]) == ("Idle", "no entry")
+    assert (tmp_path / "out/sources/=Ada/bot.py").read_text() == FIRST
+    assert "open contest" in cli("run", hosted.folder, status=1).stderr
+
+
+def test_reopening_brings_the_ladders_games_back(hosted):
+    hosted.settings(builtins=["random", "perfect"])
+    before = hosted.play().standings
+    hosted.registry.set_state(closed_by_host=True)
+    assert hosted.play().standings.games == 2
+    hosted.registry.set_state(closed_by_host=False)
+    assert hosted.play().standings == before
+
+
+def challenge(hosted, name, code):
+    version = hosted.send(name, code, "w.red")
+    hosted.check()
+    hosted.play()
+    written = submissions.version(hosted.registry, version.entry, version.version).challenge
+    return msgspec.json.decode(written, type=Challenge)
+
+
+def ages(hosted):
+    return {each.name: each.age for each in submissions.entries(hosted.registry, "playing NOT NULL")}
+
+
+def test_a_hill_pushes_off_the_last_and_ages_the_survivors(hosted):
+    hosted.settings("size = 2", **NANO)
+    challenge(hosted, "dead", DEAD)
+    challenge(hosted, "imp", IMP)
+    assert ages(hosted) == {"dead": 2, "imp": 1}
+    report = challenge(hosted, "twin", IMP)
+    assert (report.pushed_off, report.place, ages(hosted)) == (["dead"], 2, {"imp": 2, "twin": 1})
+    lines = {line.name: line for line in report.lines}
+    # An imp beats a DAT and ties with an imp. A win is worth 3, and a tie 1.
+    assert msgspec.structs.astuple(lines["twin"].score) == (50, 0, 50, 200)
+    assert msgspec.structs.astuple(lines["dead"].challengers_score) == (100, 0, 0, 300)
+    assert msgspec.structs.astuple(lines["imp"].challengers_score) == (0, 0, 100, 100)
+    for name, code in (("weak", DEAD), ("a level one", IMP)):
+        assert challenge(hosted, name, code).pushed_off == [name]
+    assert ages(hosted) == {"imp": 2, "twin": 1}
+    assert names(hosted.play()) == ["imp", "twin"]
+    assert len(hosted.stored()) == 2 + 4 + 4 + 4
+
+
+def test_challengers_who_came_before_the_close_fight_before_the_final(hosted):
+    hosted.settings("size = 2", **NANO)
+    for name, code in (("a", DEAD), ("b", IMP), ("c", IMP)):
+        hosted.submit(name, code, "w.red")
+    hosted.registry.set_state(closed_by_host=True)
+    table = hosted.play()
+    assert (table.stage, names(table)) == ("final", ["b", "c"])
+
+
+@pytest.mark.parametrize(
+    ("rules", "closed", "shown"),
+    [
+        ("deadline = 2020-01-01T00:00:00Z", False, False),
+        ("publish_sources = true", False, False),
+        ("publish_sources = true\ndeadline = 2999-01-01T00:00:00Z", True, False),
+        ("publish_sources = true\ndeadline = 2020-01-01T00:00:00Z", False, True),
+        ("publish_sources = true", True, True),
+    ],
+)
+def test_code_is_published_only_on_request_and_after_the_deadline(hosted, rules, closed, shown):
+    hosted.settings(rules, **NANO)
+    hosted.registry.set_state(closed_by_host=closed)
+    assert shows_sources(hosted.folder) == shown
+
+
+def test_a_site_has_no_replay_that_gives_away_unpublished_warriors(hosted, cli, tmp_path):
+    hosted.settings(**NANO)
+    (hosted.folder / "imp.red").write_text(IMP)
+    hosted.submit("b", DWARF, "w.red")
+    hosted.play()
+    cli("report", hosted.folder, "-o", tmp_path / "site")
+    assert 'id="trace"' in Pages(hosted.folder).replay(1)
+    assert 'id="trace"' not in (tmp_path / "site/games/1.html").read_text()
+    version = submissions.version(hosted.registry, hosted.entry("imp").id, 1)
+    assert sources.source(hosted.registry, version)[1] == IMP.encode()
