@@ -154,9 +154,8 @@ async def open_contest(folder, server, port, registry):
         print(f"  {label:<36} {seconds:6.2f} s, {cpu:5.2f} s of CPU")
     tag, cpu = (await get(connection, "/"))[2], cpu_of(server)
     polls = [(await get(connection, "/", tag))[0] for _ in range(500)]
-    print(
-        f"  {'An unchanged poll of `host`':<36} {1000 * median(polls):6.2f} ms, {2 * (cpu_of(server) - cpu):4.2f} ms of CPU"
-    )
+    wall, cpu = 1000 * median(polls), 2 * (cpu_of(server) - cpu)
+    print(f"  {'An unchanged poll of `host`':<36} {wall:6.2f} ms, {cpu:4.2f} ms of CPU")
 
     with Results.read(folder) as results:
         stored = results.last_game()
@@ -171,8 +170,9 @@ async def open_contest(folder, server, port, registry):
         stored = results.last_game() - stored
     cuts = [1000 * each for each in quantiles(times, n=100)]
     print(
-        f"  {VIEWERS} viewers during {stored:,} games: median {cuts[49]:.0f} ms, 95% within {cuts[94]:.0f} ms, "
-        f"99% within {cuts[98]:.0f} ms, {1000 * (cpu_of(server) - cpu) / len(times):.1f} ms of CPU a request"
+        f"  {VIEWERS} viewers during {stored:,} games: median {cuts[49]:.0f} ms, "
+        f"95% within {cuts[94]:.0f} ms, 99% within {cuts[98]:.0f} ms, "
+        f"{1000 * (cpu_of(server) - cpu) / len(times):.1f} ms of CPU a request"
     )
     peaks = []
     for process in (server, *server.children(recursive=True)):

@@ -70,7 +70,7 @@ class Hosted:
             yield games
 
     def play(self, games=None, of=None, **options):
-        """Plays until it rests, or until so many games count, in all or of one entry. Returns what is published."""
+        """Plays until it rests, or until so many games count, in all or of one entry."""
         with self.games(**options) as playing:
             while playing.step():
                 if games and self.counted(of) >= games:
