@@ -4,7 +4,8 @@ import json
 import os
 import signal
 import textwrap
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ from matchyard.entries.entry import Limits
 from matchyard.entries.players import seat_player
 from matchyard.entries.reading import read_entry_path, with_options
 from matchyard.sandbox import confinement
+from matchyard.sandbox.host import SandboxLostError
 from matchyard.sandbox.sandbox import Access
 
 GAME = find_game("tictactoe")
@@ -56,6 +58,12 @@ def seen(program):
     answer = game(program)
     assert answer.fault is None, answer
     return json.loads(answer.log)
+
+
+def wait_for_end(process):
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.01)
 
 
 def test_games_and_entries_share_one_template(entry):
@@ -150,9 +158,38 @@ def test_a_template_killed_between_games_costs_no_entry(entry):
     template = psutil.Process(seen(program))
     assert template in psutil.Process().children(recursive=True)
     template.send_signal(signal.SIGKILL)
-    while template.is_running() and template.status() != psutil.STATUS_ZOMBIE:
-        os.sched_yield()
+    wait_for_end(template)
     assert seen(program) != template.pid
+
+
+def test_a_killed_supervisor_loses_the_game_and_leaves_no_copy(entry):
+    program, copies = entry("print(os.getpid()); time.sleep(0.03)"), []
+
+    def play():
+        with seated(program) as ask:
+            copies.append(psutil.Process(int(ask().log)))
+            template = copies[0].parent()
+            assert template.parent().ppid() == os.getpid()
+            template.parent().kill()
+            wait_for_end(template)
+            ask()
+
+    with pytest.raises(SandboxLostError):
+        play()
+    wait_for_end(copies[0])
+    assert game(program).fault is None
+
+
+def test_a_quick_copy_is_charged_for_what_it_does_between_moves(entry):
+    ponder = (
+        "os.write(4, b'0\\n'); end = time.process_time() + 0.1\n    while time.process_time() < end: pass"
+    )
+    program = entry(f"calls.append(1)\nif len(calls) == 5:\n    {ponder}", "calls = []")
+    with seated(program) as ask:
+        seconds = [ask().seconds for _ in range(5)]
+        time.sleep(0.05)
+        seconds += [ask().seconds]
+    assert sum(seconds) > 0.099
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,14 @@ game ends the template too, so only a clean end takes the quick way.
 import marshal
 import os
 import select
+import signal
 import socket
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import psutil
 from msgspec import Struct, structs
 
 from matchyard.sandbox import backend
@@ -78,11 +80,17 @@ class TemplateSandbox(Sandbox):
             return
         core = self._core
         self._claim_core()
-        if self._core != core and self._core is not None:
-            self._tree.refresh(force=True)
-            for pid in self._tree.members:
-                os.sched_setaffinity(pid, [self._core])
+        if self._core != core:
+            self._move_to_core()
         files.write(self.folder)
+
+    def _move_to_core(self) -> None:
+        """Holds the template, and the copy that it has ready, to this game's core."""
+        assert self._core is not None
+        self.tree.refresh(force=True)
+        for pid in (self.tree.root.pid, *self.tree.members):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(pid, [self._core])
 
     @property
     def notices(self) -> int:
@@ -109,8 +117,10 @@ class TemplateSandbox(Sandbox):
         command = [sys.executable, "-P", _SCRIPT, self.kind.script, *self.kind.modules]
         with theirs, open(os.devnull, "wb") as nowhere:  # a pipe could be opened again through /proc
             self._send_start(command, [theirs.fileno(), nowhere.fileno(), nowhere.fileno()], adopts=True)
-        if pid := self._report():
-            self.tree, self._exits = backend.process_tree(pid), self._tree.exit_notices(pid)
+        with suppress(psutil.NoSuchProcess):
+            if pid := self._report():
+                self.tree, self._exits = backend.process_tree(pid), self._tree.exit_notices(pid)
+                self._move_to_core()  # the supervisor knows only the core of an earlier game
         for each in (self._link.fileno(), self.channel.fileno(), *self._exits):
             self._alarms.register(each, select.POLLIN)
         return self._link
@@ -154,6 +164,9 @@ class TemplateSandbox(Sandbox):
             for each in self._exits:
                 os.close(each)
             if self.tree is not self._tree:
+                self.tree.signal(
+                    signal.SIGKILL
+                )  # there are members only if the supervisor has not ended them
                 self.tree.close()
             self._link, self._is_paused, self.tree = None, False, self._tree
 
