@@ -46,11 +46,11 @@ class Bounds(Struct, frozen=True):
                 resource.setrlimit(which, (limit, limit))
 
     def check_tree(self, tree: ProcessTree) -> Violation | None:
-        if tree.refresh(enough=self.processes):
-            if len(tree.members) > self.processes:
-                return Violation("processes", f"ran more than {self.processes} processes")
-            if sum(_threads(member) for member in tree.members.values()) > self.threads:
-                return Violation("processes", f"ran more than {self.threads} threads")
+        """`tree` must be up to date."""
+        if len(tree.members) > self.processes:
+            return Violation("processes", f"ran more than {self.processes} processes")
+        if sum(_threads(member) for member in tree.members.values()) > self.threads:
+            return Violation("processes", f"ran more than {self.threads} threads")
         # The quick sum counts a page once for each process that shares it, so the slow one confirms it.
         if all(
             sum(_ram(each, exact) for each in tree.members.values()) > self.ram for exact in (False, True)

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -37,18 +38,26 @@ class LinuxProcessTree(ProcessTree):
         if newest == self._newest and time.monotonic() - self._looked < STALE and not force:
             return False
         self._newest, self._looked = newest, time.monotonic()
-        return self.is_one_thread() or super().refresh(enough=enough)
+        return self._find_chain() or super().refresh(enough=enough)
 
     def is_one_thread(self) -> bool:
-        """This is far quicker than a list of all processes, where the kernel lists children.
+        return self._find_chain() and len(self.members) == 1
 
-        An orphan moves to the root, so the root's children are read last.
+    def _find_chain(self) -> bool:
+        """Sets `members` if the tree is one process or a parent and its child, with a thread each.
+
+        That is far quicker than a list of all processes. An orphan moves up, so ancestors are read again.
         """
-        with suppress(OSError, ValueError, psutil.Error):
-            (pid,) = self.members or _children(self.root.pid)
-            has_one_thread = os.stat(f"/proc/{pid}/task").st_nlink == 3  # two, and one for each thread
-            if has_one_thread and not _children(pid) and _children(self.root.pid) == [pid]:
-                self.members = self.members or {pid: psutil.Process(pid)}
+        with suppress(OSError, psutil.Error):
+            chain = [self.root.pid]
+            while len(children := _children(chain[-1])) == 1 and len(chain) < 3:
+                if not _has_one_thread(children[0]):  # each thread has its own list of children
+                    return False
+                chain += children
+            if children:
+                return False
+            if all(_children(parent) == [child] for child, parent in pairwise(reversed(chain))):
+                self.members = {pid: self.members.get(pid) or psutil.Process(pid) for pid in chain[1:]}
                 return True
         return False
 
@@ -89,6 +98,10 @@ class LinuxProcessTree(ProcessTree):
         if core is not None:
             os.sched_setaffinity(0, [core])
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+
+
+def _has_one_thread(pid: int) -> bool:
+    return os.stat(f"/proc/{pid}/task").st_nlink == 3  # two, and one for each thread
 
 
 def _children(pid: int) -> list[int]:

@@ -89,6 +89,13 @@ class ProcessTree:
     def cpu_time(self, member: psutil.Process) -> float:
         return sum(member.cpu_times()[:2])
 
+    def progress(self) -> object:
+        """Returns a value that stays equal for as long as no member runs, appears or ends."""
+        try:
+            return [(pid, self.cpu_time(member)) for pid, member in self.members.items()]
+        except (psutil.Error, OSError):
+            return object()
+
     def reaped_time(self, parent: psutil.Process) -> float:
         """Returns the CPU time of the ended children that a process has waited for."""
         with suppress(psutil.Error):

@@ -164,6 +164,7 @@ class Supervisor:
         for each in (self._channel.fileno(), *exits, *listeners):
             events.register(each, select.POLLIN)
         check_at, measure_at = time.monotonic() + TICK, time.monotonic() + FOLDER_TICK
+        progress = measured = object()
         try:
             while True:
                 for source, event in events.poll(TICK * 1000):
@@ -178,9 +179,13 @@ class Supervisor:
                 if (now := time.monotonic()) < check_at:
                     continue
                 check_at = now + TICK
-                if violation := bounds.check_tree(self._tree):
+                self._tree.refresh(enough=bounds.processes)
+                # In a crowd most programs wait for their turn, and one that has not run has not grown.
+                before, progress = progress, self._tree.progress()
+                if progress != before and (violation := bounds.check_tree(self._tree)):
                     return violation
-                if now > measure_at or not host.has_space(self._folder):
+                if (now > measure_at and progress != measured) or not host.has_space(self._folder):
+                    measured = progress
                     if violation := bounds.check_files(self._folder, self._tree):
                         return violation
                     measure_at = now + max(FOLDER_TICK, 20 * (time.monotonic() - now))
