@@ -29,6 +29,7 @@ from matchyard.core.source import Source
 from matchyard.entries.entry import InProcessBot, Limits
 from matchyard.experiments import comparison
 from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
+from matchyard.experiments.mean_comparison import compare_means, field_contest
 from matchyard.formats.base import Format, Terms
 from matchyard.formats.game import GameFormat
 from matchyard.sandbox.sandbox import Access
@@ -89,20 +90,31 @@ def compare(
     elo1: float = 20,
     move_time: float = 1.0,
     opening: int | None = None,
+    benchmark: Where | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     keep: Where | None = None,
     confined: bool = True,
 ) -> Comparison:
-    """Plays pairs of games until it is clear whether `new` is stronger than `old`."""
+    """Plays pairs of games until it is clear whether `new` is stronger than `old`.
+
+    In a game for points, both also play the entries of the contest in `benchmark`.
+    """
     _require_counts(games=(games, 2), opening=(opening, 0), jobs=(jobs, 1))
     format, terms, hypotheses = _format(game, 2), _terms(move_time, confined), Hypotheses(elo0, elo1)
     if format.takes_benchmark:
         raise Mistake(f"{format.name} is compared against a benchmark. Use `matchyard compare --benchmark`.")
     bots = _bots(_named([new, old]), format)
-    contest = comparison.paired_contest(bots, format, terms, games, opening, seed).admitted(jobs)
+    if format.for_points:
+        folder = None if benchmark is None else Path(benchmark)
+        contest = field_contest(bots, format, terms, games, opening, folder, seed).admitted(jobs)
+    elif benchmark is None:
+        contest = comparison.paired_contest(bots, format, terms, games, opening, seed).admitted(jobs)
+    else:
+        raise Mistake("a benchmark is for games for points. Other bots play each other.")
     with Store.open(_keeping(keep)) as store:
-        return decide(comparison.compare_bots(contest, store, hypotheses, jobs))
+        play = compare_means if format.for_points else comparison.compare_bots
+        return decide(play(contest, store, hypotheses, jobs))
 
 
 def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:

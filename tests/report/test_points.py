@@ -14,6 +14,7 @@ from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.pages import Pages
 from matchyard.report.standings import standings
 from matchyard.stats.means import mean_score
+from matchyard.stats.sprt import BOUND, NORMAL_ELO, normalised_ratio
 
 KUHN = Path(__file__).parents[2] / "examples/kuhn-poker"
 DILEMMA = '''
@@ -136,3 +137,37 @@ def test_an_equilibrium_player_of_kuhn_poker_loses_an_eighteenth_in_the_first_se
     chips = [Referee(game, seed).play_out([Equilibrium()] * 2).points[0] for seed in range(12_000)]
     found = mean_score(len(chips), sum(chips), sum(each**2 for each in chips))
     assert found.low < -1 / 18 < found.high < 0
+
+
+def test_compare_agrees_with_the_contests_ranking(yard):
+    rows = {row.name: row for row in played(yard).standings}
+    game = yard.folder / "game.py"
+    found = matchyard.compare(game, "mirror", "defector", benchmark=yard.folder, jobs=1, seed=1)
+    assert found.verdict == "stronger"
+    assert found.scores == pytest.approx({name: rows[name].mean for name in ("mirror", "defector")})
+    alone = matchyard.compare(game, "defector", "mirror", jobs=1, seed=1)
+    assert alone.scores == {"defector": (12 + 10) / 2, "mirror": (9 + 20) / 2}
+    assert alone.sentence.startswith("mirror is stronger than defector")
+
+
+@pytest.mark.parametrize("elo", [0, 60])
+def test_the_test_of_means_keeps_its_error_rates(elo):
+    rng, wrong = random.Random(elo), 0
+    for _ in range(300):
+        count = total = squares = 0
+        while abs(ratio := normalised_ratio(count, total, squares, 0, 60)) < BOUND:
+            lead = 7 * rng.gauss(elo / NORMAL_ELO, 1)
+            count, total, squares = count + 1, total + lead, squares + lead**2
+        wrong += (ratio > 0) != bool(elo)
+    assert 0.01 < wrong / 300 < 0.08
+
+
+def test_a_means_interval_holds_the_true_mean_and_leaves_out_the_rivals_differences(yard):
+    rows = {
+        row.name: row for row in played(yard, builtins=["defector", "mirror", "random"], games=60).standings
+    }
+    # Against random play the defector scores 20, with a deviation of the root of 10, and the mirror 14.5.
+    assert rows["defector"].mean_low < (12 + 20) / 2 < rows["defector"].mean_high
+    assert rows["mirror"].mean_low < (9 + 14.5) / 2 < rows["mirror"].mean_high
+    width = rows["defector"].mean_high - rows["defector"].mean_low
+    assert width == pytest.approx(2 * 1.96 * (10 / 2 / 120) ** 0.5, rel=0.35)

@@ -30,6 +30,8 @@ class Contest(Struct, frozen=True, kw_only=True):
     folder: Path | None = None
     editions: dict[str, str] = field(default_factory=dict)
     """By name, a text that makes an entry a version of its own, with new dice, even if its files are old."""
+    compared: tuple[str, ...] = ()
+    """Two entries, if only their games are to be played."""
 
     def __post_init__(self) -> None:
         for name, count in Counter(entry.name.casefold() for entry in self.entries).items():
@@ -77,6 +79,8 @@ class Contest(Struct, frozen=True, kw_only=True):
         if len(names) < seats:
             problem = f"{self.format.text} needs {seats} to {MAX_ENTRIES:,} entries, and has {len(names)}"
             raise Mistake("\n".join([*self.sidelined.values(), f"{problem} that can play."]))
+        for name in set(self.compared) & set(self.sidelined):
+            raise Mistake(self.sidelined[name])
         if gauntlet is not None and gauntlet not in names:
             raise Mistake(f"gauntlet: {self.sidelined.get(gauntlet) or unknown('entry', gauntlet, names)}")
 

@@ -53,6 +53,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     """Whether its games are chosen as it goes, so that entries meet unequal rivals unequally often."""
     for_points: bool = False
     """Whether entries are ranked by their mean score."""
+    compared: tuple[str, ...] = ()
+    """Two entries, if only their games are to be played."""
 
     @property
     def games_a_group(self) -> int:

@@ -17,6 +17,7 @@ from matchyard.core.text import printable
 from matchyard.entries.entry import Limits
 from matchyard.experiments import comparison
 from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
+from matchyard.experiments.mean_comparison import compare_means, field_contest
 from matchyard.formats.base import Terms
 from matchyard.sandbox.sandbox import Access
 from matchyard.stats.sprt import BOUND
@@ -45,7 +46,7 @@ from matchyard.terminal.progress import status_line
 @click.option(
     "--benchmark",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="In corewar, the warriors that both fight.",
+    help="The rivals of both: a folder of warriors, or in a game for points a contest.",
 )
 @contests.jobs_option
 @contests.seed_option
@@ -80,10 +81,10 @@ def command(
     format = formats.find(game, entries=2)
     if format.takes_benchmark and (benchmark is None or keep or opening):
         raise Mistake("warriors are compared with --benchmark FOLDER, and with no --keep or --opening.")
-    if benchmark and not format.takes_benchmark:
-        raise Mistake("--benchmark is for corewar. Bots play each other.")
+    if benchmark and not (format.takes_benchmark or format.for_points):
+        raise Mistake("--benchmark is for corewar and games for points. Other bots play each other.")
     with ExitStack() as stack:
-        if benchmark:
+        if benchmark and format.takes_benchmark:
             from matchyard.experiments.benchmark import (  # loads the MARS
                 MAX_ROUNDS,
                 USUAL_ELO1,
@@ -109,13 +110,14 @@ def command(
                 new != old and Path(new).resolve().name == Path(old).resolve().name
             )  # two folders of one name
             bots = [(bot if by_path else None, bot) for bot in (new, old)]
-            contest = comparison.paired_contest(
-                bots, format, terms, games or comparison.MAX_GAMES, opening, seed
-            )
+            most = games or comparison.MAX_GAMES
+            if format.for_points:
+                contest = field_contest(bots, format, terms, most, opening, benchmark, seed)
+            else:
+                contest = comparison.paired_contest(bots, format, terms, most, opening, seed)
             contest = contests.admit(contest, jobs)
-            comparisons = comparison.compare_bots(
-                contest, stack.enter_context(Store.open(keep)), hypotheses, jobs
-            )
+            compare = compare_means if format.for_points else comparison.compare_bots
+            comparisons = compare(contest, stack.enter_context(Store.open(keep)), hypotheses, jobs)
         decide(comparisons, stack.enter_context(_reporting(as_json, keep)))
 
 
@@ -149,9 +151,9 @@ def _print(result: Comparison, keep: Path | None) -> None:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in result.faults[name].items())
         lines.append(f"{name} had faults, which count against it: {kinds}. The first was {first}")
     click.echo(printable("\n".join(lines)))
+    pairs = f"Pairs, from NEW's worst score to its best: {' '.join(map(str, result.pairs))}. "
     notes = [
-        f"Pairs, from NEW's worst score to its best: {' '.join(map(str, result.pairs))}. "
-        f"LLR {result.llr:+.2f} of ±{BOUND:.2f}.",
+        f"{pairs if result.pairs else ''}LLR {result.llr:+.2f} of ±{BOUND:.2f}.",
         f"To play these games again, add --seed {result.seed}",
     ]
     if keep:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-import matchyard
+from matchyard.experiments.starter import examples_folder
 
 
 @click.command("examples")
@@ -15,9 +15,8 @@ def command(folder: Path) -> None:
     Example:
       matchyard examples demo && matchyard run demo/meta-tic-tac-toe
     """
-    package = Path(matchyard.__file__).parent
-    # The build copies them into the package. An editable install has them only in its checkout.
-    examples = package / "examples" if (package / "examples").is_dir() else package.parents[1] / "examples"
-    shutil.copytree(examples, folder, ignore=shutil.ignore_patterns("results.sqlite*", "__pycache__"))
+    shutil.copytree(
+        examples_folder(), folder, ignore=shutil.ignore_patterns("results.sqlite*", "__pycache__")
+    )
     for contest in sorted(folder.iterdir()):
         click.echo(contest)

@@ -29,10 +29,18 @@ class _Language(click.Choice[str]):
 @click.option(
     "--game", default="tictactoe", metavar="GAME", help="For a bot or a contest. [default: tictactoe]"
 )
-def command(kind: str, folder: Path, language: str, game: str) -> None:
+@click.option(
+    "--kind",
+    "game_kind",
+    type=click.Choice(["duel", *starter.GAME_KINDS], case_sensitive=False),
+    default="duel",
+    help="Of a game: two take turns, it is for points, all play at once, or it has secrets. [default: duel]",
+)
+def command(kind: str, folder: Path, language: str, game: str, game_kind: str) -> None:
     """Write a starter into DIR that works at once. No file is ever overwritten.
 
-    A bot plays random legal moves in any game. A game is DIR/game.py. A contest has one entry.
+    A bot plays random legal moves in any game. A contest has one entry. A game is DIR/game.py, and all
+    kinds but a duel come with a contest and entries.
 
     \b
     Example:
@@ -43,8 +51,8 @@ def command(kind: str, folder: Path, language: str, game: str) -> None:
         files = starter.bot_files(language, catalog.find_game(game))
         steps = [["check", path, "--game", game], ["match", game, path, "random", "--games", "10"]]
     elif kind == "game":
-        files, path = starter.game_files(), os.path.join(path, "game.py")
-        steps = [["check", path], ["play", path]]
+        files, rules = starter.game_files(game_kind), os.path.join(path, "game.py")
+        steps = [["check", rules], ["play", rules], *([["run", path]] if "contest.toml" in files else [])]
     else:
         files = starter.contest_files(formats.find(game), game, language, folder)
         steps = [["run", path], ["review", path]]

@@ -71,7 +71,7 @@ def compare_bots(
     evidence = _Evidence(contest, hypotheses, store.plan.seed)
     try:
         with closing(run.games(jobs)) as counted:
-            games = map(store.game, _in_order(counted))
+            games = map(store.game, in_order(counted))
             for pair in zip(games, games, strict=True):
                 evidence.add(pair)
                 yield evidence.comparison()
@@ -82,7 +82,7 @@ def compare_bots(
             Run(structs.replace(contest, schedule=Schedule(evidence.games)), store)
 
 
-def _in_order(counted: Iterator[Counted]) -> Iterator[int]:
+def in_order(counted: Iterator[Counted]) -> Iterator[int]:
     """The games' ids in schedule order. In the order of finishing, quick games would count first."""
     early: dict[int, int] = {}
     due = 0
@@ -91,6 +91,24 @@ def _in_order(counted: Iterator[Counted]) -> Iterator[int]:
         while due in early:
             yield early.pop(due)
             due += 1
+
+
+class Faults:
+    """Counts the faults of the compared bots, and describes the first of each."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._kinds = {name: Counter[str]() for name in names}
+        self.first: dict[str, str] = {}
+
+    def add(self, summary: Summary, record: Record) -> None:
+        for fault in record.faults:
+            if (name := summary.names[fault.seat]) in self._kinds:
+                self._kinds[name][fault.kind] += 1
+                last_words = "".join(f" ({line.strip()})" for line in fault.stderr.strip().splitlines()[-1:])
+                self.first = {name: f"{fault.kind}: {fault.detail}{last_words}"} | self.first
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        return {name: dict(kinds) for name, kinds in self._kinds.items()}
 
 
 class _Evidence:
@@ -102,8 +120,7 @@ class _Evidence:
         self._seen: set[int] = set()
         self._repeats = 0  # since the last pair that was new
         self._pairs = [0] * 5
-        self._faults: dict[str, Counter[str]] = {self._new: Counter(), self._old: Counter()}
-        self._first_faults: dict[str, str] = {}
+        self._faults = Faults([self._new, self._old])
         self.games = 0
 
     @property
@@ -114,11 +131,7 @@ class _Evidence:
     def add(self, pair: tuple[Played, Played]) -> None:
         self.games += 2
         for summary, record in pair:
-            for fault in record.faults:
-                name = summary.names[fault.seat]
-                self._faults[name][fault.kind] += 1
-                last_words = "".join(f" ({line.strip()})" for line in fault.stderr.strip().splitlines()[-1:])
-                self._first_faults.setdefault(name, f"{fault.kind}: {fault.detail}{last_words}")
+            self._faults.add(summary, record)
         played = hash(tuple(self._as_played(*game) for game in pair))
         self._repeats = self._repeats + 1 if played in self._seen else 0
         self._seen.add(played)
@@ -140,8 +153,8 @@ class _Evidence:
             games=self.games,
             distinct_games=2 * len(self._seen),
             pairs=list(self._pairs),
-            faults={name: dict(kinds) for name, kinds in self._faults.items()},
-            first_faults=dict(self._first_faults),
+            faults=self._faults.counts(),
+            first_faults=self._faults.first,
             opening=self._opening,
         )
         text = self._hypotheses.claim(result, self._new, self._old, twins=self._twins)

@@ -11,12 +11,13 @@ from matchyard.stats.elo import difference
 from matchyard.stats.sprt import BOUND, log_likelihood_ratio
 
 CUT_SHORT = "That is the limit, and the test needs more"
+Decision = Literal["stronger", "not stronger", "undecided"]
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
     """The field names are the keys of `--json`. Elo is the new bot's lead."""
 
-    verdict: Literal["stronger", "not stronger", "undecided"]
+    verdict: Decision
     sentence: str = ""
     elo: float
     low: float
@@ -31,7 +32,9 @@ class Comparison(Struct, frozen=True, kw_only=True):
     first_faults: dict[str, str] = field(default_factory=dict)
     """For each bot that had a fault: what it was, with the last line of its stderr."""
     scores: dict[str, float] = field(default_factory=dict)
-    """Against a benchmark, each warrior's points for 100 rounds."""
+    """Against a benchmark, each warrior's points for 100 rounds. In a game for points, each bot's mean."""
+    lead: list[float] = field(default_factory=list)
+    """In a game for points, the new bot's lead in points a game, and the two ends of its interval."""
     opening: int = 0
     seed: int
 
@@ -48,11 +51,15 @@ class Hypotheses(Struct, frozen=True):
                 f"elo0 ({self.elo0:g}) must be below elo1 ({self.elo1:g}), and both within 1000 of 0."
             )
 
+    def verdict(self, llr: float, *, twins: bool) -> Decision:
+        """Of `twins`, which are one bot, the test would pass 1 in 20."""
+        return "undecided" if abs(llr) < BOUND else "not stronger" if llr < 0 or twins else "stronger"
+
     def weigh(self, counts: Sequence[float], seed: int, *, twins: bool) -> Comparison:
-        """The verdict and the figures. Of `twins`, which are one bot, the test would pass 1 in 20."""
+        """The verdict and the figures."""
         llr, lead = log_likelihood_ratio(counts, self.elo0, self.elo1), difference(counts)
         return Comparison(
-            verdict="undecided" if abs(llr) < BOUND else "not stronger" if llr < 0 or twins else "stronger",
+            verdict=self.verdict(llr, twins=twins),
             elo=round(lead.elo, 1) + 0.0,
             low=round(lead.low, 1),
             high=round(lead.high, 1),

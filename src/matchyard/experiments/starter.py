@@ -12,6 +12,7 @@ from matchyard.formats.base import Format, Terms
 from matchyard.protocols import jsonl
 
 LANGUAGES = ("python", "javascript", "cpp", "bash")
+GAME_KINDS = {"points": "noisy-dilemma", "crowd": "last-roll", "hidden": "kuhn-poker"}
 
 Files = dict[str, str]
 
@@ -34,8 +35,19 @@ def single_files(format: Format, terms: Terms) -> Files:
     return {name: text for name, text in found.items() if not name.endswith(".toml")}
 
 
-def game_files() -> Files:
-    return _filled("game")
+def examples_folder() -> Path:
+    """The build copies the examples into the package. An editable install has them only in its checkout."""
+    package = Path(__file__).parents[1]
+    return package / "examples" if (package / "examples").is_dir() else package.parents[1] / "examples"
+
+
+def game_files(kind: str = "duel") -> Files:
+    """A duel is a game alone. Each other kind is an example: a contest with its game and entries."""
+    if kind == "duel":
+        return _filled("game")
+    folder = examples_folder() / GAME_KINDS[kind]
+    paths = [folder / "game.py", folder / "contest.toml", *sorted(folder.glob("entries/*.*"))]
+    return {str(path.relative_to(folder)): path.read_text("utf-8") for path in paths}
 
 
 def contest_files(format: Format, text: str, language: str, folder: Path) -> Files:

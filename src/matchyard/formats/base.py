@@ -87,6 +87,8 @@ class Format:
     """The rules, where entries make moves that matchyard referees."""
     source: Source | None = None
     """The host's file that it came from, if any. Results name it only by its digest."""
+    for_points: bool = False
+    """Whether entries are ranked by their mean score."""
     has_ranking: bool = False
     """Whether `ranking` decides the final order."""
     files: Mapping[str, bytes] = {}

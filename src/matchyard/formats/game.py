@@ -50,7 +50,7 @@ class GameFormat(Format):
         self.game, self._find = game, find
         self.name, self.rules = game.definition.name, game.game
         self.text, self.seats, self.source = game.text, game.game.seats, game.source
-        self.has_ranking = overrides(game.game, "rank_entries")
+        self.for_points, self.has_ranking = bool(game.game.for_points), overrides(game.game, "rank_entries")
 
     @classmethod
     def named(cls, text: str, folder: Path | None) -> "GameFormat":

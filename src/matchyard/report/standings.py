@@ -8,7 +8,8 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from matchyard.arena.plan import Version
+from matchyard.arena.plan import Plan, Version
+from matchyard.arena.schedulers.sampled import is_sampled
 from matchyard.arena.store import Results
 from matchyard.arena.store.totals import Total
 from matchyard.stats.means import mean_score
@@ -78,7 +79,7 @@ def standings(results: Results, played: int = 0, crossed: int | None = None) -> 
     rows = [_standing(*each) for each in zip(plan.versions, totals, ratings, strict=True)]
     ranked_by: Literal["points", "rating", "mean", "score"] = "points"
     if plan.for_points:
-        ranked_by, rows = "mean", _with_intervals(rows, totals)
+        ranked_by, rows = "mean", _with_intervals(rows, totals, meetings.between_rivals(plan))
     elif plan.is_ladder and plan.rounds:  # a battle is scored by its points, which a rating does not see
         ranked_by = "mean"
     elif plan.gauntlet or plan.is_ladder:
@@ -110,18 +111,23 @@ def merit(row: Standing, ranked_by: str) -> tuple[float, float]:
     return math.inf if value is None else -value, -row.rating if ranked_by == "points" else 0
 
 
-def _with_intervals(rows: list[Standing], totals: list[Total]) -> list[Standing]:
+def _with_intervals(
+    rows: list[Standing], totals: list[Total], between: list[tuple[int, float]]
+) -> list[Standing]:
     """An entry with few games might yet score like any other, so the field's spread widens its interval."""
     games = sum(total.games for total in totals) or 1
     middle = sum(total.points for total in totals) / games
     reach = round(2 * math.sqrt(max(sum(total.squares for total in totals) / games - middle**2, 0)), 4)
-    found = [
-        mean_score(each.games, each.points, each.squares, (middle - reach, middle + reach)) for each in totals
-    ]
-    return [
-        replace(row, mean_low=round(mean.low, 6), mean_high=round(mean.high, 6)) if row.games else row
-        for row, mean in zip(rows, found, strict=True)
-    ]
+    found = []
+    for row, total, (rivals, explained) in zip(rows, totals, between, strict=True):
+        count, squares = total.games, total.squares
+        if 0 < rivals < count:
+            squares = (squares - explained) * (count - 1) / (count - rivals) + total.points**2 / count
+        mean = mean_score(count, total.points, squares, (middle - reach, middle + reach))
+        found.append(
+            replace(row, mean_low=round(mean.low, 4), mean_high=round(mean.high, 4)) if count else row
+        )
+    return found
 
 
 class _Meetings:
@@ -144,6 +150,16 @@ class _Meetings:
             for cells, points, score in ((pair, sides[0], sides[2]), (pair[::-1], sides[1], sides[3])):
                 self._points[cells], self.scores[cells], self.evidence[cells] = points, score, score * weight
                 self._games[cells] = games
+
+    def between_rivals(self, plan: Plan) -> list[tuple[int, float]]:
+        """For each entry, its rivals and the part of its squared points that their differences explain.
+
+        That part is no luck where every pairing is played alike. Elsewhere it is, and both are 0.
+        """
+        if plan.seats != 2 or plan.is_ladder or is_sampled(plan):
+            return [(0, 0.0)] * len(self._places)
+        explained = np.nansum(self._points**2 / self._games, axis=1)
+        return list(zip(np.isfinite(self._points).sum(axis=1).tolist(), explained.tolist(), strict=True))
 
     def cross(self, names: list[str], *, means: bool = False) -> dict[str, dict[str, float]]:
         table = self._points / self._games if means else self._points

@@ -27,7 +27,7 @@ def headline(result: Standings) -> str:
     ]
     if result.rounds:
         parts[0] += f" of {counted(result.rounds, 'round')}"
-    if result.distinct_games < result.games:
+    if result.distinct_games < result.games and result.cross_means is None:
         parts.append(f"{result.distinct_games:,} distinct (repeats do not narrow the intervals)")
     return f"{result.game}: {', '.join(parts)}"
 

@@ -8,6 +8,8 @@ from matchyard.stats.elo import expected_score
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 """The test accepts the higher hypothesis at this log likelihood ratio, and the lower at minus it."""
+NORMAL_ELO = 800 / math.log(10) / math.sqrt(2)
+"""The normalised Elo of a bot whose mean lead in a pair of games is one standard deviation."""
 
 
 def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> float:
@@ -16,6 +18,17 @@ def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> f
         return 0.0
     seen = [count or 0.001 for count in counts]
     return _misfit(seen, expected_score(elo0)) - _misfit(seen, expected_score(elo1))
+
+
+def normalised_ratio(count: int, total: float, squares: float, elo0: float, elo1: float) -> float:
+    """The same evidence from leads of any size, given their number, their sum and the sum of their squares.
+
+    The hypotheses are in normalised Elo, which measures a lead by its spread. This is the sequential t-test
+    for small effects.
+    """
+    low, high = elo0 / NORMAL_ELO, elo1 / NORMAL_ELO
+    seen = total / math.sqrt(count * squares) if squares else 0.0
+    return count * (high - low) * (seen - (low + high) / 2)
 
 
 def _misfit(seen: Sequence[float], expected: float) -> float:

@@ -26,7 +26,7 @@ def is_sampled(plan: Plan) -> bool:
 
 
 def claim(plan: Plan) -> Scheduler | None:
-    return SampledTables(plan) if is_sampled(plan) else None
+    return SampledTables(plan) if is_sampled(plan) and not plan.compared else None
 
 
 class SampledTables:
