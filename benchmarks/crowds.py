@@ -33,7 +33,9 @@ def start(folder: Path, entries: int, seats: int) -> str:
         (folder / f"entries/bot{number}.sh").write_text(f"# {number}\nwhile read -r line; do echo bank; done")
     command, started = [sys.executable, "-m", "matchyard", "run", folder], time.perf_counter()
     environment = os.environ | {"XDG_CACHE_HOME": f"{folder}-cache"}
-    with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as runner:
+    with psutil.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as runner:
         peak = 0
         while not has_a_game(folder):
             assert runner.poll() is None

@@ -93,7 +93,7 @@ def test_players_all_seats_every_entry_that_can_play(yard):
         find_game("ludo:players=all", entries=5)
 
 
-def test_a_faulty_entry_comes_last_while_the_others_play_on(yard, cli):
+def test_a_faulty_entry_comes_last_while_the_others_play_on(yard):
     yard.contest(game=f"{DICE}:players=3", builtins=["random", "easy:lapses=1"], games=3)
     yard.bot("quitter", "move = 'stay' if request['state']['round'] < 2 else 'run'")
     yard.play(1)

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,16 @@ def test_a_starter_game_is_checked_and_plays(bench):
     assert bench.run("check nim").stdout == checked
     assert "Moves: 1" in played
     assert bench.run("solve nim/game.py:sticks=8", stdin="\n").stdout == "loss 4\n"
+
+
+@pytest.mark.parametrize("kind", ["points", "crowd", "hidden"])
+def test_each_kind_of_game_comes_with_entries_that_play_it(bench, kind):
+    bench.run(f"new game mine --kind {kind}")
+    assert Path("mine/game.py").read_text().count("\n") < 80
+    assert "OK in 20 random games" in bench.run("check mine/game.py").stdout
+    standings = json.loads(bench.run("run mine --games 1 --jobs 1 --json").stdout)["standings"]
+    assert len(standings) >= 4
+    assert not any(count for row in standings for count in row["faults"].values())
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "corewar:hill=tiny", "nim/game.py:sticks=7"])

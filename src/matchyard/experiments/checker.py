@@ -21,6 +21,7 @@ from matchyard.report.tables import duration
 from matchyard.sandbox.sandbox import Access
 
 MOVES_IN_A_SEAT = 15
+MAX_SEATS = 4  # or a crowd's check would take time for each entry in each seat
 PATIENCE = 10.0  # CPU seconds beyond the limit, for a second try at a first move that timed out
 
 _FLUSHING = "Python: print(move, flush=True). C: fflush(stdout). C++: std::endl. Java: System.out.flush()."
@@ -71,7 +72,7 @@ class _Checker:
         self.times: list[float] = []
 
     def run(self) -> Checkup:
-        for seat in range(self.loaded.game.seats):
+        for seat in range(min(self.loaded.game.seats, MAX_SEATS)):
             if failure := self._play(seat):
                 ask, answers = failure
                 last = answers[-1]

@@ -103,7 +103,8 @@ def _excluding(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
 
 
 def can_read(path: str, allowed: list[str]) -> bool:
-    return any(Path(path).resolve().is_relative_to(each) for each in allowed)
+    inside = os.path.join(os.path.realpath(path), "")
+    return any(inside.startswith(os.path.join(os.path.normpath(each), "")) for each in allowed)
 
 
 @cache

@@ -149,8 +149,9 @@ class LiveGame:
 
     async def seat(self, players: list[str]) -> None:
         """In a secret game a change deals again, or a person could look at another seat's secrets."""
-        if self.loaded.game.hides and self.setup.started and not self.setup.over:
-            await self.switch(structs.replace(self.setup.rematch(self._config, None), players=players))
+        if self.loaded.game.hides and not self.setup.over:
+            again = self.setup.rematch(self._config, None)
+            await self.switch(structs.replace(again, players=players, started=self.setup.started))
             return
         async with self._halted():
             self.setup.seat(players)
