@@ -245,7 +245,6 @@ def execute(
     running = cython.declare(Running)
     now = cython.address(running)
     now.core, now.size, now.lane, now.pc, now.cell, now.careful = core, size, lane, pc, cell, careful
-    lead, following, stop = lane.lead, lane.next, lane.stop
     if careful:
         lane.state.cycles += 1
         lane.state.read_count = lane.state.write_count = 0
@@ -259,6 +258,7 @@ def execute(
     b: Operand = evaluate(now, b_mode, field_of(cell, B_FIELD))
     goes_to: size_t = operate(now, opcode, modifier, a, b)
 
+    lead = lane.lead  # The lane is read only now, as x86-64 has no registers to keep its fields in.
     if opcode in (DAT, DIV, MOD) and goes_to == DEAD:
         lane.lead = lead - lane.stride
         if lane.lead == 0:
@@ -274,10 +274,10 @@ def execute(
     if careful:  # A warrior that is alone has only now queued the next process.
         now.next_pc = head[1]
         fetch_next(now)
-    if expect(head + 1 == stop, False):
-        return stop
+    if expect(head + 1 == lane.stop, False):
+        return head + 1
     # An optimising compiler makes this call a jump. Where one does not, `stop` bounds the stack.
-    return now.next_handler(core, size, head + 1, following, now.next_pc, now.next_cell)
+    return now.next_handler(core, size, head + 1, lane.next, now.next_pc, now.next_cell)
 
 
 @cython.cfunc
