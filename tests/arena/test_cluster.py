@@ -4,14 +4,19 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
+from open_contest import FIRST, LAST
 
 import matchyard
 from matchyard.arena.cluster import check_address
 from matchyard.core.errors import Mistake
+from matchyard.entries.archives import zipped
+from matchyard.hosting.checks import Checker
+from matchyard.hosting.pickup import read_open_contest
+from matchyard.sandbox.sandbox import Sandbox
 
 pytest.importorskip("distributed")
 
@@ -117,3 +122,20 @@ def test_warriors_and_a_games_own_file_travel_over_tls(yard, monkeypatch, tmp_pa
 def test_a_scheduler_off_loopback_needs_tls(address):
     with pytest.raises(Mistake, match="needs TLS"):
         check_address(address)  # which only reads the text
+
+
+def test_an_open_contest_runs_no_entry_on_its_own_machine(yard, hosted, monkeypatch):
+    monkeypatch.delattr(Sandbox, "acquire")
+    hosted.settings(move_time=5)
+    hosted.send("Ada", FIRST)
+    settings = b'run = "bot.py"\nprotocol = "function"\nbuild = "cp last.txt bot.py"\n'
+    hosted.send("Bob", zipped({"bot.toml": settings, "last.txt": LAST.encode()}), "bot.zip")
+    with cluster(yard, workers=1) as (address, _):
+        with closing(Checker(hosted.registry, None, address)) as checker:
+            checker.use(read_open_contest(hosted.folder), None)
+            while checker.step():
+                pass
+        assert hosted.play(cluster=address).standings.distinct_games == 2
+        hosted.registry.set_state(closed_by_host=True)
+        assert hosted.play(cluster=address).standings.games == 2
+    assert not any(game.faults for game in hosted.stored())

@@ -6,15 +6,18 @@ import shutil
 
 import psutil
 import pytest
+from open_contest import Hosted
 
 from matchyard import formats
 from matchyard.arena.folder import read_contest
 from matchyard.arena.store import Results
 from matchyard.core.errors import HostError, Mistake
 from matchyard.formats.base import Seat, Seeds
+from matchyard.hosting.registry import Registry
 from matchyard.report.exports import as_csv, as_markdown
 from matchyard.report.pages import Pages
 from matchyard.report.standings import standings
+from matchyard.web.host.replays import Onlooker, OpenPages
 
 STARTS_PLAYERS = """\
 import json, subprocess, sys
@@ -346,3 +349,15 @@ def test_a_mistake_in_the_file_is_named(yard, text, message):
     path = yard.write("game.toml", text)
     with pytest.raises(Mistake, match=message):
         formats.find(str(path)).complete(formats.base.Terms())
+
+
+def test_an_open_contest_checks_and_ranks_through_the_referee_and_hides_its_seed(yard):
+    host(yard, "brutaltester")
+    with Registry.open(yard.folder) as registry:
+        hosted = Hosted(registry)
+        for name, reply in (("high", "5"), ("low", "2"), ("wrong", "five")):
+            code = f"while read line; do echo note of {name} >&2; echo {reply}; done"
+            assert hosted.submit(name, code, "bot.sh").accepted == (name != "wrong")
+        assert [row.name for row in hosted.play(games=2).standings.standings] == ["high", "low"]
+    page = OpenPages(yard.folder, Onlooker(frozenset({"low"}), False)).replay(1)
+    assert ["note of low" in page, "note of high" in page, "the map is" in page] == [True, False, False]

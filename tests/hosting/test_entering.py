@@ -1,6 +1,7 @@
 """What becomes of a submission."""
 
 import io
+import shutil
 import sys
 import zipfile
 
@@ -9,9 +10,11 @@ from open_contest import FIRST, IMP, LAST
 
 from matchyard.core.errors import Mistake
 from matchyard.entries.archives import zipped
+from matchyard.experiments.starter import single_files
 from matchyard.hosting import entrants, submissions
 from matchyard.hosting.pickup import Pickup, read_open_contest
 from matchyard.hosting.registry import FILE, Refusal
+from matchyard.hosting.sending import enter_locally, packed_path
 
 WARRIORS = {"game": "corewar:hill=nano", "rounds": 5}
 
@@ -190,3 +193,25 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(hosted):
     entrants.revoke(hosted.registry, entrants.holder(hosted.registry, ada.token).id)
     assert entrants.holder(hosted.registry, ada.token) is None
     assert entrants.invite(hosted.registry, ["Ada"]) == ([], ["Ada"])
+
+
+@pytest.mark.parametrize("name", ["bot.py", "bot.js", "bot.sh"])
+def test_a_starter_is_accepted_as_it_is(hosted, name):
+    if name == "bot.js" and not shutil.which("node"):
+        pytest.skip("there is no node")
+    hosted.settings(move_time=5)
+    contest = read_open_contest(hosted.folder)
+    receipt = hosted.submit("Ada", single_files(contest.format, contest.terms)[name], name)
+    assert receipt.accepted, receipt.message
+
+
+def test_a_folder_is_sent_without_its_hidden_files(hosted, tmp_path):
+    hosted.settings()
+    (home := tmp_path / "my bot").mkdir()
+    (home / "bot.py").write_text(FIRST)
+    (home / ".env").write_text("PASSWORD=1")
+    filename, content = packed_path(home)
+    assert zipfile.ZipFile(io.BytesIO(content)).namelist() == ["bot.py"]
+    receipt = enter_locally(hosted.folder, "", "", filename, content)
+    assert (receipt.name, receipt.accepted) == ("my bot", True)
+    assert enter_locally(hosted.folder, "wrong", "", filename, content).accepted is False

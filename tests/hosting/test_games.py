@@ -1,20 +1,26 @@
 """The ladder, the hill and the final."""
 
 import csv
+import shutil
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import msgspec
 import pytest
+from browsing import NIM
 from open_contest import DEAD, DWARF, FIRST, IMP, LAST
 
 from matchyard.arena.store import Results
-from matchyard.arena.store.reader import Results as Reader
+from matchyard.entries.packing import pack_entry
+from matchyard.entries.reading import read_entry_path
 from matchyard.hosting import published, sources, submissions
 from matchyard.hosting.hill import Challenge
 from matchyard.hosting.registry import shows_sources
+from matchyard.hosting.submissions import Verdict
 from matchyard.report.pages import Pages
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 NANO = {"game": "corewar:hill=nano", "rounds": 10}
 COUNTER = """
 import os
@@ -51,8 +57,8 @@ def test_a_new_version_costs_only_the_old_ones_games_and_meets_new_dice(hosted, 
     for name in "abcde":
         hosted.submit(name, DWARF, "w.red")
     hosted.play()
-    read, summary = [], Reader.summary
-    monkeypatch.setattr(Reader, "summary", lambda self, game: read.append(game) or summary(self, game))
+    read, summary = [], Results.summary
+    monkeypatch.setattr(Results, "summary", lambda self, game: read.append(game) or summary(self, game))
     hosted.submit("a", IMP, "w.red")
     hosted.play()
     assert len(read) == 8
@@ -122,9 +128,9 @@ def test_the_final_is_on_equal_terms_and_is_what_report_and_export_give(hosted, 
     with Results.read(hosted.folder) as results:
         seatings = Counter(seated for *_, seated in results.seatings())
     assert (len(seatings), set(seatings.values())) == (6, {2})
-    report = list(csv.DictReader(cli("report", hosted.folder, "--csv").stdout.splitlines()))
+    report = list(csv.DictResults(cli("report", hosted.folder, "--csv").stdout.splitlines()))
     cli("export", hosted.folder, "-o", tmp_path / "out")
-    marks = list(csv.DictReader((tmp_path / "out/marks.csv").read_text("utf-8-sig").splitlines()))
+    marks = list(csv.DictResults((tmp_path / "out/marks.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["entry"], row["points"]) for row in marks[:3]] == [
         (row["name"], row["points"]) for row in report
     ]
@@ -209,3 +215,27 @@ def test_a_site_has_no_replay_that_gives_away_unpublished_warriors(hosted, cli, 
     assert 'id="trace"' not in (tmp_path / "site/games/1.html").read_text()
     version = submissions.version(hosted.registry, hosted.entry("imp").id, 1)
     assert sources.source(hosted.registry, version)[1] == IMP.encode()
+
+
+def test_a_game_for_points_is_ranked_by_means_against_the_whole_field(hosted, monkeypatch):
+    monkeypatch.setattr("matchyard.hosting.ladder.GAMES_FOR_POINTS", 8)
+    shutil.copytree(EXAMPLES / "noisy-dilemma", hosted.folder, dirs_exist_ok=True)
+    hosted.check()
+    table = hosted.play().standings
+    assert (table.ranked_by, [row.games for row in table.standings]) == ("mean", [16] * 5)
+
+
+def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):
+    (hosted.folder / "game.py").write_text(
+        NIM.replace("pile[0] - int(move)", 'pile[0] - int(move) // (move != "3")')
+    )
+    hosted.settings(game="game.py")
+    for name, move in (("a", "1"), ("b", "1"), ("breaker", "3")):
+        version = hosted.send(name, f"def choose(request): return '{move}'")
+        (path := hosted.folder.parent / f"{name}.py").write_bytes(
+            submissions.content(hosted.registry, version.content)
+        )
+        submissions.settle(hosted.registry, version, Verdict(True, "", "", pack_entry(read_entry_path(path))))
+    hosted.play()
+    assert "breaker sits out" in hosted.registry.state().troubles["ladder"]
+    assert hosted.counted("a") > 0

@@ -127,9 +127,11 @@ def device(browser):
         if message.type == "error" and "ERR_CONNECTION" not in message.text:  # some tests stop their server
             errors.append(message.text)
 
-    def open_tab():
+    def open_tab(**options):
         tabs.append(
-            browser.new_context(viewport={"width": 1280, "height": 900}, reduced_motion="reduce").new_page()
+            browser.new_context(
+                viewport={"width": 1280, "height": 900}, reduced_motion="reduce", **options
+            ).new_page()
         )
         tabs[-1].on("console", note)
         tabs[-1].on("pageerror", lambda error: errors.append(error.stack))

@@ -101,7 +101,7 @@ def _check_moves(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, s
     return (
         not found.problem,
         message,
-        {"Request": found.request, "Reply": found.reply, "Stderr": found.stderr},
+        {"Stderr": found.stderr, "Request": found.request, "Reply": found.reply},
     )
 
 
@@ -111,7 +111,7 @@ def _check_game(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, st
     seats = [Seat(each, each.first_data if each.remembers else None) for each in copies]
     seeds = Seeds(secrets.randbits(63), secrets.randbits(63))
     for fault in contest.format.play(seats, seeds, contest.terms).record.faults:
-        parts = {"Request": fault.request, "Reply": fault.reply, "Stderr": fault.stderr}
+        parts = {"Stderr": fault.stderr, "Request": fault.request, "Reply": fault.reply}
         return False, f"It fails against itself ({fault.kind}): {fault.detail}", parts
     return True, "OK in a game against itself.", {}
 

@@ -49,7 +49,7 @@ class Games:
         self._player: Ladder | _Schedule | None = None
         self._seen: object = None
         self._entered: object = None
-        self._folder_digest: str | None = None
+        self._terms_digest: str | None = None
         self._shown: object = None
         self._next_showing = 0.0
         if registry.state().first_game is None:
@@ -66,6 +66,7 @@ class Games:
             self._follow_registry()
         assert self._player
         is_busy = self._player.step(starting=not state.is_paused)
+        self._registry.set_trouble("ladder", self._player.trouble if isinstance(self._player, Ladder) else "")
         is_resting = not is_busy and not state.is_paused
         if is_resting and self._challenger:
             self._store.commit()
@@ -87,9 +88,9 @@ class Games:
 
     def _follow_registry(self) -> None:
         registry, state = self._registry, self._registry.state()
-        if state.folder_digest != self._folder_digest:
+        if state.terms_digest != self._terms_digest:
             self._source = Field(registry, read_open_contest(registry.folder), building=not self._cluster)
-            self._folder_digest = state.folder_digest
+            self._terms_digest = state.terms_digest
         is_final = state.is_closed and not submissions.waiting(registry)
         field, self._challenger = playing(registry), None
         if state.rules.size:
@@ -100,7 +101,7 @@ class Games:
         )
         self._field, self._stage = field, stage
         if (
-            entered := (stage, state.folder_digest, {each.playing for each in field}, self._challenger)
+            entered := (stage, state.terms_digest, {each.playing for each in field}, self._challenger)
         ) != self._entered:
             self._enter(self._source.contest(field, stage), field)
             self._entered = entered

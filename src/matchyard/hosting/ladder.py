@@ -3,6 +3,7 @@
 import math
 import secrets
 import time
+from collections import Counter
 from itertools import count
 
 from msgspec import Struct, structs
@@ -14,13 +15,14 @@ from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished
 from matchyard.arena.walk import Walk
-from matchyard.arena.worker import ContestPool, Fixture, play_fixture, pool_for
-from matchyard.core.errors import HostError
+from matchyard.arena.worker import ContestPool, Fixture, Venue, play_fixture, pool_for
+from matchyard.core.source import blame
 from matchyard.hosting.matchmaking import Matchmaker, Runner
 from matchyard.report.standings import Standings, standings
 from matchyard.stats.ratings import Rating
 
 MAX_ROTATED = 4  # a group of more seats plays one game, in seats drawn by lot
+BENCH_SECONDS = 60
 GAMES_FOR_POINTS = 200  # for each entry at least, in a game that is played for points
 
 
@@ -39,7 +41,8 @@ class Ladder:
         self._queue: list[Slot] = []
         self._playing: dict[int, _Game] = {}
         self._digests: dict[str, str] = {}
-        self._positions, self._losses = count(), 0
+        self._positions, self._losses = count(), Counter[str]()
+        self._benched: dict[str, tuple[float, str]] = {}  # until when, and why
 
     def enter(self, contest: Contest, sharers: dict[str, int | str]) -> None:
         """Makes these the entries. The games of those that stay go on counting."""
@@ -60,6 +63,7 @@ class Ladder:
             if not staying.issuperset(slot.names):
                 self._matchmaker.ended(slot.names, None)
         self._queue = [slot for slot in self._queue if staying.issuperset(slot.names)]
+        self._benched = {name: each for name, each in self._benched.items() if name in staying}
         self._contest, self._digests, self._sharers = contest, digests, sharers
         self._walk = Walk(store, data, digests)
         if staying:
@@ -74,6 +78,7 @@ class Ladder:
 
     def step(self, *, starting: bool = True) -> bool:
         """Starts games, and waits a moment for some to end. Returns False if none is under way."""
+        self._benched = {name: each for name, each in self._benched.items() if each[0] > time.monotonic()}
         while starting and len(self._playing) < (self._pool.width() if self._pool else 1):
             if not self._start():
                 break
@@ -83,6 +88,10 @@ class Ladder:
             self._end(self._playing.pop(fixture.position), finished)
         self._store.commit()
         return True
+
+    @property
+    def trouble(self) -> str:
+        return "\n".join(why for _, why in list(self._benched.values())[:10])
 
     def close(self) -> None:
         if self._pool:
@@ -98,11 +107,11 @@ class Ladder:
     def _start(self) -> bool:
         engaged = {name for game in self._playing.values() for name in self._walk.keepers(game.slot)}
         if not any(engaged.isdisjoint(slot.names) for slot in self._queue):
-            self._queue += self._lap(engaged.union(*map(self._walk.keepers, self._queue)))
+            self._queue += self._lap(engaged.union(self._benched, *map(self._walk.keepers, self._queue)))
         if not (slot := next((slot for slot in self._queue if engaged.isdisjoint(slot.names)), None)):
             return False
         self._queue.remove(slot)
-        self._pool = self._pool or pool_for(self._contest, play_fixture, Finished, self._jobs, self._cluster)
+        self._pool = self._pool or pool_for(self._contest, _play, Finished, self._jobs, self._cluster)
         self._playing[position := next(self._positions)] = _Game(slot, self._key(slot), time.monotonic())
         self._pool.submit(self._walk.fixture(position, slot))
         return True
@@ -118,12 +127,12 @@ class Ladder:
         return [self._digests.get(name) for name in slot.names]
 
     def _end(self, game: _Game, finished: Finished | ConnectionError) -> None:
-        names, is_lost = game.slot.names, isinstance(finished, ConnectionError)
-        self._losses = self._losses + 1 if is_lost else 0
-        if self._losses == ATTEMPTS:
-            raise HostError(
-                f"{ATTEMPTS} games in a row were lost, the last {' against '.join(names)}: {finished}"
-            )
+        names = game.slot.names
+        for name in names:
+            self._losses[name] = self._losses[name] + 1 if isinstance(finished, ConnectionError) else 0
+            if self._losses[name] >= ATTEMPTS:
+                why = f"{name} sits out for a while, as its last {ATTEMPTS} games broke off: {finished}"
+                self._benched[name], self._losses[name] = (time.monotonic() + BENCH_SECONDS, why), 0
         if isinstance(finished, ConnectionError) or game.key != self._key(game.slot):
             self._matchmaker.ended(names, None)
             return
@@ -134,6 +143,14 @@ class Ladder:
         thought = [sum(time * moves for time, moves in seat.items()) / 1e6 for seat in summary.times]
         shared = max(0, time.monotonic() - game.began - sum(thought)) / len(names)
         self._matchmaker.ended(names, summary.outcome, [shared + own for own in thought or [0] * len(names)])
+
+
+def _play(venue: Venue, fixture: Fixture) -> Finished:
+    """A stranger's entry may find a way to break the game's rules or its referee. The others play on."""
+    try:
+        return play_fixture(venue, fixture)
+    except Exception as error:
+        raise ConnectionError(blame(error) or str(error)) from None
 
 
 def _quota(plan: Plan) -> int | None:

@@ -47,7 +47,9 @@ class Pickup:
         registry = self._registry
         self._seen = self._taken = _digest(registry.folder)
         contest = read_open_contest(registry.folder)
-        registry.set_state(rules=read_settings(registry.folder).open, folder_digest=self._taken)
+        terms = digest_of(contest.format.key(contest.terms), contest.terms, contest.schedule)
+        with registry.changing():  # a change even if these are none, as a handout may be new
+            registry.set_state(rules=read_settings(registry.folder).open, terms_digest=terms)
         self._was_closed = registry.state().is_closed
         problems = [] if self._was_closed else _take_entries(registry, contest)
         registry.set_trouble("folder", "\n".join(problems))

@@ -15,6 +15,7 @@ from msgspec import Struct, field, structs
 from matchyard.arena.settings import ContestSettings, OpenSettings
 from matchyard.arena.store.database import connect, transaction
 from matchyard.core.errors import Mistake
+from matchyard.core.text import printable
 from matchyard.entries.reading import child
 from matchyard.entries.settings import SettingsFile
 
@@ -96,8 +97,8 @@ class State(Struct, frozen=True):
     cookie: str
     """The name of this contest's cookie. A browser shares cookies between the ports of a machine."""
     rules: OpenSettings = OpenSettings()
-    folder_digest: str = ""
-    """Of the folder, when its settings were last read."""
+    terms_digest: str = ""
+    """Changes whenever the folder's game, terms or schedule do."""
     url: str = ""
     is_paused: bool = False
     closed_by_host: bool = False
@@ -185,14 +186,12 @@ class Registry:
                 state = structs.replace(self.state(), **values)
                 self.execute("UPDATE state SET json = ?", (msgspec.json.encode(state).decode(),))
 
-    def set_trouble(self, part: str, message: str) -> bool:
-        """An empty message ends the trouble. Returns whether this is news."""
-        if self.state().troubles.get(part, "") == message:
-            return False
-        with self.changing():
-            troubles = self.state().troubles | {part: message}
-            self.set_state(troubles={each: text for each, text in troubles.items() if text})
-        return True
+    def set_trouble(self, part: str, message: str) -> None:
+        """An empty message ends the trouble."""
+        if self.state().troubles.get(part, "") != (message := printable(message)):
+            with self.changing():
+                troubles = self.state().troubles | {part: message}
+                self.set_state(troubles={each: text for each, text in troubles.items() if text})
 
     def revision(self) -> str:
         """Changes whenever a page may, which it also does as the deadline passes."""

@@ -36,6 +36,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
             name = " ".join(cells[place] for place in columns if place < len(cells)).strip()
             if not name:
                 raise Mistake("this row has no name. Give it one, or delete it.")
+            if "\n" in name:
+                raise Mistake("a name runs over several lines, and ends here. Is a quote left open?")
             names.append(checked_name(name))
             if (first := lines.setdefault(folded(names[-1]), line)) != line:
                 raise Mistake(
@@ -66,8 +68,9 @@ def _under_header(rows: list[Row], column: str | None) -> tuple[list[Row], list[
         keys = [_key(cell) for cell in cells]
         for parts in wanted:
             places = [next((keys.index(word) for word in words if word in keys), None) for words in parts]
-            if None not in places:
-                below = [row for row in rows[at + 1 :] if row[1] != cells]
+            below = [row for row in rows[at + 1 :] if row[1] != cells]
+            # In a table of one column, "Lovelace, Ada" has no separator.
+            if None not in places and (len(cells) > 1 or not any(any(row[1:]) for _, row in below)):
                 return below, [place for place in places if place is not None]
     return None
 

@@ -85,7 +85,7 @@ def _keep(work: Work, folder: Path, jobs: int | None, cluster: str | None, serve
                 if (message := message or traceback.format_exc()) != told:
                     print(printable(f"The {part} wait: {(told := message)}"), file=sys.stderr, flush=True)
                 with suppress(Mistake, OSError), Registry.open(folder) as registry:
-                    registry.set_trouble(part, printable(message))
+                    registry.set_trouble(part, message)
                 time.sleep(RETRY_AFTER)
 
 

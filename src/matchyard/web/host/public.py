@@ -86,7 +86,7 @@ def _handouts(folder: Path) -> dict[str, Path]:
 
 def current_contest(visit: Visit) -> Contest:
     try:
-        return _contest(visit.registry.folder, visit.state.folder_digest)
+        return _contest(visit.registry.folder, visit.state.terms_digest)
     except Mistake:
         raise Refusal("The host is changing the contest's settings. Try again later.", 503) from None
 

@@ -35,7 +35,7 @@ class Onlooker(Struct, frozen=True):
         return self.own is None or name in self.own
 
 
-class _OpenPages(Pages):
+class OpenPages(Pages):
     """A game's pages as one viewer may see them. They outlast the versions that played it."""
 
     def __init__(self, folder: Path, onlooker: Onlooker) -> None:
@@ -88,10 +88,10 @@ class _Maker:
         self._folder = folder
 
     def replay(self, game: int, onlooker: Onlooker) -> bytes:
-        return _OpenPages(self._folder, onlooker).replay(game).encode(errors="replace")
+        return OpenPages(self._folder, onlooker).replay(game).encode(errors="replace")
 
     def review(self, game: int, onlooker: Onlooker) -> bytes:
-        return msgspec.json.encode(_OpenPages(self._folder, onlooker).own_review(game))
+        return msgspec.json.encode(OpenPages(self._folder, onlooker).own_review(game))
 
     def standings(self) -> bytes:
         with Results.read(self._folder) as results:

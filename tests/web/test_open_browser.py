@@ -1,0 +1,112 @@
+"""An open contest in a browser, behind nginx with TLS."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from contest_folder import Yard
+from open_contest import Server
+
+MANUAL = Path(__file__).parents[2] / "docs/open-contests.md"
+NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
+WINNER = """
+def choose(request):
+    print("<b>thinking</b>")
+    return max(request["legal"], key=lambda move: move in ("4", "b2"))
+"""
+
+
+@contextmanager
+def proxy(home, port, behind):
+    """nginx with the manual's own `location`, on loopback."""
+    certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    subprocess.run(
+        ["openssl", *certificate.split(), "-keyout", "key", "-out", "cert"],
+        cwd=home,
+        check=True,
+        capture_output=True,
+    )
+    manual = MANUAL.read_text()
+    location = manual[manual.index("    location / {") :].partition("}")[0].replace("8643", str(behind))
+    paths = "".join(
+        f"{kind}_temp_path {home};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (home / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {home}/pid; events {{}}"
+        f"http {{ access_log {home}/access.log; {paths} server {{ listen 127.0.0.1:{port} ssl;"
+        f"ssl_certificate cert; ssl_certificate_key key; {location} }} }} }}"
+    )
+    with subprocess.Popen([NGINX, "-p", home, "-c", home / "nginx.conf", "-e", home / "error.log"]) as nginx:
+        try:
+            Yard.until(lambda: (home / "pid").exists() or nginx.poll())
+            yield
+        finally:
+            nginx.terminate()
+
+
+@pytest.mark.timeout(300)
+def test_two_entrants_go_from_their_links_to_the_standings(hosted, cli, device, expect, tmp_path, markup):
+    if not NGINX and os.environ.get("MATCHYARD_BROWSER_TESTS") != "required":
+        pytest.skip("there is no nginx")
+    hosted.settings("deadline = 2999-06-01T23:59:00+02:00", move_time=5)
+    (tmp_path / "class.csv").write_text(f"Name;Group\r\nAda;1\r\n{markup};2\r\n", "utf-8-sig")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    url = f"https://127.0.0.1:{port}"
+    with Server(hosted.folder, "--url", url) as server, proxy(tmp_path, port, server.port):
+        links = json.loads(
+            cli("invite", hosted.folder, "--roster", tmp_path / "class.csv", "--host", "--json").stdout
+        )
+        tabs = ada, bob, host = [device(ignore_https_errors=True) for _ in links]
+        for tab, each in zip(tabs, links, strict=True):
+            tab.goto(each["link"], wait_until="commit")
+            tab.wait_for_url(f"{url}/manage" if tab is host else f"{url}/me")
+        (cookie,) = ada.context.cookies()
+        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+
+        for code, verdict in (("def choose(request:", "refused"), (WINNER, "accepted")):
+            ada.get_by_label("Or paste the code").fill(code)
+            ada.get_by_role("button", name="Submit").click()
+            expect(ada.locator(".verdict")).to_contain_text(verdict)
+        ada.get_by_label("Or paste the code").fill("half a thought")
+
+        bob.get_by_role("link", name="Rules", exact=True).click()
+        with bob.expect_download() as download:
+            bob.get_by_role("link", name="bot.py").click()
+        download.value.save_as(tmp_path / "bot.py")
+        bob.get_by_role("link", name="Your entries").click()
+        bob.get_by_label("A file").set_input_files(tmp_path / "bot.py")
+        bob.get_by_role("button", name="Submit").click()
+        for tab in (ada, bob):
+            expect(tab.locator(".rank")).to_contain_text("place")
+        expect(ada.get_by_label("Or paste the code")).to_have_value("half a thought")
+
+        host.get_by_label("Take no more entries").check()
+        host.get_by_role("button", name="Close").click()
+        bob.get_by_role("link", name="Standings").click()
+        expect(bob.locator("#status")).to_contain_text("this is its final")
+        assert sorted(bob.locator("#standings th a").all_text_contents()) == [markup, "Ada"]
+
+        ada.get_by_role("link", name="Its games").click()
+        expect(ada.locator(".history polyline")).to_have_count(1)
+        ada.locator("#games a").first.click()
+        ada.wait_for_url("**/games/*.html")
+        bob.goto(ada.url)
+        for tab, count in ((ada, 1), (bob, 0)):
+            expect(tab.locator("#verdict")).not_to_contain_text("Looking")
+            logs = []
+            for _ in range(2):
+                tab.get_by_label("One step forward").click()
+                logs += tab.locator("#detail pre").all_text_contents()
+            assert logs == ["<b>thinking</b>"] * count
+            expect(tab.locator("#retry")).to_be_hidden()
+        for tab in tabs:
+            tab.goto(f"{url}/rules")
+    logs = (tmp_path / "access.log").read_text() + server.log.read_text() + server.printed
+    assert "POST /join" in logs
+    assert not any(each["token"] in logs for each in links)
