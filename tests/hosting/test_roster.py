@@ -20,7 +20,7 @@ def read(tmp_path, content, column=None):
         "Zoë Müller\nSeán O'Brien",
         "\ufeffName\r\nZoë Müller\r\n\r\n  Seán   O'Brien \r\n",
         'Email,"Full name"\nz@example.org,"Zoë Müller"\ns@example.org,Seán O\'Brien\n,\n',
-        "sep=;\nSurname;First Name;Mark\nMüller;Zoë;1,5\nO'Brien;Seán;2,5\n",
+        "sep=;\nSurname;First Name;Mark\nMüller;Zoë;1,5\nO'Brien;Seán;2,5\nTotal;;4\n",
         "Class 7b, spring\n\nID\tSTUDENT\n1\tZoe\u0308 Müller\n2\tSeán\u00a0O'Brien\n",
         ",,\n,Name,\n,Zoë Müller,\n,Name,\n,Seán O'Brien,\n",
     ],

@@ -15,8 +15,6 @@ def command(folder: Path) -> None:
     Example:
       matchyard examples demo && matchyard run demo/meta-tic-tac-toe
     """
-    shutil.copytree(
-        examples_folder(), folder, ignore=shutil.ignore_patterns("results.sqlite*", "__pycache__")
-    )
+    shutil.copytree(examples_folder(), folder, ignore=shutil.ignore_patterns("*.sqlite*", "__pycache__"))
     for contest in sorted(folder.iterdir()):
         click.echo(contest)

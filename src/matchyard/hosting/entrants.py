@@ -13,6 +13,7 @@ from matchyard.hosting.registry import HOST, Refusal, Registry
 MAX_ENTRANTS = 2_000
 MAX_NAME = 60
 USUAL_PORT = 8643
+_JOINERS = "\u200c\u200d"  # several scripts need them
 _COLUMNS = "SELECT id, name, token NOT NULL FROM entrants"
 
 
@@ -37,7 +38,7 @@ def checked_name(text: str) -> str:
     name = " ".join(normal_name(text).split())
     if not 0 < len(name) <= MAX_NAME or len(name.encode()) > 200:
         raise Refusal(f"A name has 1 to {MAX_NAME} characters.", 422)
-    unseen = any(unicodedata.category(each).startswith("C") for each in name.replace("\u200c", ""))
+    unseen = any(unicodedata.category(each).startswith("C") for each in name if each not in _JOINERS)
     if unseen or name.startswith(".") or "/" in name or "\\" in name:
         raise Refusal(f"{name!r}: a name has no slash or hidden character, and starts with no dot.", 422)
     return name

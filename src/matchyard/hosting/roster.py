@@ -13,6 +13,7 @@ from matchyard.hosting.entrants import checked_name
 _WHOLE = ("name", "names", "fullname", "studentname", "student", "entrant", "player", "participant")
 _FIRST = ("firstname", "givenname", "forename", "first")
 _LAST = ("lastname", "familyname", "surname", "last")
+_FOOTERS = ("total", "totals", "")
 HEADER_WITHIN = 20  # rows, since a title may stand above it
 
 Row = tuple[int, list[str]]
@@ -29,6 +30,8 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
     rows, columns = next(filter(None, (_under_header(rows, column) for rows in tables)), None) or _headless(
         path, tables[0], column
     )
+    if rows and _key(next(filter(None, rows[-1][1]))) in _FOOTERS:
+        rows.pop()
     lines: dict[str, int] = {}
     names = []
     for line, cells in rows:

@@ -24,7 +24,9 @@ async function refresh() {
     : null;
   old.replaceWith(fresh);
   fresh.querySelectorAll(".scroll").forEach((each, place) => (each.scrollLeft = scrolled[place] ?? 0));
-  const successor = [...fresh.querySelectorAll(FOCUSABLE)].find((each) => focused && identity(each) === focused);
+  const successor = [...fresh.querySelectorAll(FOCUSABLE)].find(
+    (each) => focused && identity(each) === focused,
+  );
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
