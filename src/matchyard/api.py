@@ -32,6 +32,7 @@ from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
 from matchyard.experiments.mean_comparison import compare_means, field_contest
 from matchyard.formats.base import Format, Terms
 from matchyard.formats.game import GameFormat
+from matchyard.hosting.registry import refuse_hosted
 from matchyard.sandbox.sandbox import Access
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.mcts import Mcts
@@ -77,6 +78,7 @@ def match(
 def run(folder: Where, *, jobs: int | None = None, confined: bool = True) -> "Standings":
     """Plays what is missing of the contest in a folder."""
     _require_counts(jobs=(jobs, 1))
+    refuse_hosted(Path(folder))
     return _play(read_contest(Path(folder), confined=confined), Path(folder), jobs)
 
 

@@ -8,6 +8,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from matchyard import Mistake, run
+
 # Its moves depend on all that it has seen, so one game lost, repeated or out of order changes the rest.
 LEARNER = """
 while read -r line; do
@@ -144,3 +146,10 @@ def test_a_file_that_is_not_ours_to_write_is_left_alone(yard):
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 99")
     assert "a newer matchyard wrote these results" in yard.refusal()
+
+
+def test_a_script_cannot_replace_an_open_contests_table(yard):
+    yard.contest(builtins=["random", "easy"])
+    yard.write("entrants.sqlite", "")
+    with pytest.raises(Mistake, match="open contest"):
+        run(yard.folder)

@@ -16,9 +16,8 @@ from matchyard.cli.contests import (
     unconfined_option,
 )
 from matchyard.cli.output import json_option
-from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
-from matchyard.hosting.registry import is_hosted
+from matchyard.hosting.registry import refuse_hosted
 
 
 @click.command("run")
@@ -53,11 +52,7 @@ def command(
         from matchyard.arena.cluster import check_address
 
         check_address(scheduler)
-    if is_hosted(folder):
-        raise Mistake(
-            f"{folder}: this is an open contest, which `matchyard host` plays, its final too. "
-            "`matchyard report` publishes it, and `matchyard export` writes out its entries."
-        )
+    refuse_hosted(folder)
     contest = read_contest(folder, confined=not unconfined)
     if strays := contest.format.strays(
         folder, [*(entry.name for entry in contest.entries), *contest.sidelined]

@@ -125,6 +125,15 @@ def is_hosted(folder: Path) -> bool:
     return (folder / FILE).is_file()
 
 
+def refuse_hosted(folder: Path) -> None:
+    """A plain run would publish the folder's own entries in place of the open contest's table."""
+    if is_hosted(folder):
+        raise Mistake(
+            f"{folder}: this is an open contest, which `matchyard host` plays, its final too. "
+            "`matchyard report` publishes it, and `matchyard export` writes out its entries."
+        )
+
+
 def shows_sources(folder: Path) -> bool:
     """Whether a report may give away entries' code. In an open contest, `publish_sources` says."""
     if not is_hosted(folder):
