@@ -9,6 +9,7 @@ import signal
 import pytest
 from contest_folder import Yard
 
+from matchyard import match
 from matchyard.arena.store import Results, Store
 from matchyard.report.standings import standings
 
@@ -127,3 +128,13 @@ def test_a_one_offs_new_games_are_reviewed_and_count_in_the_next_full_run(yard, 
     assert cli("review", yard.folder, "--bot", "medium").stdout.count(" v ") == 4
     assert "Game 1: " in cli("review", yard.folder, 1).stdout
     assert (yard.play(), yard.stored()) == (0, 6)
+
+
+@pytest.mark.parametrize("keep", ["", "games"])
+def test_games_that_are_kept_in_a_bots_folder_are_no_part_of_it(yard, keep):
+    enter(yard, "ann", ROCK)
+    yard.write("ann/own/results.sqlite", "the bot's own")
+    bots, keep = [yard.folder / "ann", "random"], yard.folder / "ann" / keep
+    assert [match("rps:throws=1", bots, keep=keep).played for _ in range(2)] == [2, 0]
+    with Results.read(keep) as results:
+        assert results.entry("ann").files.file("own/results.sqlite")

@@ -16,6 +16,7 @@ MAX_FILES = 20_000
 MAX_DEPTH = 50
 MAX_PATH, MAX_NAME = 2_000, 255  # bytes; a longer one might not fit in a sandbox's folder
 IGNORED = {"__pycache__", ".git", ".DS_Store"}
+_RESULTS = "results.sqlite"
 
 
 class Size(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Snapshot(Struct, frozen=True):
         while pending:
             name = pending.pop()
             path = root / name
-            if path.name in IGNORED:
+            if path.name in IGNORED or _is_results(path):
                 continue
             if path.is_symlink() and not (name in chosen and path.is_dir()):
                 items[name] = os.readlink(path)
@@ -116,3 +117,15 @@ class Snapshot(Struct, frozen=True):
             content = ascii(item) if isinstance(item, str) else item
             whole.update(msgspec.msgpack.encode((os.fsencode(name), content)))
         return whole.hexdigest()
+
+
+def _is_results(path: Path) -> bool:
+    """Says whether a path is what `--keep` writes: matchyard's results, or a folder with only those."""
+    is_folder = path.is_dir() and not path.is_symlink()
+    if not (is_folder or path.name.startswith(_RESULTS)):
+        return False
+    main = path / _RESULTS if is_folder else path.with_name(_RESULTS)
+    if not main.is_file() or (is_folder and not all(each.startswith(_RESULTS) for each in os.listdir(path))):
+        return False
+    with main.open("rb") as file:
+        return file.read(72)[68:] == b"myrd"  # SQLite's application id
