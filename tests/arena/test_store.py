@@ -76,7 +76,10 @@ def test_a_read_only_file_is_called_that(yard, monkeypatch):
 
 @pytest.mark.parametrize(
     "damage",
-    ["UPDATE records SET json = x'00' WHERE game = 2", "UPDATE games SET summary = '{' WHERE id = 2"],
+    [
+        "UPDATE records SET json = x'00' WHERE game = 2",
+        "UPDATE games SET summary = CAST(x'7bff' AS TEXT) WHERE id = 2",
+    ],
 )
 def test_a_damaged_record_is_named_and_the_rest_opens(yard, cli, tmp_path, damage):
     yard.contest(game="rps:throws=1", builtins=["random", "easy"], games=3)
@@ -90,6 +93,24 @@ def test_a_damaged_record_is_named_and_the_rest_opens(yard, cli, tmp_path, damag
     yard.contest(game="rps:throws=1", builtins=["random", "easy"], games=3)
     yard.play()
     assert yard.stored() == 3
+
+
+def test_a_record_with_a_damaged_name_is_called_damaged(yard):
+    yard.contest(builtins=["random", "easy"])
+    yard.play()
+    sql(yard, "UPDATE games SET summary = replace(summary, 'easy', 'eazy')")
+    with pytest.raises(Mistake, match="is damaged"):
+        yard.games()
+
+
+@pytest.mark.parametrize("damage", ["UPDATE totals SET json = '{'", "UPDATE boards SET plan = '{'"])
+def test_a_run_counts_the_games_again_if_the_table_is_damaged(yard, damage):
+    yard.contest(builtins=["random", "easy"], games=4)
+    yard.play()
+    before = sql(yard, "SELECT version, json_extract(json, '$.games', '$.points') FROM totals")
+    sql(yard, damage)
+    assert (yard.play(), yard.stored()) == (0, 4)
+    assert sql(yard, "SELECT version, json_extract(json, '$.games', '$.points') FROM totals") == before
 
 
 def test_twenty_small_changes_to_a_megabyte_store_little(yard):

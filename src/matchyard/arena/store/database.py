@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from matchyard.core.errors import HostError, Mistake
@@ -113,6 +114,8 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
         frozen = path and path.exists() and not is_writable(path) and not _has_side_file(path)
         address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}" if path else ""
         with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)) as database:
+            # Damaged text then fails where its JSON is read, which can say whose it is.
+            database.text_factory = partial(str, encoding="utf-8", errors="replace")
             yield database
     except sqlite3.DatabaseError as error:
         if (explained := _explained(error, path)) is None:
@@ -182,9 +185,7 @@ class Busy(Mistake):
 def sole_use(folder: Path) -> Iterator[None]:
     lock = os.open(folder, os.O_RDONLY)
     try:
-        for patience in range(
-            10, -1, -1
-        ):  # the workers of a run that was just killed hold it a moment longer
+        for patience in reversed(range(11)):  # a killed run's workers hold the lock a moment longer
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 break

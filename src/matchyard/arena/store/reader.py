@@ -195,6 +195,8 @@ class Results:
         series, seating, packed = self._database.execute(query, (game,)).fetchone()
         current = ",".join(str(self.version_ids.get(name)) for name in summary.names)
         if (series, seating) != (self.series, current):
+            if self.counts(game):
+                raise Damaged(f"{self._name}: the record of game {game} is damaged.")
             raise Mistake(
                 f"{self._name}: game {game} is from older entries or settings, and no longer counts."
             )

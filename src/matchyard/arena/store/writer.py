@@ -98,10 +98,13 @@ class Store(Results):
         return self._stored_plan(PUBLISHED)
 
     def _stored_plan(self, board: int) -> Plan | None:
-        row = self._database.execute("SELECT 1 FROM boards WHERE id = ?", (board,)).fetchone()
+        """None if the board is missing, or its plan or totals are damaged. `begin` then makes it again."""
+        damage = "SELECT 1 FROM totals WHERE board = :id AND NOT json_valid(json)"
+        query = f"SELECT 1 FROM boards WHERE id = :id AND NOT EXISTS ({damage})"
+        row = self._database.execute(query, {"id": board}).fetchone()
         try:
             return Results(self._database, self._name, board).plan if row else None
-        except Damaged:  # the run makes it again
+        except Damaged:
             return None
 
     def begin(self, plan: Plan, scheduled: int, *, one_off: bool = False) -> bool:
@@ -116,6 +119,8 @@ class Store(Results):
         self.version_ids = {each.name: self.version_id(each.name, each.digest) for each in plan.versions}
         is_fresh_secret = plan.seed == secret.seed and secret.replaces is not None
         self.series = self.series_id(plan.terms, secret.replaces if is_fresh_secret else plan.seed)
+        if before is None:
+            self._clear(self._board)
         if not one_off:
             self._clear(ONE_OFF)
             execute("DELETE FROM boards WHERE id = ?", (ONE_OFF,))
