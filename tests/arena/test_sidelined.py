@@ -64,3 +64,9 @@ def test_the_flag_is_no_entry_of_a_match(cli, tmp_path):
         "is part of corewar:hill=ctf88"
         in cli("match", "corewar:hill=ctf88", flag, "--gauntlet", status=1).stderr
     )
+
+
+def test_a_reason_that_names_a_file_in_another_encoding_stops_nobody(yard):
+    yard.contest(builtins=["random", "easy"])
+    yard.settings("caf\udce9/bot.toml", run=3)
+    assert yard.play() == 2

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from matchyard.arena.schedulers import scheduler_for
 from matchyard.arena.store import Results, Store, reader
 from matchyard.report.pages import Pages
 from matchyard.report.standings import standings
@@ -42,7 +43,7 @@ def published(yard):
         return json.loads(msgspec.json.encode(standings(results)))
 
 
-@pytest.mark.parametrize("name", ["dice", "classic", "corewar"])
+@pytest.mark.parametrize("name", ["dice", "classic", "corewar", "crowd"])
 def test_games_ids_and_standings_are_kept_and_a_rerun_plays_nothing(yard, name):
     released = restore(yard, name)
     games = (
@@ -64,6 +65,17 @@ def test_saved_data_is_kept_and_goes_on(yard):
     yard.settings(games=4)
     assert yard.play() == 6
     assert yard.saved_data()["ann"] == before["ann"] + before["ann"].removeprefix(b"ann\n")
+
+
+def test_a_table_that_a_late_entry_skewed_is_corrected(yard):
+    restore(yard, "late")
+    assert yard.play() > 0
+    data, games = {}, {summary.names: summary for summary, _ in yard.games()}
+    with Results.read(yard.folder) as results:
+        slots = scheduler_for(results.plan).slots()
+    for summary in (games[slot.names] for slot in slots):
+        assert all(summary.data_before[name] == data[name] for name in summary.names if name in data)
+        data |= summary.data_after
 
 
 def test_further_games_get_a_fresh_secret_and_even_out_the_seats(yard):

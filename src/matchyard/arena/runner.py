@@ -17,6 +17,7 @@ from matchyard.arena.walk import Walk
 from matchyard.arena.worker import Fixture, play_fixture, pool_for
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import HostError
+from matchyard.core.text import printable
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
 from matchyard.formats.base import Format
 from matchyard.sandbox.sandbox import Access
@@ -59,7 +60,7 @@ class Run:
                 if not isinstance(each, InProcessBot)
             }
             self._new_walk = partial(Walk, store, first_data, entrants)
-            if is_changed or (first_data and store.count() < self.total):
+            if is_changed or first_data:  # format 1 counted games whatever data they began with
                 walk = self._new_walk()
                 store.count_only(walk.holding(self._scheduler.slots() if store.has_games() else ()))
                 store.set_data(walk.data)
@@ -102,7 +103,7 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
     format, terms = contest.format, contest.terms
     entries = sorted(contest.entries, key=lambda entry: entry.name)
     versions = tuple(_version(entry, contest.digest(entry), terms.access) for entry in entries)
-    key, games = format.key(terms), contest.schedule.games
+    key, games = format.key(terms), contest.schedule.games or format.seats
     return Plan(
         game=format.text,
         game_digest=format.source.digest if format.source else "",
@@ -116,7 +117,9 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
         for_points=format.for_points,
         compared=contest.compared,
         versions=versions,
-        sidelined={name: why.removeprefix(f"{contest.folder}/") for name, why in contest.sidelined.items()},
+        sidelined={
+            name: printable(why.removeprefix(f"{contest.folder}/")) for name, why in contest.sidelined.items()
+        },
         seated_by_name=tuple(
             each.name for each in versions if digest_of(key, games, each.digest) in seated_by_name
         ),
