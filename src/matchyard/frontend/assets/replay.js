@@ -48,7 +48,8 @@ function moveDetail(step) {
     const mine = /** @param {{step: number, seat: number}} each */ (each) =>
       each.step === step && each.seat === seat;
     const seconds = times[step][place];
-    const took = html("span", { class: "soft" }, seconds === false ? "given opening" : duration(seconds));
+    const untimed = seconds === false ? "given opening" : "retired: the referee's move";
+    const took = html("span", { class: "soft" }, typeof seconds === "number" ? duration(seconds) : untimed);
     const played = html("span", {}, `${film.names[seat]} played `, html("b", {}, move.split(" ")[place]));
     const notes = film.notes.filter(([step, seat]) => mine({ step, seat }));
     return [
