@@ -48,8 +48,11 @@ class Contest(Struct, frozen=True, kw_only=True):
         edition = self.editions.get(entry.name)
         return digest_of(entry.digest(), edition) if edition else entry.digest()
 
-    def admitted(self, jobs: int | None = None) -> Self:
-        """Builds and checks the entries, and sidelines those that fail. Raises Mistake if too few pass."""
+    def admitted(self, jobs: int | None = None, *, all_or_none: bool = False) -> Self:
+        """Builds and checks the entries, and sidelines those that fail. Raises Mistake if too few pass.
+
+        With `all_or_none`, all must pass, and they need not fill the seats.
+        """
         terms = self.format.complete(self.terms)
         if self.programs:
             terms.access.require()
@@ -67,7 +70,10 @@ class Contest(Struct, frozen=True, kw_only=True):
             terms=terms,
             sidelined=dict(sorted((self.sidelined | problems).items())),
         )
-        contest._require_a_field()
+        if not all_or_none:
+            contest._require_a_field()
+        elif contest.sidelined:
+            raise Mistake("\n".join(contest.sidelined.values()))
         return contest
 
     def _require_a_field(self) -> None:

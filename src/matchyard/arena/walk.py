@@ -60,6 +60,7 @@ class Walk:
         seeds = Seeds(
             game=derive(plan.seed, "game", slot.number, *names, *files, *data),
             pair=derive(plan.seed, "opening", slot.number // plan.seats, *names, *files),
+            lap=slot.number // plan.seats,
         )
         return Fixture(
             position, slot, seeds, {name: self._store.blob(self.data[name]) for name in self.keepers(slot)}

@@ -28,7 +28,7 @@ COMMANDS = {
         "new": "Write a starter bot, game or contest.",
         "check": "Check a bot, a game or a contest.",
         "compare": "Play until it is clear whether a new bot is stronger.",
-        "tune": "Find better values for a warrior's constants.",
+        "tune": "Find better values for a bot's options or a warrior's constants.",
         "review": "List a contest's games, or explain one.",
         "bot": "Run a built-in bot for someone else's referee.",
     },

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
+from msgspec import structs
 
 from matchyard import formats
 from matchyard.arena import pool
@@ -18,6 +19,7 @@ from matchyard.entries.entry import Limits
 from matchyard.experiments import comparison
 from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
 from matchyard.experiments.mean_comparison import compare_means, field_contest
+from matchyard.experiments.openings import read_openings
 from matchyard.formats.base import Terms
 from matchyard.sandbox.sandbox import Access
 from matchyard.stats.sprt import BOUND
@@ -37,12 +39,8 @@ from matchyard.terminal.progress import status_line
 )
 @click.option("--elo0", default=0.0, metavar="E", help="NEW's lead if it is not stronger. [default: 0]")
 @click.option("--elo1", type=float, metavar="E", help="NEW's lead if it is. [default: 20; 5 for warriors]")
-@click.option(
-    "--opening",
-    type=click.IntRange(0, 1000),
-    metavar="N",
-    help="Random moves that start a pair. [default: by the game]",
-)
+@contests.opening_option
+@contests.openings_option
 @click.option(
     "--benchmark",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -63,6 +61,7 @@ def command(
     elo0: float,
     elo1: float | None,
     opening: int | None,
+    openings: Path | None,
     benchmark: Path | None,
     jobs: int | None,
     seed: int | None,
@@ -79,7 +78,7 @@ def command(
       matchyard compare corewar new.red old.red --benchmark examples/warriors
     """
     format = formats.find(game, entries=2)
-    if format.takes_benchmark and (benchmark is None or keep or opening):
+    if format.takes_benchmark and (benchmark is None or keep or opening or openings):
         raise Mistake("warriors are compared with --benchmark FOLDER, and with no --keep or --opening.")
     if benchmark and not (format.takes_benchmark or format.for_points):
         raise Mistake("--benchmark is for corewar and games for points. Other bots play each other.")
@@ -106,6 +105,7 @@ def command(
         else:
             hypotheses = Hypotheses(elo0, 20 if elo1 is None else elo1)
             terms = Terms(limits=Limits(move_time), access=Access(not unconfined, read, as_written=read))
+            terms = structs.replace(terms, openings=read_openings(openings, format) if openings else ())
             by_path = (
                 new != old and Path(new).resolve().name == Path(old).resolve().name
             )  # two folders of one name

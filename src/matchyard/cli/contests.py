@@ -51,6 +51,18 @@ move_time_option = click.option(
     help="CPU seconds for a move. [default: 1]",
 )
 unconfined_option = click.option("--unconfined", is_flag=True, help="Let entries reach all that you can.")
+opening_option = click.option(
+    "--opening",
+    type=click.IntRange(0, 1000),
+    metavar="N",
+    help="Random moves that start a pair. [default: by the game]",
+)
+openings_option = click.option(
+    "--openings",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Start each pair with a line of this file instead.",
+)
 read_option = click.option(
     "--read",
     multiple=True,
@@ -88,10 +100,10 @@ def show_warnings(entries: Iterable[Entry]) -> None:
             click.echo(printable(warning), err=True)
 
 
-def admit(contest: Contest, jobs: int | None) -> Contest:
+def admit(contest: Contest, jobs: int | None, *, all_or_none: bool = False) -> Contest:
     """Says how the entries are confined, builds them, and says why any is sidelined."""
     announce_protections(contest)
-    contest = contest.admitted(jobs)
+    contest = contest.admitted(jobs, all_or_none=all_or_none)
     show_warnings(contest.entries)
     for remark in contest.format.remarks():
         click.echo(remark, err=True)

@@ -4,12 +4,20 @@ from pathlib import Path
 import click
 
 from matchyard import formats
+from matchyard.arena.contest import Contest
+from matchyard.arena.folder import contest_between
 from matchyard.arena.pool import cores
 from matchyard.cli import contests
 from matchyard.cli.output import json_option, print_json, seconds_option
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
-from matchyard.formats.base import Format
+from matchyard.entries.entry import Limits
+from matchyard.experiments.comparison import with_opening
+from matchyard.experiments.openings import read_openings
+from matchyard.experiments.tuning import Tuning
+from matchyard.experiments.variants import Variants
+from matchyard.formats.base import Format, Terms
+from matchyard.sandbox.sandbox import Access
 from matchyard.terminal.progress import status_line
 
 Ranges = dict[str, tuple[float, float]]
@@ -48,7 +56,7 @@ def _number(text: str) -> float:
     required=True,
     metavar="NAME=LOW..HIGH",
     callback=_read_ranges,
-    help="What to tune. In corewar, NAME is an EQU.",
+    help="An option to tune, or in corewar an EQU.",
 )
 @seconds_option
 @click.option(
@@ -57,6 +65,10 @@ def _number(text: str) -> float:
     metavar="N",
     help="Stop after so many games or rounds instead, so that --seed repeats it.",
 )
+@click.option("--against", multiple=True, metavar="BOT", help="Play these, not itself. May be repeated.")
+@contests.move_time_option
+@contests.opening_option
+@contests.openings_option
 @click.option(
     "--benchmark",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -70,6 +82,8 @@ def _number(text: str) -> float:
 )
 @contests.jobs_option
 @contests.seed_option
+@contests.read_option
+@contests.unconfined_option
 @json_option
 def command(
     game: str,
@@ -77,28 +91,66 @@ def command(
     ranges: Ranges,
     seconds: float | None,
     games: int | None,
+    against: tuple[str, ...],
+    move_time: float,
+    opening: int | None,
+    openings: Path | None,
     benchmark: Path | None,
     output: Path | None,
     jobs: int | None,
     seed: int | None,
+    read: tuple[str, ...],
+    unconfined: bool,
     as_json: bool,
 ) -> None:
-    """Find better values for a warrior's constants, and measure the gain on fresh games.
+    """Find better values for a bot's options or a warrior's constants, and measure the gain on fresh games.
+
+    After Ctrl-C, the same command goes on with a bot from where it stopped.
 
     \b
-    Example:
+    Examples:
+      matchyard tune connect4 ./my-bot:c=1.4 --vary c=0.5..2 --vary depth=2..6 --games 4000
       matchyard tune corewar examples/warriors/stone.red --benchmark examples/warriors --vary step=1..7999
     """
-    format = formats.find(game, entries=2)
-    if benchmark is None and format.takes_benchmark:
-        raise Mistake("a warrior is tuned against others. Name their folder with --benchmark.")
-    result, sentence = _tune_warrior(
-        format, Path(bot), ranges, benchmark or Path(), output, seconds, games, seed or 0, jobs or cores()
-    )
+    format = formats.find(game, entries=max(2, 1 + len(against)))
+    if format.takes_benchmark:
+        if benchmark is None or against or opening or openings:
+            raise Mistake("a warrior is tuned against others. Name their folder with --benchmark, alone.")
+        result, sentence = _tune_warrior(
+            format, Path(bot), ranges, benchmark, output, seconds, games, seed or 0, jobs or cores()
+        )
+    else:
+        if benchmark or output:
+            raise Mistake("--benchmark and -o are for corewar. A bot plays itself, or those under --against.")
+        terms = Terms(
+            limits=Limits(move_time),
+            access=Access(not unconfined, read, as_written=read),
+            openings=read_openings(openings, format) if openings else (),
+        )
+        variants = Variants.of(bot, ranges, format, terms)
+        bots = [(None, each) for each in (variants.text(variants.start), *against)]
+        contest = with_opening(contest_between(bots, format, terms, seed=seed), opening)
+        result, sentence = _tune_bot(contest, variants, games, seconds or (None if games else 60), jobs)
     if as_json:
         print_json(result)
     else:
         click.echo(printable(sentence))
+
+
+def _tune_bot(
+    contest: Contest, variants: Variants, games: int | None, seconds: float | None, jobs: int | None
+) -> tuple[object, str]:
+    """The result for --json, and in words."""
+    tuning = Tuning(contests.admit(contest, jobs, all_or_none=True), variants, games, seconds)
+    if tuning.games:
+        click.echo(f"Going on from {tuning.games:,} games.", err=True)
+    try:
+        with status_line("Playing the first games.") as show:
+            result = tuning.run(jobs, lambda text: show(printable(text)))
+    except KeyboardInterrupt:
+        click.echo(f"{tuning.games:,} games are kept. Run the same command to go on.", err=True)
+        raise
+    return result, result.sentence
 
 
 def _tune_warrior(

@@ -38,8 +38,14 @@ def paired_contest(
     """A contest between the new bot and the old, whose schedule is pairs of games with the seats swapped."""
     if format.seats != 2:
         raise Mistake(f"a comparison needs a game for two, and {format.text} has {format.seats} seats.")
-    contest = contest_between(bots, format, terms, games=games - games % 2, seed=seed)
-    if opening is None and (loaded := format.game):
+    return with_opening(contest_between(bots, format, terms, games=games - games % 2, seed=seed), opening)
+
+
+def with_opening(contest: Contest, opening: int | None) -> Contest:
+    """The contest with so many random moves at the start, or with None as many as suit its game."""
+    if opening and contest.terms.openings:
+        raise Mistake("give --opening or --openings, not both.")
+    if opening is None and not contest.terms.openings and (loaded := contest.format.game):
         able = all(program.takes_openings(loaded) for program in contest.programs)
         opening = usual_opening(loaded.game) if able else 0
     return structs.replace(contest, terms=structs.replace(contest.terms, opening=opening or 0))

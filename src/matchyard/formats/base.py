@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
+from matchyard.core.game import Move
 from matchyard.core.record import Record
 from matchyard.core.source import Source
 from matchyard.entries.entry import Entry, Limits
@@ -23,6 +24,8 @@ class Terms(Struct, frozen=True, kw_only=True):
     access: Access = Access()
     opening: int = 0
     """Random moves that start each game, the same ones for one game in each seating."""
+    openings: tuple[tuple[Move, ...], ...] = ()
+    """In place of random moves, the steps that start each lap in turn."""
     rounds: int | None = None
     """For each battle."""
     harnesses: dict[str, str] = {}
@@ -40,6 +43,8 @@ class Seeds(Struct, frozen=True):
     """This game's alone."""
     pair: int
     """Shared by the games that rotate one group through the seats."""
+    lap: int = 0
+    """Which of the group's rotations this is."""
 
 
 class Played(Struct, frozen=True):

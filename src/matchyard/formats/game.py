@@ -74,7 +74,8 @@ class GameFormat(Format):
 
     def key(self, terms: Terms) -> str:
         rules, code = self.game.game, self.source.digest if self.source else ""
-        return digest_of(self.game.definition.name, rules, rules.version, code, terms.limits, terms.opening)
+        opening = terms.openings or terms.opening
+        return digest_of(self.game.definition.name, rules, rules.version, code, terms.limits, opening)
 
     def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
         instructions = child(folder, "instructions.txt")
@@ -96,7 +97,7 @@ class GameFormat(Format):
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         if not isinstance(entry, Program):
             return entry
-        if terms.opening and not entry.takes_openings(self.game):
+        if (terms.opening or terms.openings) and not entry.takes_openings(self.game):
             raise Mistake(f"{entry.name}'s protocol cannot tell it an opening. Leave the opening at 0.")
         return prepare(with_harness(entry, terms.harnesses), self.game, terms.access)
 
@@ -110,7 +111,8 @@ class GameFormat(Format):
                     seat.entry, self.game, terms.limits, terms.access, data=seat.data, opponent=rivals
                 )
                 players.append(stack.enter_context(seated))
-            referee = Referee(rules, seeds.game, random_opening(rules, terms.opening, seeds.pair))
+            given = terms.openings[seeds.lap % len(terms.openings)] if terms.openings else ()
+            referee = Referee(rules, seeds.game, given or random_opening(rules, terms.opening, seeds.pair))
             record = play_game(referee, players, terms.limits.move_time)
             saved = [player.finish(record.outcome, seat) for seat, player in enumerate(players)]
         unsaved = {seat: each.problem for seat, each in enumerate(saved) if each.problem}

@@ -76,9 +76,7 @@ class Finished(Struct, frozen=True):
             hashes | {name: content_hash(data) for name, data in changed.items()},
             tuple(record.numbers),
         )
-        # Where no moves are recorded, as in a battle, only a transcript or the seed tells two games apart.
-        course = record.moves if record.times and not record.files else record.transcript or seed
-        played = msgspec.json.encode((slot.names, course, record.outcome.places))
+        played = msgspec.json.encode((slot.names, record.course(seed), record.outcome.places))
         packed = zlib.compress(msgspec.json.encode(record), 1)
         return cls(slot, summary, bytes.fromhex(content_hash(played)), packed, changed)
 
