@@ -179,8 +179,12 @@ def test_a_winner_that_runs_on_after_its_input_ends_has_no_fault(yard):
     assert (record.outcome.places, record.faults) == ((1, 2), [])
 
 
-def test_a_stand_in_passes_on_arguments_streams_and_status_at_each_start(yard):
-    code = """\
+@pytest.mark.parametrize("has_sockets", [False, True])  # Node's are, and they cannot be opened through /proc
+def test_a_stand_in_passes_on_arguments_streams_and_status_at_each_start(yard, has_sockets):
+    code = (
+        "import os, socket\nos.pipe = lambda: [end.detach() for end in socket.socketpair()]\n" * has_sockets
+    )
+    code += """\
 import subprocess, sys
 for word in ("one word", ""):
     done = subprocess.run([sys.argv[2], word, "last"], input=b"x" * 200_000, capture_output=True)

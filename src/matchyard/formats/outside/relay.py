@@ -1,7 +1,8 @@
 """Lets a referee start the players itself, while each stays in its sandbox and on our clock.
 
-What the referee starts is a stand-in: a shell script that copies its three streams to and from named pipes,
-and ends as the entry did. We hold the other ends, so we see when each move starts.
+What the referee starts is a stand-in: a shell script that lends us its three streams, and ends as the entry
+did. We pass the text on, so we see when each move starts. On Linux we open the script's pipes through /proc.
+Elsewhere, or if the referee gave it sockets or files, it copies them to and from named pipes.
 """
 
 import os
@@ -22,13 +23,20 @@ from matchyard.sandbox.process import MAX_REPLY
 
 # The script alone holds the pipe .end, so we can tell when the referee has killed it.
 STAND_IN = rb"""#!/bin/sh
-exec 3<&0 4>"$0.in" 5<"$0.out" 6<"$0.err" 7<"$0.end" </dev/null
-printf '%s\0' $# "$@" >"$0.call"
-cat <&3 >&4 2>/dev/null 5<&- 6<&- 7<&- &
-exec 3<&- 4>&-
-cat <&6 >&2 5<&- 7<&- &
-cat <&5 6<&- 7<&-
-wait $!
+exec 7<"$0.end" 8>"$0.call"
+own=/proc/$$/fd
+if [ -p $own/0 ] && [ -p $own/1 ] && { [ -p $own/2 ] || [ -c $own/2 ]; }; then
+  exec 4<&0 5>&1 6>&2 # while a command is redirected, the shell moves 0, 1 and 2 about
+  printf '%s\0' $own $# "$@" >&8
+else
+  exec 3<&0 4>"$0.in" 5<"$0.out" 6<"$0.err" </dev/null
+  printf '%s\0' "" $# "$@" >&8
+  cat <&3 >&4 2>/dev/null 5<&- 6<&- 7<&- &
+  exec 3<&- 4>&-
+  cat <&6 >&2 5<&- 7<&- &
+  cat <&5 6<&- 7<&-
+  wait $!
+fi
 read status <&7
 exit ${status:-1}
 """
@@ -46,16 +54,21 @@ class _Pipes:
         # A pipe opens for writing only while it has a reader, so we are one until the stand-in is.
         self.input, *self._readers = (self._hold(path, os.O_RDONLY) for path in self._paths)
         self.output, self.errors, self.end = (self._hold(path, os.O_WRONLY) for path in self._paths[1:])
-        self.unsent = {self.output: bytearray(), self.errors: bytearray()}
 
     def _hold(self, path: str, mode: int) -> int:
         self._open.append(os.open(path, mode | os.O_NONBLOCK))
         return self._open[-1]
 
-    def hand_over(self) -> None:
+    def hand_over(self, own: str) -> None:
+        """`own` is the folder of the stand-in's descriptors, if we are to use those."""
         for path in self._paths:
             os.unlink(path)
         self.close(*self._readers)
+        with suppress(FileNotFoundError, ProcessLookupError):  # it has been killed, as `end` will show
+            if own:
+                modes = {4: os.O_RDONLY, 5: os.O_WRONLY, 6: os.O_WRONLY}
+                self.input, self.output, self.errors = [self._hold(f"{own}/{at}", modes[at]) for at in modes]
+        self.unsent = {self.errors: bytearray(), self.output: bytearray()}  # a log comes before its answer
 
     def flush(self) -> None:
         for pipe, data in self.unsent.items():
@@ -117,9 +130,9 @@ class StandIn:
         if self._calls in ready:
             self._call += os.read(self._calls, MAX_REPLY)
             words = self._call.split(b"\0")[:-1]
-            if words and len(words) > int(words[0]):
+            if len(words) > 1 and len(words) > 1 + int(words[1]):
                 self._call, moved = b"", True
-                self._start([os.fsdecode(word) for word in words[1:]])
+                self._start(words[0].decode(), [os.fsdecode(word) for word in words[2:]])
         return moved
 
     def sample(self, passed: float, *, first: bool) -> float:
@@ -148,7 +161,8 @@ class StandIn:
         if violation and violation.kind != "crash" and self._has_input:
             self.seated.blame(violation)
         elif violation and (was_owing or self._has_input or not self._printed):
-            self.trouble = self.seated.as_fault(violation.kind, violation.detail)
+            when = " after this answer" * bool(violation.kind == "crash" and self._printed)
+            self.trouble = self.seated.as_fault(violation.kind, violation.detail + when)
         elif was_owing:
             self.trouble = self.seated.as_fault("timeout", "had not answered when the referee ended it")
 
@@ -167,11 +181,11 @@ class StandIn:
         for pipes in filter(None, (self._next, self._pipes)):
             pipes.close()
 
-    def _start(self, arguments: Sequence[str]) -> None:
+    def _start(self, own: str, arguments: Sequence[str]) -> None:
         self.dismiss()
         self.stop()
         self._pipes = self._next
-        self._pipes.hand_over()
+        self._pipes.hand_over(own)
         self._next = _Pipes(self._script)
         self._dismissed_at, self._has_input, self._printed, self._before = None, True, 0, 0.0
         self.limit, self.owes_since = self.seated.move_time + START_ALLOWANCE, time.monotonic()
