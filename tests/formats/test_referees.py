@@ -160,6 +160,15 @@ def test_a_fault_loses_even_where_the_referee_has_no_clock(yard, protocol, secon
     ]
 
 
+def test_a_player_that_waits_its_turn_is_not_blamed_for_a_rivals_sleep(yard, monkeypatch):
+    monkeypatch.setattr("matchyard.formats.outside.relay.START_ALLOWANCE", 0.1)
+    host(yard, "brutaltester", contest={"move_time": 0.05})
+    bot(yard, "a", "sleep 20")
+    bot(yard, "b", "echo 1")
+    record = play_once(yard)
+    assert (record.outcome.places, [fault.seat for fault in record.faults]) == ((2, 1), [0])
+
+
 @each_protocol
 def test_an_entry_is_confined(yard, protocol):
     host(yard, protocol)

@@ -42,7 +42,9 @@ def field_contest(
         field = read_contest(benchmark, confined=terms.access.confined)
         rivals = [each for each in field.entries if not any(same_bot(each, own) for own in pair.entries)]
         access = structs.replace(field.terms.access, hidden=field.terms.access.hidden + terms.access.hidden)
-        terms = structs.replace(field.terms, limits=terms.limits, access=access)
+        more = terms.access.read
+        access = structs.replace(access, read=access.read + more, as_written=access.as_written + more)
+        terms = structs.replace(field.terms, limits=terms.limits, access=access, openings=terms.openings)
         self_play = field.schedule.self_play
     terms = terms if opening is None else structs.replace(terms, opening=opening)
     contest = contest_between([(None, each) for each in (*pair.entries, *rivals)], format, terms, seed=seed)

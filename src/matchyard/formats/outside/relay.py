@@ -96,8 +96,8 @@ class StandIn:
         self._next = _Pipes(script)
         self._pipes: _Pipes | None = None
         cleanup.callback(self._close)
-        self.owes_since: float | None = None
-        """When it was last sent input, if it has not answered since."""
+        self.is_owing = False
+        """Whether it has not answered since it was started, or last sent input."""
         self.trouble: Fault | None = None
         """What went wrong for it, which is a fault only if the referee says that it had one."""
         self.verdict: Fault | None = None
@@ -140,7 +140,7 @@ class StandIn:
         if not (stream := self.seated.stream):
             return passed
         worked, waited = stream.sample(passed, first=first)
-        if self.owes_since:
+        if self.is_owing:
             crowding.record(waited)
         if (seconds := stream.used() - self._before) > self.limit:
             self.stop(Violation("timeout", too_slow(seconds, self.limit)))
@@ -157,7 +157,7 @@ class StandIn:
         found = self.seated.stop()
         self._status = int(bool(violation)) or stream.stop().status
         self._end_move(stream.used())
-        violation, was_owing, self.owes_since = violation or found, self.owes_since, None
+        violation, was_owing, self.is_owing = violation or found, self.is_owing, False
         if violation and violation.kind != "crash" and self._has_input:
             self.seated.blame(violation)
         elif violation and (was_owing or self._has_input or not self._printed):
@@ -173,7 +173,7 @@ class StandIn:
                 os.write(pipes.end, b"%d\n" % (self._status if self._status >= 0 else 128 - self._status))
             pipes.close()
             self._pipes, self._dismissed_at = None, time.monotonic()
-            if self.owes_since and not self.seated.program.remembers:  # or it would crowd the others' core
+            if self.is_owing and not self.seated.program.remembers:  # or it would crowd the others' core
                 self.stop()
             self._take_input(b"")
 
@@ -188,7 +188,7 @@ class StandIn:
         self._pipes.hand_over(own)
         self._next = _Pipes(self._script)
         self._dismissed_at, self._has_input, self._printed, self._before = None, True, 0, 0.0
-        self.limit, self.owes_since = self.seated.move_time + START_ALLOWANCE, time.monotonic()
+        self.limit, self.is_owing = self.seated.move_time + START_ALLOWANCE, True
         self.seated.begin_move()
         self.seated.start(arguments, self._take_errors)
 
@@ -203,14 +203,14 @@ class StandIn:
             self._end_move(self._before + seconds)
             self.seated.begin_move()
             self._printed, self.limit = 0, self.seated.move_time
-        self.owes_since = time.monotonic() if data else self.owes_since
+        self.is_owing |= bool(data)
         self.seated.sent(data)
         stream.send(data)
         return bool(data)
 
     def _take_output(self, data: bytes) -> bool:
         """Only the first output after an input is progress, or a player could keep a game going for ever."""
-        was_owing, self.owes_since = bool(self.owes_since), None
+        was_owing, self.is_owing = self.is_owing, False
         self._printed += len(data)
         if self._has_input or was_owing:
             self.seated.answered(data)
@@ -227,6 +227,11 @@ class StandIn:
     def _end_move(self, used: float) -> None:
         self.seated.end_move(max(used - self._before, 0))
         self._before = used
+
+
+def _awaited(owing: Sequence[StandIn]) -> StandIn:
+    """The player that a referee with no clock is waiting for. The others have had at most a game's set-up."""
+    return max(owing, key=lambda each: len(each.seated.request))
 
 
 def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
@@ -252,12 +257,12 @@ def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
             referee.progressed()
         else:
             worked, waited = referee.stream.sample(passed, first=is_first)
-            owing = [each for each in stand_ins if each.owes_since]
+            owing = [each for each in stand_ins if each.is_owing]
             idle += min(slept, passed - waited - worked)
             if not owing or worked > passed / 2:
                 referee.stalled(min(slept, passed - waited))
-            elif idle > WALL_FACTOR * (last := max(owing, key=lambda each: each.owes_since or 0)).limit:
-                last.stop(Violation("timeout", f"gave no answer in {idle:.2f} s, most of it asleep"))
+            elif idle > WALL_FACTOR * (awaited := _awaited(owing)).limit:
+                awaited.stop(Violation("timeout", f"gave no answer in {idle:.2f} s, most of it asleep"))
                 idle = 0.0
         sampled, is_first, has_moved = sampled + passed, has_moved, False
     for each in stand_ins:
