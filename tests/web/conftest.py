@@ -3,11 +3,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from browsing import open_game, rest
 
+DESKTOP = {"width": 1200, "height": 720}
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -118,37 +119,59 @@ def expect(browser):
     return expect
 
 
-@pytest.fixture
-def device(browser):
-    """Opens a tab with cookies of its own. It must end with no error, and nothing wider than a phone."""
-    tabs, errors = [], []
+def new_device(browser, **options):
+    return browser.new_context(viewport=DESKTOP, reduced_motion="reduce", **options).new_page()
+
+
+@contextmanager
+def watched(tab):
+    """Checks that a tab ends with no error in its console, and with nothing wider than a phone."""
+    errors = []
 
     def note(message):
         if message.type == "error" and "ERR_CONNECTION" not in message.text:  # some tests stop their server
             errors.append(message.text)
 
-    def open_tab(**options):
-        tabs.append(
-            browser.new_context(
-                viewport={"width": 1280, "height": 900}, reduced_motion="reduce", **options
-            ).new_page()
-        )
-        tabs[-1].on("console", note)
-        tabs[-1].on("pageerror", lambda error: errors.append(error.stack))
-        return tabs[-1]
+    def note_error(error):
+        errors.append(error.stack)
 
-    yield open_tab
-    for tab in tabs:
-        tab.set_viewport_size({"width": 360, "height": 740})
-        if (width := tab.evaluate("document.documentElement.scrollWidth")) > 360:
-            errors.append(f"{tab.url} is {width} pixels wide")
-        tab.context.close()
+    tab.on("console", note)
+    tab.on("pageerror", note_error)
+    yield tab
+    tab.remove_listener("console", note)
+    tab.remove_listener("pageerror", note_error)
+    tab.set_viewport_size({"width": 360, "height": 740})
+    width = tab.evaluate("document.documentElement.scrollWidth")
+    tab.evaluate("try { sessionStorage.clear(); localStorage.clear(); } catch {}")
+    tab.goto("about:blank")
+    tab.set_viewport_size(DESKTOP)
     assert errors == []
+    assert width <= 360
+
+
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """A new window costs more than most tests do."""
+    return new_device(browser)
 
 
 @pytest.fixture
-def page(device):
-    return device()
+def page(shared_tab):
+    with watched(shared_tab):
+        yield shared_tab
+
+
+@pytest.fixture
+def device(browser):
+    """Opens a tab with cookies of its own."""
+    with ExitStack() as stack:
+
+        def open_tab(**options):
+            tab = new_device(browser, **options)
+            stack.callback(tab.context.close)
+            return stack.enter_context(watched(tab))
+
+        yield open_tab
 
 
 @pytest.fixture

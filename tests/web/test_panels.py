@@ -87,6 +87,7 @@ def test_a_long_search_stalls_no_other_tab_and_leaves_no_old_figures(page, sit, 
     other.goto(f"{server}/play/tictactoe")
     click(other, "4")
     expect(other.locator("#moves button")).to_have_count(2)
+    other.close()
     page.get_by_role("button", name="Stop").click()
     rest(page)
     expect(page.locator("#nodes")).to_have_text("\N{EN DASH}")

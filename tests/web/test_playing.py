@@ -104,9 +104,10 @@ def test_options_seats_and_the_keyboard(page, sit, expect):
 def test_a_new_option_keeps_the_players(page, sit, expect):
     sit("airhockey:goals=3", "you", "beginner")
     expect(page.locator("#option-goals")).to_have_value("3")
+    before = page.url
     page.fill("#option-goals", "5")
     page.keyboard.press("Enter")
-    page.wait_for_function("() => history.length > 2")
+    expect(page).not_to_have_url(before)
     expect(page.locator("#option-goals")).to_have_value("5")
     expect(page.locator("#seat-1")).to_have_value("beginner")
 
