@@ -18,9 +18,9 @@ from matchyard.web.play.access import link_host, server_token
 
 
 @pytest.fixture(scope="module")
-def listening(serving):
+def listening(serving, contest):
     """The server's address, its link, and what it printed after that."""
-    with serving("--listen", "127.0.0.2") as (link, process):
+    with serving(contest, "--unconfined", "--listen", "127.0.0.2") as (link, process):
         printed = "".join(iter(lambda: (line := process.stdout.readline()) * ("Whoever" not in line), ""))
         yield link.partition("/?")[0], link, printed
 
@@ -35,7 +35,9 @@ def status(address):
 
 def dial(server, path, cookie=""):
     headers = {"Cookie": f"matchyard={cookie}"}
-    return connect(f"ws{server[4:]}{path}", origin=server, proxy=None, additional_headers=headers)
+    return connect(
+        f"ws{server[4:]}{path}", origin=server, proxy=None, additional_headers=headers, max_queue=None
+    )
 
 
 def send(channel, kind, **fields):
@@ -110,6 +112,28 @@ def test_two_people_play_at_two_devices(page, device, listening, expect):
     expect(phone.locator("#status")).to_have_text("Your move")
     rest(phone)
     assert phone.request.get(server).status == 403
+
+
+def test_other_devices_are_not_shown_the_bots_logs(page, listening, expect, markup):
+    server, link, _ = listening
+    page.goto(link)
+    page.goto(f"{server}/contest/games/1.html")
+    page.click("#blame")
+    expect(page.locator("#detail")).to_contain_text(f"{markup} played")
+    expect(page.locator("#detail pre")).to_have_count(0)
+
+
+def test_real_time_pauses_when_a_device_leaves(listening):
+    server, link, _ = listening
+    with dial(server, "/channel/game", link.partition("=")[2]) as host:
+        key = send(host, "open", game="airhockey", players=["you", "guest"])["keys"]["1"]
+        with dial(server, f"/seat/{key}/channel") as guest:
+            send(guest, "resume")
+            guest.send(json.dumps({"type": "aim", "seat": 1, "move": "100,100"}))
+            assert send(guest, "change", paused=False)["running"]
+            assert json.loads(guest.recv(60))["view"]["steps"][0]["move"].endswith(" 100,100")
+        host.recv(60)  # the guest's arrival
+        assert any(not json.loads(host.recv(60))["running"] for _ in range(3000))
 
 
 def test_the_token_is_private_and_kept_until_it_is_renewed(tmp_path, monkeypatch):

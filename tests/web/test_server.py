@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -140,6 +141,17 @@ def test_options_that_state_no_bounds_get_some(tmp_path):
     for text in ("own:size=5001", "own:words=secret.txt"):
         with pytest.raises(Mistake, match="a browser cannot set"):
             config.game(text)
+
+
+def test_results_alone_seat_their_stored_programs_confined(contest, tmp_path, markup):
+    shutil.copy(contest / "results.sqlite", tmp_path)
+    config = read_config(tmp_path, confined=False)
+    loaded = config.game("tictactoe")
+    assert config.seat(loaded, f"played:1:{markup}").entry.name == markup
+    assert config.terms.access.confined
+    for player in ("played:1:nobody", "played:99:hard", f"played:{'9' * 30}:hard"):
+        assert config.seat(loaded, player) is None
+    assert config.seat(config.game("misere"), "played:1:hard") is None
 
 
 def test_bad_requests_get_a_message_and_change_nothing(channel):
