@@ -14,7 +14,8 @@ from browsing import click, moves, open_game, rest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from matchyard.web.play.access import link_host, server_token
+from matchyard.web.listening import link_host
+from matchyard.web.play.access import server_token
 
 
 @pytest.fixture(scope="module")
