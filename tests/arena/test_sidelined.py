@@ -70,3 +70,12 @@ def test_a_reason_that_names_a_file_in_another_encoding_stops_nobody(yard):
     yard.contest(builtins=["random", "easy"])
     yard.settings("caf\udce9/bot.toml", run=3)
     assert yard.play() == 2
+
+
+def test_no_entry_stops_the_run_by_its_length_or_depth(yard):
+    yard.contest(game="rps:throws=1", games=1)
+    yard.write("number/bot.toml", f"run = {'1' * 5000}")
+    yard.program("chain", "./0", {str(link): f"#!./{link + 1}" for link in range(600)})
+    yard.program("wrapped", "env " * 2000 + "true")
+    assert yard.play() == 1
+    assert list(read_contest(yard.folder).admitted().sidelined) == ["chain", "number"]

@@ -15,6 +15,7 @@ from matchyard.sandbox.snapshot import Snapshot
 _INTERPRETERS = "python pypy node nodejs java mono perl ruby php lua luajit bash sh dash Rscript".split()  # noqa: SIM905
 _PLAIN_FLAGS = ("-u", "-O", "-OO", "-B", "-S", "-w", "-jar")
 _CLASS_PATH = ("-cp", "-classpath", "--class-path")
+_MAX_DEPTH = 5  # Linux follows no more #! lines than this
 _TRIAL_SECONDS, TRIAL_RAM_MB = 3, 1024
 SCRIPTS = (
     ".py",
@@ -47,7 +48,8 @@ def check_command(words: Sequence[str], files: Snapshot, access: Access) -> None
     if files.has(words[0]):
         return
     program, rest = os.path.basename(words[0]), list(dropwhile(lambda word: "=" in word, words[1:]))
-    if program == "env" and rest and rest[0][:1] != "-" and not any(word[:5] == "PATH=" for word in words):
+    wraps = program == "env" and rest and rest[0][:1] != "-" and os.path.basename(rest[0]) != "env"
+    if wraps and not any(word[:5] == "PATH=" for word in words):
         check_command(rest, files, access)
     elif script := _script(words, files):
         check_file(script, files, access)
@@ -128,7 +130,10 @@ def check_file(path: str, files: Snapshot, access: Access) -> None:
             raise Mistake(f"{path} is a link that leads out of the entry. Copy the file in.")
 
 
-def check_program(program: str, files: Snapshot, access: Access) -> None:
+def check_program(program: str, files: Snapshot, access: Access, depth: int = 0) -> None:
+    """`depth` counts the #! lines that led to this program."""
+    if depth > _MAX_DEPTH:
+        raise Mistake("too many #! lines lead one to the next.")
     if "/" not in program and (found := access.locate(program)):
         program = found
     elif "/" not in program and files.file(program) is None:
@@ -146,7 +151,7 @@ def check_program(program: str, files: Snapshot, access: Access) -> None:
         with open(sys.executable, "rb") as python:
             ours, theirs = _platform(python.read(20)), _platform(content)
         if theirs is None:
-            _check_first_line(program, content.partition(b"\n")[0], files, access)
+            _check_first_line(program, content.partition(b"\n")[0], files, access, depth)
         elif theirs != ours:
             raise Mistake(
                 f"{program} is a program for {theirs}, and this machine runs {ours}. "
@@ -162,7 +167,7 @@ def _platform(content: bytes) -> str | None:
     return f"Linux on {_ELF_PROCESSORS.get(int.from_bytes(content[18:20], 'little'), 'another processor')}"
 
 
-def _check_first_line(script: str, line: bytes, files: Snapshot, access: Access) -> None:
+def _check_first_line(script: str, line: bytes, files: Snapshot, access: Access, depth: int) -> None:
     advice = f'Name its interpreter in the command, as in "python3 {script}".'
     if not line.startswith(b"#!") or not line[2:].split():
         raise Mistake(f"{script} is not a program for this machine, and has no #! line. {advice}")
@@ -171,4 +176,4 @@ def _check_first_line(script: str, line: bytes, files: Snapshot, access: Access)
     words = os.fsdecode(line[2:]).split()
     through_env = os.path.basename(words[0]) == "env" and len(words) > 1 and not words[1].startswith("-")
     with located(f"the #! line of {script}"):
-        check_program(words[through_env], files.replacing(os.path.normpath(script), None), access)
+        check_program(words[through_env], files.replacing(os.path.normpath(script), None), access, depth + 1)

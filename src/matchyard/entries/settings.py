@@ -65,7 +65,7 @@ class SettingsFile(Generic[T]):
         self._text = read_text(path, content) if path else ""
         try:
             table = tomllib.loads(self._text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:  # a huge number is no TOMLDecodeError
             line = re.search(r"at line (\d+)", str(error))
             where = f"{path}:{line[1]}" if line else path
             raise Mistake(f"{where}: not valid TOML: {error}. {_advice(self._text, line)}") from None
