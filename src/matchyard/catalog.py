@@ -1,6 +1,5 @@
 """Finds games: built in, installed under the entry point group `matchyard.games`, or in a Python file."""
 
-import os
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -11,6 +10,7 @@ from matchyard.core.definition import Definition, LoadedGame
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Game, Traits
 from matchyard.core.options import options, split_options, with_options
+from matchyard.core.plugins import modules_in
 from matchyard.core.source import Source
 from matchyard.learning.adaptive import adaptive_bots
 from matchyard.learning.menace import learner_bots
@@ -22,7 +22,7 @@ _WITHOUT_MOVES = ("corewar",)  # named here only so that a message can point the
 
 def game_names() -> list[str]:
     """Returns the games that can be named without a path."""
-    return sorted({*_built_in(), *_installed()})
+    return sorted({*modules_in(games.__path__[0]), *_installed()})
 
 
 def find_game(
@@ -83,11 +83,6 @@ def load_game(
     return LoadedGame(definition, game, levels | adaptive_bots(loaded) | bots, source)
 
 
-def _built_in() -> list[str]:
-    folder = Path(games.__file__).parent
-    return [name for name in os.listdir(folder) if (folder / name / "__init__.py").exists()]
-
-
 def _installed() -> dict[str, Any]:
     from importlib.metadata import entry_points  # slow to import, and built-in games never need it
 
@@ -95,7 +90,7 @@ def _installed() -> dict[str, Any]:
 
 
 def _named(name: str) -> Definition[Any]:
-    if name in _built_in():
+    if name in modules_in(games.__path__[0]):
         return _definition(import_module(f"matchyard.games.{name}"), name)
     if name in _WITHOUT_MOVES:
         raise Mistake(f"{name} has no moves, so this command does not take it. Try `run`, `match` or `mars`.")

@@ -113,12 +113,8 @@ class ClusterPool(Generic[Task, Result]):
         try:
             return [(self._playing[future], msgspec.msgpack.decode(future.result(), type=self._result))]
         except self._lost as error:
-            return [
-                (
-                    self._playing[future],
-                    error if isinstance(error, ConnectionError) else ConnectionError(WORKER_DIED),
-                )
-            ]
+            cause = error if isinstance(error, ConnectionError) else ConnectionError(WORKER_DIED)
+            return [(self._playing[future], cause)]
         except (ImportError, AttributeError) as error:
             if isinstance(error, AttributeError) and "play_task" not in str(error):
                 raise

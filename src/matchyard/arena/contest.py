@@ -77,11 +77,8 @@ class Contest(Struct, frozen=True, kw_only=True):
         return contest
 
     def _require_a_field(self) -> None:
-        names, gauntlet, seats = (
-            [entry.name for entry in self.entries],
-            self.schedule.gauntlet,
-            self.format.seats,
-        )
+        names = [entry.name for entry in self.entries]
+        gauntlet, seats = self.schedule.gauntlet, self.format.seats
         if len(names) < seats:
             problem = f"{self.format.text} needs {seats} to {MAX_ENTRIES:,} entries, and has {len(names)}"
             raise Mistake("\n".join([*self.sidelined.values(), f"{problem} that can play."]))

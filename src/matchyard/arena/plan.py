@@ -1,18 +1,20 @@
 """A contest as its results know it. This is data alone, so reading it runs nobody's code."""
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 MAX_GAMES = 10_000_000
 
 
 class Schedule(Struct, frozen=True, omit_defaults=True):
-    """The host's choice of games, from which a scheduler makes the list."""
+    """The keys of contest.toml from which a scheduler makes the list of games."""
 
-    games: int | None = None
+    games: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
     """For each group that meets. By default, one in each rotation of the seats."""
     gauntlet: str | None = None
     """The entry that plays all the others, which do not play each other."""
-    games_each: int | None = None
+    games_each: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
     """Asks for sampled tables, in place of every group, until each entry has played about so many games."""
     self_play: bool = False
     """Whether each entry also plays with itself in every seat."""

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from matchyard.arena.plan import MAX_GAMES
+from matchyard.arena.plan import Schedule
 from matchyard.entries.entry import Limits
 from matchyard.entries.settings import Memory
 
@@ -25,14 +25,10 @@ class OpenSettings(Struct, frozen=True):
     publish_sources: bool = False
 
 
-class ContestSettings(Struct, frozen=True):
+class ContestSettings(Schedule, frozen=True):
     game: str | None = None
-    games: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
-    games_each: Annotated[int, Meta(ge=1, le=MAX_GAMES)] | None = None
-    self_play: bool = False
     rounds: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
     opening: Annotated[int, Meta(ge=0, le=1000)] = 0
-    gauntlet: str | None = None
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
     move_time: Annotated[float, Meta(ge=0.001, le=3600)] = Limits().move_time
     time_margin: Annotated[float, Meta(ge=0, le=60)] = Limits().time_margin

@@ -15,7 +15,7 @@ from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
 from matchyard.core.text import counted, printable
-from matchyard.entries.entry import Entry, WarriorEntry
+from matchyard.entries.entry import Entry
 from matchyard.terminal.progress import progress_bar
 
 MAX_WARNINGS = 20  # for each entry
@@ -95,8 +95,8 @@ def announce_protections(contest: Contest) -> None:
 
 
 def show_warnings(entries: Iterable[Entry]) -> None:
-    for warrior in (entry for entry in entries if isinstance(entry, WarriorEntry)):
-        for warning in warrior.warnings[:MAX_WARNINGS]:
+    for entry in entries:
+        for warning in entry.warnings[:MAX_WARNINGS]:
             click.echo(printable(warning), err=True)
 
 

@@ -1,13 +1,20 @@
-"""Finds the modules of a package, so that a new format or scheduler is one new file."""
+"""Finds the modules of a package, so that a new game, protocol, format or scheduler needs no list."""
 
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
 
+@cache
+def modules_in(folder: str) -> list[str]:
+    """The names of a folder's public modules and packages, in order. None of them is imported."""
+    return [found.name for found in iter_modules([folder]) if not found.name.startswith("_")]
+
+
 def offered(package: str, attribute: str) -> Iterator[Any]:
     """The value of this name from each module of the package that has one, in order of file name."""
-    for found in iter_modules(import_module(package).__path__):
-        if each := getattr(import_module(f"{package}.{found.name}"), attribute, None):
+    for name in modules_in(import_module(package).__path__[0]):
+        if each := getattr(import_module(f"{package}.{name}"), attribute, None):
             yield each

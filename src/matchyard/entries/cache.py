@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -13,18 +12,18 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_cache_path
 
+from matchyard.core.errors import Mistake
 from matchyard.entries.entry import digest_of
+from matchyard.learning.userdata import write_atomically
 from matchyard.sandbox.sandbox import Access
-from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.snapshot import Rows, Snapshot
 
 MAX_BYTES = 2**30
 MAX_GRANTED = 100_000
-VERSION = 1
+VERSION = 2
 """Raise it when the cache's format changes, or the way in which builds are run."""
 
 _BUILD_VARIABLE = re.compile(r"CC|CXX|\w*(FLAGS|PATH|_HOME|_OPTIONS|_TOOLCHAIN)")
-# An item has a path, whether it is a link, and its content or target. A path may not be valid text.
-_Items = list[tuple[bytes, bool, bytes | None]]
 
 
 def build_key(words: Sequence[str], files: Snapshot, access: Access) -> str | None:
@@ -74,35 +73,15 @@ def cached(key: str, build: Callable[[], Snapshot]) -> Snapshot:
             fcntl.flock(lock, fcntl.LOCK_EX)
             stack.callback(fcntl.flock, lock, fcntl.LOCK_UN)  # a process forked meanwhile would hold it on
         with suppress(OSError, zlib.error, msgspec.DecodeError):
-            return _load(folder / key)
+            rows = msgspec.msgpack.decode(zlib.decompress((folder / key).read_bytes()), type=Rows)
+            with suppress(OSError):
+                os.utime(folder / key)  # `_trim` goes by the time of last use
+            return Snapshot.from_rows(rows)
         files = build()
-        with suppress(OSError):
-            _store(folder / key, files)
+        with suppress(OSError, Mistake):  # zlib is here for its checksum alone
+            write_atomically(folder / key, zlib.compress(msgspec.msgpack.encode(files.rows()), level=0))
             _trim(folder)
         return files
-
-
-def _load(path: Path) -> Snapshot:
-    items = msgspec.msgpack.decode(zlib.decompress(path.read_bytes()), type=_Items)
-    with suppress(OSError):
-        os.utime(path)  # `_trim` goes by the time of last use
-    return Snapshot(
-        {os.fsdecode(name): os.fsdecode(item or b"") if link else item for name, link, item in items}
-    )
-
-
-def _store(path: Path, files: Snapshot) -> None:
-    items: _Items = [
-        (os.fsencode(name), isinstance(item, str), os.fsencode(item) if isinstance(item, str) else item)
-        for name, item in files.items.items()
-    ]
-    descriptor, partial = tempfile.mkstemp(dir=path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(zlib.compress(msgspec.msgpack.encode(items), level=0))  # for its checksum alone
-        os.replace(partial, path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
 
 
 def _trim(folder: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from matchyard.core.errors import HostError, Mistake, located, unknown
+from matchyard.core.errors import Mistake, located, or_mistake, unknown
 from matchyard.entries.entry import Command, Program
 from matchyard.entries.reading import (
     DATA_FILE,
@@ -48,20 +48,16 @@ def read_programs(path: Path, memory: Memory | None) -> dict[str, Program | Mist
             commands[bot.name] = bot.command.split()
     root_files = RootFiles(root, commands)
     homes = {bot.name: home for bot in bots if (home := child(root, bot.name)) and home.is_dir()}
-    programs: dict[str, Program | Mistake] = {}
-    for bot in bots:
-        try:
-            with located(f"{path}:{bot.name_line}"):
-                home = _home(root, bot.name, homes)
-            run = read_command(bot.command, f"{path}:{bot.command_line}")
-            with located(run.origin):
-                names = root_files.of(bot.name)
-            programs[normal_name(bot.name)] = _program(bot.name, home, run, names, memory)
-        except HostError:
-            raise
-        except Mistake as mistake:
-            programs[normal_name(bot.name)] = mistake
-    return programs
+
+    def read(bot: Instruction) -> Program:
+        with located(f"{path}:{bot.name_line}"):
+            home = _home(root, bot.name, homes)
+        run = read_command(bot.command, f"{path}:{bot.command_line}")
+        with located(run.origin):
+            names = root_files.of(bot.name)
+        return _program(bot.name, home, run, names, memory)
+
+    return {normal_name(bot.name): or_mistake(read, bot) for bot in bots}
 
 
 def _home(root: Path, name: str, homes: Mapping[str, Path]) -> Path:

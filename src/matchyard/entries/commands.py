@@ -17,22 +17,7 @@ _PLAIN_FLAGS = ("-u", "-O", "-OO", "-B", "-S", "-w", "-jar")
 _CLASS_PATH = ("-cp", "-classpath", "--class-path")
 _MAX_DEPTH = 5  # Linux follows no more #! lines than this
 _TRIAL_SECONDS, TRIAL_RAM_MB = 3, 1024
-SCRIPTS = (
-    ".py",
-    ".js",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".pl",
-    ".rb",
-    ".php",
-    ".lua",
-    ".sh",
-    ".jar",
-    ".java",
-    ".exe",
-    ".R",
-)
+SCRIPTS = tuple(".py .js .mjs .cjs .ts .pl .rb .php .lua .sh .jar .java .exe .R".split())  # noqa: SIM905
 _SYSTEMS = {
     b"\x7fELF": "Linux",
     b"\xcf\xfa\xed\xfe": "macOS",

@@ -51,6 +51,11 @@ class Entry(Struct, frozen=True):
         return ""
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """What its author should know, each with the file and the line."""
+        return ()
+
+    @property
     def files(self) -> Snapshot:
         """The files as they were submitted."""
         return Snapshot({})
@@ -147,7 +152,6 @@ class WarriorEntry(Entry, frozen=True):
     title: str = ""
     author: str = ""
     warnings: tuple[str, ...] = ()
-    """The assembler's, each with the file and the line."""
 
     @property
     def files(self) -> Snapshot:

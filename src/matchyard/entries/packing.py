@@ -1,17 +1,15 @@
 """An entry as bytes, for the results to keep. Unpacking runs no code, since results may be a stranger's."""
 
 import json
-import os
 
 import msgspec
 from msgspec import structs
 
 from matchyard.core.errors import Mistake
 from matchyard.entries.entry import Entry, Program, WarriorEntry
-from matchyard.sandbox.snapshot import Snapshot
+from matchyard.sandbox.snapshot import Rows, Snapshot
 
 _KINDS: dict[str, type[Entry]] = {"program": Program, "warrior": WarriorEntry}
-_File = tuple[bytes, bytes | None, bool]  # its path, its content or target, and whether it is a link
 
 
 def pack_entry(entry: Entry) -> bytes | None:
@@ -19,11 +17,9 @@ def pack_entry(entry: Entry) -> bytes | None:
     kind = next((name for name, each in _KINDS.items() if type(entry) is each), None)
     if kind is None:
         return None
-    fields, files = structs.asdict(entry), list[_File]()
+    fields, files = structs.asdict(entry), Rows()
     if isinstance(entry, Program):
-        for name, item in entry.files.items.items():
-            content = os.fsencode(item) if isinstance(item, str) else item
-            files.append((os.fsencode(name), content, isinstance(item, str)))
+        files = entry.files.rows()
         del fields["files"], fields["built"], fields["build_output"]
     # The standard library's JSON, unlike msgspec's, can write a path that is not UTF-8.
     return msgspec.msgpack.encode((kind, json.dumps(msgspec.to_builtins(fields)), files))
@@ -31,17 +27,15 @@ def pack_entry(entry: Entry) -> bytes | None:
 
 def unpack_entry(packed: bytes) -> Entry:
     try:
-        kind, written, files = msgspec.msgpack.decode(packed, type=tuple[str, str, list[_File]])
+        kind, written, files = msgspec.msgpack.decode(packed, type=tuple[str, str, Rows])
         types = {field.name: field.type for field in structs.fields(_KINDS[kind])}
         fields = {name: msgspec.convert(value, types[name]) for name, value in json.loads(written).items()}
-        items = {
-            os.fsdecode(name): os.fsdecode(item or b"") if is_link else item for name, item, is_link in files
-        }
+        snapshot = Snapshot.from_rows(files)
         if "files" in types:
-            fields["files"] = Snapshot(items)
+            fields["files"] = snapshot
         entry = _KINDS[kind](**fields)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Mistake("the results' copy of an entry is damaged.") from None
-    if any(part in ("", ".", "..") for name in items for part in name.split("/")):
+    if any(part in ("", ".", "..") for name in snapshot.items for part in name.split("/")):
         raise Mistake("the results' copy of an entry has a path that leads out of its folder.")
     return entry

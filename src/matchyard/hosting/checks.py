@@ -14,7 +14,7 @@ from matchyard.arena.contest import Contest
 from matchyard.arena.worker import ContestPool, Venue, pool_for
 from matchyard.core.errors import Mistake
 from matchyard.core.source import blame
-from matchyard.entries.entry import Entry, Program, WarriorEntry
+from matchyard.entries.entry import Entry, Program
 from matchyard.entries.packing import pack_entry, unpack_entry
 from matchyard.entries.settings import Memory
 from matchyard.experiments.checker import check_bot
@@ -81,7 +81,7 @@ def _try(contest: Contest, entry: Entry, is_upload: bool) -> Verdict:
     format, terms = contest.format, contest.terms
     built = format.admit(entry, terms)
     if not isinstance(built, Program) or not isinstance(entry, Program):
-        warnings = "\n".join(built.warnings if isinstance(built, WarriorEntry) else ())
+        warnings = "\n".join(built.warnings)
         return Verdict(True, "OK.", _shown(without_paths(warnings)), pack_entry(entry))
     if is_upload and built.built and built.built.size > MAX_BUILT:
         raise Mistake(f"Built, an entry may have {MAX_BUILT >> 20} MB.")

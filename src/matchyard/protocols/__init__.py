@@ -1,9 +1,7 @@
 """How a referee and a program talk. Each file here has a `protocol`, which is named after the file."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -13,6 +11,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.encoding import Encoding
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.game import Move
+from matchyard.core.plugins import modules_in
 from matchyard.sandbox.snapshot import Snapshot
 
 DEFAULT = "jsonl"
@@ -88,24 +87,13 @@ def split_function(word: str) -> tuple[str, str]:
 
 def names(loaded: LoadedGame | None = None) -> list[str]:
     """Returns the names of all protocols, or of those that can play a game."""
-    return [name for name in _files(__path__[0]) if loaded is None or find(name).plays(loaded)]
-
-
-@cache
-def _files(folder: str) -> list[str]:
-    return sorted(file[:-3] for file in os.listdir(folder) if file.endswith(".py") and file[0] != "_")
-
-
-@cache
-def _load(name: str) -> Protocol:
-    protocol: Protocol = import_module(f"{__name__}.{name}").protocol
-    return protocol
+    return [name for name in modules_in(__path__[0]) if loaded is None or find(name).plays(loaded)]
 
 
 def find(name: str, loaded: LoadedGame | None = None) -> Protocol:
     """Raises Mistake if there is no such protocol, or if it cannot play the game."""
     if name.lower() in names():
-        protocol = _load(name.lower())
+        protocol: Protocol = import_module(f"{__name__}.{name.lower()}").protocol
         if loaded is None or protocol.plays(loaded):
             return protocol
     game = f"for {loaded.definition.name}, " if loaded else ""

@@ -33,6 +33,8 @@ class Size(Struct, frozen=True):
 
 
 FULL_SIZE = Size()
+Rows = list[tuple[bytes, bytes | None, bool]]
+"""Each item's path, its content or target, and whether it is a link. A path need not be valid text."""
 
 
 class Snapshot(Struct, frozen=True):
@@ -68,6 +70,18 @@ class Snapshot(Struct, frozen=True):
             if len(os.fsencode(name)) > MAX_PATH or len(os.fsencode(os.path.basename(name))) > MAX_NAME:
                 raise Mistake(f"{root}: the path {name[:60]}... is too long. Shorten it.")
         return cls(joined)
+
+    @classmethod
+    def from_rows(cls, rows: Rows) -> "Snapshot":
+        return cls(
+            {os.fsdecode(name): os.fsdecode(item or b"") if link else item for name, item, link in rows}
+        )
+
+    def rows(self) -> Rows:
+        return [
+            (os.fsencode(name), os.fsencode(item) if isinstance(item, str) else item, isinstance(item, str))
+            for name, item in self.items.items()
+        ]
 
     def write(self, root: Path) -> None:
         """Writes the files. Each gets the run bit, which archives and confined compilers lose."""

@@ -1,6 +1,6 @@
-"""Every group of entries meets."""
+"""Every group of entries meets, or in a gauntlet every group that has its entry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, combinations
 from math import comb
 
@@ -12,11 +12,10 @@ MAX_ORDERED = 8  # a larger group has too many orders to go through, so its orde
 
 
 class RoundRobin:
-    def __init__(self, plan: Plan, always: Sequence[str] = ()) -> None:
-        """The entries in `always` are in every group."""
+    def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._names = [version.name for version in plan.versions]
-        self._always = [self._names.index(name) for name in always]
+        self._always = always = [] if plan.gauntlet is None else [self._names.index(plan.gauntlet)]
         self._by_name = set(plan.seated_by_name)
         self._alone = [(name,) * plan.seats for name in self_players(plan)]
         groups = comb(len(self._names) - len(always), plan.seats - len(always))

@@ -222,14 +222,8 @@ class Store(Results):
         moves_hash: bytes,
         summary: Summary,
     ) -> int:
-        row = (
-            game,
-            series,
-            number,
-            ",".join(map(str, versions)),
-            moves_hash,
-            msgspec.json.encode(summary).decode(),
-        )
+        seating, text = ",".join(map(str, versions)), msgspec.json.encode(summary).decode()
+        row = (game, series, number, seating, moves_hash, text)
         game = self._database.execute("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid or 0
         seats = [(version, game, seat) for seat, version in enumerate(versions)]
         self._database.executemany("INSERT INTO seats VALUES (?, ?, ?)", seats)
