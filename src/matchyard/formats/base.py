@@ -1,6 +1,7 @@
 """The interface of a contest format: admit an entry, play seats and a seed into a record, and replay it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from matchyard.core.game import Move
 from matchyard.core.record import Record
 from matchyard.core.source import Source
 from matchyard.entries.entry import Entry, Limits
+from matchyard.entries.reading import KINDS, home_of, read_entry_path, read_programs, strays, with_options
 from matchyard.entries.settings import Memory
 from matchyard.sandbox.sandbox import Access
 from matchyard.sandbox.snapshot import Size
@@ -76,7 +78,10 @@ class Replay(Struct, frozen=True):
 
 
 class Format:
-    """A kind of contest. An instance has its options set, and is pickled for workers on other machines."""
+    """A kind of contest. An instance has its options set, and is pickled for workers on other machines.
+
+    By default its entries are programs: folders, zips or source files.
+    """
 
     keys: ClassVar[frozenset[str]] = frozenset()
     """The keys of contest.toml that it takes, besides those that every contest has."""
@@ -119,6 +124,8 @@ class Format:
 
     def complete(self, terms: Terms) -> Terms:
         """Fills in its defaults. Raises Mistake for terms that it cannot be played on."""
+        if terms.rounds:
+            raise Mistake(f"--rounds is for Core War. For {self.name}, use --games.")
         return terms
 
     def key(self, terms: Terms) -> str:
@@ -127,15 +134,17 @@ class Format:
 
     def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
         """The entries in a contest's folder, by name. One that cannot be read has its problem instead."""
-        raise NotImplementedError
+        return dict(read_programs(folder, partial(read_entry_path, memory=memory, scripts=self.scripts)))
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
         """The entry for a BOT on the command line."""
-        raise NotImplementedError
+        if not (home := home_of(text)):
+            raise Mistake(f"{text}: there is no such entry. For {self.name}, a BOT is {KINDS}.")
+        return with_options(read_entry_path(Path(home), scripts=self.scripts), text[len(home) :])
 
     def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
         """The entry in a file that an entrant sent. `memory` is the host's. A zip may unpack to `size`."""
-        return self.read_entry(str(path), terms)
+        return read_entry_path(path, memory, size=size, scripts=self.scripts)
 
     def read_builtin(self, text: str) -> Entry:
         """The entry for a name under `builtins`, which is never a path."""
@@ -143,7 +152,7 @@ class Format:
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
         """A remark on what is in the folder but is none of these entries, in case the host meant it to be."""
-        return ""
+        return strays(folder, names)
 
     def remarks(self) -> list[str]:
         """What its host should know of it, once it is `complete`."""

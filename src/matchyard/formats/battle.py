@@ -13,6 +13,7 @@ from matchyard.entries.entry import Entry, WarriorEntry, digest_of
 from matchyard.entries.reading import children, normal_name
 from matchyard.entries.settings import Memory, checked_file
 from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
+from matchyard.sandbox.snapshot import Size
 
 if TYPE_CHECKING:
     from matchyard.corewar.hills import CoreWar
@@ -90,6 +91,12 @@ class BattleFormat(Format):
             raise _PartOfTheHill(f"{text}: this is part of {self.text}, which loads it itself. Leave it out.")
         by = byline(warrior)
         return WarriorEntry(normal_name(Path(text).stem), source, by.title, by.author, warrior.warnings)
+
+    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
+        return self.read_entry(str(path), terms)
+
+    def strays(self, folder: Path, names: Sequence[str]) -> str:
+        return ""
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         if self._most_seats != 2 and isinstance(entry, WarriorEntry):  # The seats may have changed since.

@@ -24,16 +24,9 @@ from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
 from matchyard.entries.harness import with_harness
 from matchyard.entries.players import Player, seat_player
-from matchyard.entries.reading import (
-    child,
-    read_bot,
-    read_entry_path,
-    read_programs,
-    strays,
-)
+from matchyard.entries.reading import child, read_bot, read_entry_path, read_programs
 from matchyard.entries.settings import Memory
 from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
-from matchyard.sandbox.snapshot import Size
 
 LOG_PER_GAME = 128 * 1024  # characters for each seat. A fault keeps its own stderr whatever came before
 MAX_SCENES = 12_000  # a longer game is replayed in strides
@@ -67,11 +60,6 @@ class GameFormat(Format):
         rules = with_options(name, definition.rules(), given)
         return GameFormat(catalog.load_game(definition, rules, self.source))
 
-    def complete(self, terms: Terms) -> Terms:
-        if terms.rounds:
-            raise Mistake(f"--rounds is for Core War. For {self.game.definition.name}, use --games.")
-        return terms
-
     def key(self, terms: Terms) -> str:
         rules, code = self.game.game, self.source.digest if self.source else ""
         opening = terms.openings or terms.opening
@@ -85,14 +73,8 @@ class GameFormat(Format):
     def read_entry(self, text: str, terms: Terms) -> Entry:
         return read_bot(text, self.game)
 
-    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
-        return read_entry_path(path, memory, size=size)
-
     def read_builtin(self, text: str) -> Entry:
         return InProcessBot(text, self.game.bot(text))
-
-    def strays(self, folder: Path, names: Sequence[str]) -> str:
-        return strays(folder, names)
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         if not isinstance(entry, Program):

@@ -3,10 +3,8 @@
 import re
 import zlib
 from collections.abc import Mapping, Sequence
-from functools import partial
 from hashlib import blake2b
 from itertools import count
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -16,13 +14,10 @@ from matchyard.core.record import Record
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Entry, Program
 from matchyard.entries.players import Saved
-from matchyard.entries.reading import KINDS, home_of, read_entry_path, read_programs, strays, with_options
-from matchyard.entries.settings import Memory
 from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
 from matchyard.formats.outside.running import RefereeError
 from matchyard.formats.outside.seats import Seated, seating
 from matchyard.sandbox import host
-from matchyard.sandbox.snapshot import Size
 
 SHOWN_LINES = 30
 SEED_LINE = "The seed was "
@@ -50,25 +45,9 @@ class OutsideFormat(Format):
         raise NotImplementedError
 
     def complete(self, terms: Terms) -> Terms:
-        if terms.rounds:
-            raise Mistake(f"--rounds is for Core War. For {self.name}, use --games.")
         if terms.opening:
             raise Mistake(f"{self.name} takes no opening. The two games of a pair share its seed instead.")
-        return terms
-
-    def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
-        return dict(read_programs(folder, partial(read_entry_path, memory=memory, scripts=self.scripts)))
-
-    def read_entry(self, text: str, terms: Terms) -> Entry:
-        if not (home := home_of(text)):
-            raise Mistake(f"{text}: there is no such entry. For {self.name}, a BOT is {KINDS}.")
-        return with_options(read_entry_path(Path(home), scripts=self.scripts), text[len(home) :])
-
-    def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
-        return read_entry_path(path, memory, size=size, scripts=self.scripts)
-
-    def strays(self, folder: Path, names: Sequence[str]) -> str:
-        return strays(folder, names)
+        return super().complete(terms)
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
         return prepare(entry, None, terms.access) if isinstance(entry, Program) else entry
