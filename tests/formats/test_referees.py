@@ -310,6 +310,15 @@ def test_an_entry_keeps_its_data(yard):
     assert yard.saved_data()["a"] == b".\n.\n"
 
 
+@pytest.mark.parametrize(("memory", "maps"), [("fresh", 1), ("keep", 2)])
+def test_an_entry_that_saves_data_never_meets_a_map_twice(yard, memory, maps):
+    host(yard, "brutaltester")
+    bot(yard, "ann", "echo 1", memory=memory)
+    bot(yard, "bob", "echo 2")
+    yard.play()
+    assert len({record.file("log").splitlines()[0] for record in yard.records()}) == maps
+
+
 def test_another_machine_builds_its_own_copy_of_the_referee(yard, monkeypatch):
     host(yard, "brutaltester", build="cp referee.py built", run="python3 -S built")
     bot(yard, "a", "echo 1")

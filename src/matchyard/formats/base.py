@@ -49,6 +49,11 @@ class Seeds(Struct, frozen=True):
     """Which of the group's rotations this is."""
 
 
+def for_secrets(seeds: Seeds, seats: Sequence[Seat]) -> int:
+    """The seed for what players cannot see: the pair's, unless an entry could save it for its next game."""
+    return seeds.pair if all(seat.data is None for seat in seats) else seeds.game
+
+
 class Played(Struct, frozen=True):
     record: Record
     saved: Sequence[bytes | None] = ()

@@ -26,7 +26,7 @@ from matchyard.entries.harness import with_harness
 from matchyard.entries.players import Player, seat_player
 from matchyard.entries.reading import child, read_bot, read_entry_path, read_programs
 from matchyard.entries.settings import Memory
-from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
+from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms, for_secrets
 
 LOG_PER_GAME = 128 * 1024  # characters for each seat. A fault keeps its own stderr whatever came before
 MAX_SCENES = 12_000  # a longer game is replayed in strides
@@ -94,7 +94,8 @@ class GameFormat(Format):
                 )
                 players.append(stack.enter_context(seated))
             given = terms.openings[seeds.lap % len(terms.openings)] if terms.openings else ()
-            referee = Referee(rules, seeds.game, given or random_opening(rules, terms.opening, seeds.pair))
+            shared = for_secrets(seeds, seats) if rules.hides else seeds.pair  # an opening may deal cards
+            referee = Referee(rules, seeds.game, given or random_opening(rules, terms.opening, shared))
             record = play_game(referee, players, terms.limits.move_time)
             saved = [player.finish(record.outcome, seat) for seat, player in enumerate(players)]
         unsaved = {seat: each.problem for seat, each in enumerate(saved) if each.problem}

@@ -14,7 +14,7 @@ from matchyard.core.record import Record
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Entry, Program
 from matchyard.entries.players import Saved
-from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms
+from matchyard.formats.base import Format, Played, Replay, Seat, Seeds, StoredGame, Terms, for_secrets
 from matchyard.formats.outside.running import RefereeError
 from matchyard.formats.outside.seats import Seated, seating
 from matchyard.sandbox import host
@@ -53,7 +53,7 @@ class OutsideFormat(Format):
         return prepare(entry, None, terms.access) if isinstance(entry, Program) else entry
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
-        seed = seeds.pair % 2**31  # referees read it as Java's int, or give it to numpy
+        seed = for_secrets(seeds, seats) % 2**31  # referees read it as Java's int, or give it to numpy
         for attempt in count(1):
             seated: dict[int, Seated] = {}
             try:
