@@ -53,7 +53,9 @@ def game_files(kind: str = "duel") -> Files:
 def contest_files(format: Format, text: str, language: str, folder: Path) -> Files:
     """`text` is the game as the user named it."""
     if (game := format.game) is None:
-        return _filled(format.name, GAME=_toml(text))
+        if not (files := _filled(format.name, GAME=_toml(text))):
+            raise Mistake(f"{format.name} has no starter. Write a contest.toml with game = {_toml(text)}.")
+        return files
     if game.source:
         text = os.path.relpath(game.source.path, folder) + game.text.removeprefix(game.definition.name)
     levels = game.levels(2, 4) or game.levels()

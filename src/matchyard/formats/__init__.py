@@ -1,7 +1,7 @@
 """What a contest can be played at. A format is one module here, with a subclass of `Format` and a `claim`.
 
 `claim(text, folder)` returns the format if the GAME text names it, and otherwise None. Text that no
-module claims names a game with moves.
+module claims names a game with moves. A subclass needs `name`, `text`, `seats`, `rules`, `key` and `play`.
 """
 
 from pathlib import Path

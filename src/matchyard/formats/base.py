@@ -176,8 +176,8 @@ class Format:
         raise NotImplementedError
 
     def replay(self, stored: StoredGame) -> Replay:
-        """The page that shows a game. It runs no entry's program."""
-        raise NotImplementedError
+        """The page that shows a game, by default only its result. It runs no entry's program."""
+        return Replay("result.html", {"record": stored.record})
 
     def replay_file(self, stored: StoredGame, suffix: str) -> bytes:
         """The referee's own replay of a game, for a file with this ending."""

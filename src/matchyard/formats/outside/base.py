@@ -70,7 +70,7 @@ class OutsideFormat(Format):
         """The page has the log only if the record does, and never with the seed."""
         first, _, log = stored.record.file("log").decode(errors="replace").partition("\n")
         hidden = re.sub(rf"(?<!\d){re.escape(first.removeprefix(SEED_LINE)[:-1])}(?!\d)", "(the seed)", log)
-        return Replay("outside.html", {"record": stored.record, "log": hidden if log else ""})
+        return Replay("result.html", {"record": stored.record, "log": hidden if log else ""})
 
 
 def _played(ruling: Ruling, seated: Mapping[int, Seated], seed: int) -> Played:
