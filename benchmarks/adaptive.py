@@ -16,14 +16,14 @@ from matchyard.learning.adaptive import Memory
 SETTLING = 20
 
 
-def series(setup, level, games):
+def series(loaded, level, games):
     """Its share of each game, seats alternating, and where it stands at the end."""
     memory, shares = b"", []
     for number in range(games):
-        seat = number % setup.game.seats
-        bots = [setup.bot("adaptive" if each == seat else level) for each in range(setup.game.seats)]
+        seat = number % loaded.game.seats
+        bots = [loaded.bot("adaptive" if each == seat else level) for each in range(loaded.game.seats)]
         bots[seat].recall(memory, level)
-        outcome = Referee(setup.game, derive(0, level, number)).play_out(bots)
+        outcome = Referee(loaded.game, derive(0, level, number)).play_out(bots)
         memory = bots[seat].remember(outcome, seat)
         shares.append(outcome.share(seat))
     return shares, msgspec.json.decode(memory, type=Memory).opponents[level].level

@@ -30,26 +30,26 @@ GAMES = {
 VARIANTS = ("cube:size=4", "ludo:players=2")
 
 
-def shares(setup, stronger, weaker, games):
+def shares(loaded, stronger, weaker, games):
     """The stronger level takes each seat in turn, and the weaker has all the others."""
-    seats = range(setup.game.seats)
+    seats = range(loaded.game.seats)
     for number in range(games):
         seat = number % len(seats)
-        bots = [setup.bot(stronger if each == seat else weaker) for each in seats]
-        yield Referee(setup.game, derive(0, stronger, number)).play_out(bots).share(seat)
+        bots = [loaded.bot(stronger if each == seat else weaker) for each in seats]
+        yield Referee(loaded.game, derive(0, stronger, number)).play_out(bots).share(seat)
 
 
-def compare(setup, stronger, weaker, games):
+def compare(loaded, stronger, weaker, games):
     started = time.process_time()
-    most = 2 * (setup.game.seats - 1)
-    halves = [round(share * most) for share in shares(setup, stronger, weaker, games)]
+    most = 2 * (loaded.game.seats - 1)
+    halves = [round(share * most) for share in shares(loaded, stronger, weaker, games)]
     lead = difference([halves.count(each) for each in range(most + 1)])
     verdict = "ahead" if lead.low > 0 else "BEHIND" if lead.high < 0 else "not shown"
-    if setup.definition.name == "rps" and {weaker, stronger} & {"random", "easy"}:
+    if loaded.definition.name == "rps" and {weaker, stronger} & {"random", "easy"}:
         verdict = "nothing beats random"
     seconds = time.process_time() - started
     print(
-        f"{setup.text:<15}{stronger:<9}{weaker:<9}{games:>6}{sum(halves) / most / games:>7.0%}"
+        f"{loaded.text:<15}{stronger:<9}{weaker:<9}{games:>6}{sum(halves) / most / games:>7.0%}"
         f"{lead.elo:>+6.0f}{lead.low:>+6.0f}{lead.high:>+6.0f}{seconds:>7.1f}  {verdict}",
         flush=True,
     )
@@ -58,10 +58,10 @@ def compare(setup, stronger, weaker, games):
 def main(times="1", *names):
     print(f"{'game':<15}{'level':<9}{'against':<9} games  score   Elo   low  high  CPU s")
     for name in names or sorted([*game_names(), *VARIANTS]):
-        setup = find_game(name)
-        for weaker, stronger in pairwise(level for level in LEVELS if level in setup.bots):
-            games = GAMES.get(setup.definition.name, USUAL)[stronger in ("hard", "expert")]
-            compare(setup, stronger, weaker, round(float(times) * games))
+        loaded = find_game(name)
+        for weaker, stronger in pairwise(level for level in LEVELS if level in loaded.bots):
+            games = GAMES.get(loaded.definition.name, USUAL)[stronger in ("hard", "expert")]
+            compare(loaded, stronger, weaker, round(float(times) * games))
 
 
 if __name__ == "__main__":

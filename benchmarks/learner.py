@@ -17,7 +17,7 @@ from matchyard.learning.training import Training, WorstLoss, worst_loss
 
 GAME = find_game("tictactoe").game
 SEEDS = range(10)
-MOST_GAMES = 300_000
+MAX_GAMES = 300_000
 
 
 class RewardsAlone(Learner):
@@ -41,7 +41,7 @@ def until_unbeatable(learner, seed, stride):
         training.play(stride)
         seconds += time.process_time() - began
         worst = worst_loss(learner)
-        if worst == WorstLoss(0, 0) or learner.games >= MOST_GAMES:
+        if worst == WorstLoss(0, 0) or learner.games >= MAX_GAMES:
             return learner.games, seconds, worst
 
 

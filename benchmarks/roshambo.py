@@ -15,8 +15,8 @@ from matchyard.catalog import find_game
 from matchyard.core.referee import Referee
 from matchyard.games.rps.rules import HANDS
 
-SETUP = find_game("rps")
-THROWS = SETUP.game.throws
+LOADED = find_game("rps")
+THROWS = LOADED.game.throws
 SPIEL = pyspiel.load_game(f"repeated_game(stage_game=matrix_rps(),num_repetitions={THROWS})")
 FIELD = pyspiel.roshambo_bot_names()
 
@@ -36,8 +36,8 @@ class Guest:
 
 def margin(player, opponent, seed):
     ctypes.CDLL(None).srandom(seed)  # OpenSpiel's bots draw from the C library's stream
-    first = SETUP.bot(player) if player in SETUP.bots else Guest(player, 0)
-    points = Referee(SETUP.game, seed).play_out([first, Guest(opponent, 1)]).points
+    first = LOADED.bot(player) if player in LOADED.bots else Guest(player, 0)
+    points = Referee(LOADED.game, seed).play_out([first, Guest(opponent, 1)]).points
     return points[0] - points[1]
 
 

@@ -57,11 +57,11 @@ class Guest:
 
 def speed():
     """Prints the best of three runs from the opening position, and returns OpenSpiel's rate."""
-    setup = find_game("ultimate")
+    loaded = find_game("ultimate")
     ours = theirs = 0
     for seed in range(3):
-        referee = Referee(setup.game, seed)
-        found = setup.bot(f"mcts:simulations={SIMULATIONS},exploration=2").analyse(
+        referee = Referee(loaded.game, seed)
+        found = loaded.bot(f"mcts:simulations={SIMULATIONS},exploration=2").analyse(
             referee.ask(referee.waiting[0])
         )
         ours = max(ours, found.nodes / found.seconds)
@@ -74,12 +74,12 @@ def speed():
 
 
 def strength(rules, games, rate):
-    setup = find_game(f"ultimate:rules={rules}")
+    loaded = find_game(f"ultimate:rules={rules}")
     shares, seconds = Counter(), Counter()
     for seed in range(games):
         seat = seed % 2
-        bots = {seat: setup.bot(f"champion:seconds={MOVE_SECONDS}"), 1 - seat: Guest(rate)}
-        referee = Referee(setup.game, seed)
+        bots = {seat: loaded.bot(f"champion:seconds={MOVE_SECONDS}"), 1 - seat: Guest(rate)}
+        referee = Referee(loaded.game, seed)
         while referee.outcome is None:
             choice, began = referee.waiting[0], thread_time()
             referee.move(choice.seat, bots[choice.seat].choose(referee.ask(choice)))

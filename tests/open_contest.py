@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import pytest
 
 from matchyard.arena.store import Results, Store
-from matchyard.arena.worker import Venue
+from matchyard.arena.worker import WorkerState
 from matchyard.hosting import entrants, published, submissions
 from matchyard.hosting.checks import Check, check
 from matchyard.hosting.games import Games
@@ -60,9 +60,9 @@ class Hosted:
         return submissions.receipt(self.registry, version)
 
     def check(self):
-        venue, memory = Venue(Pickup(self.registry).take()), read_settings(self.folder).memory
+        worker, memory = WorkerState(Pickup(self.registry).take()), read_settings(self.folder).memory
         for each in submissions.waiting(self.registry):
-            submissions.settle(self.registry, each, check(venue, Check.of(self.registry, each, memory)))
+            submissions.settle(self.registry, each, check(worker, Check.of(self.registry, each, memory)))
 
     @contextmanager
     def games(self, jobs=1, cluster=None):

@@ -31,9 +31,9 @@ def slots(entries, seats, seed=1, **schedule):
 @given(st.integers(1, 9), st.integers(0, 20), st.integers(1, 30), st.integers(0, 99))
 def test_at_sampled_tables_each_entry_has_each_seat_equally_often(seats, more, games_each, seed):
     found = slots(seats + more, seats, seed, games_each=games_each)
-    sittings = Counter(each for slot in found for each in enumerate(slot.names))
-    (laps,) = set(sittings.values())
-    assert len(sittings) == seats * (seats + more)
+    seatings = Counter(each for slot in found for each in enumerate(slot.names))
+    (laps,) = set(seatings.values())
+    assert len(seatings) == seats * (seats + more)
     assert games_each <= laps * seats < games_each + seats
     assert all(len(set(slot.names)) == seats for slot in found)
     assert len({(frozenset(slot.names), slot.number) for slot in found}) == len(found)

@@ -30,9 +30,9 @@ def slots(*arguments, **options):
 @given(st.integers(2, 4), st.integers(0, 3), st.integers(1, 4))
 def test_every_entry_sits_in_every_seat_equally_often(seats, extra, laps):
     made = slots(seats + extra, seats, seats * laps)
-    sittings = Counter((name, seat) for slot in made for seat, name in enumerate(slot.names))
-    assert len(sittings) == (seats + extra) * seats
-    assert len(set(sittings.values())) == 1
+    seatings = Counter((name, seat) for slot in made for seat, name in enumerate(slot.names))
+    assert len(seatings) == (seats + extra) * seats
+    assert len(set(seatings.values())) == 1
 
 
 @given(st.integers(2, 4), st.integers(0, 3), st.sampled_from([None, "a", "b"]))

@@ -16,8 +16,8 @@ NAMES = ("ann", "bob")
 
 
 def judged(game, moves, **fields):
-    setup, moves = find_game(game), moves.split() if isinstance(moves, str) else moves
-    return verdict(setup, NAMES, Record(setup.game.outcome(position(setup.game, moves)), moves, **fields))
+    loaded, moves = find_game(game), moves.split() if isinstance(moves, str) else moves
+    return verdict(loaded, NAMES, Record(loaded.game.outcome(position(loaded.game, moves)), moves, **fields))
 
 
 def random_game(game, seed):
@@ -56,9 +56,9 @@ def test_tictactoe_verdicts_agree_with_plain_minimax():
 @pytest.mark.parametrize(("opening", "result"), [("1", "loss"), ("2", "loss"), ("3", "draw"), ("5", "draw")])
 def test_connect_four_blames_the_opening_that_theory_blames(opening, result):
     """Allis and Allen: the centre wins, its neighbours draw, and the outer columns lose."""
-    setup = find_game("connect4")
-    referee = Referee(setup.game, 0, [opening])
-    referee.play_out([setup.bot("perfect")] * 2)
+    loaded = find_game("connect4")
+    referee = Referee(loaded.game, 0, [opening])
+    referee.play_out([loaded.bot("perfect")] * 2)
     found = judged("connect4", referee.steps)
     assert (found.step, found.move, found.better, found.proven) == (0, opening, "4", True)
     assert f"turned a win into a {result}" in found.text
@@ -77,9 +77,9 @@ def test_a_lost_opening_is_nobodys_fault():
 
 def test_an_unproven_verdict_says_so(monkeypatch):
     monkeypatch.setattr("matchyard.report.review.SECONDS_A_MOVE", 0.01)
-    setup = find_game("ultimate")
-    referee = Referee(setup.game, 1)
-    referee.play_out([setup.bot("mcts:simulations=3000"), setup.bot("random")])
+    loaded = find_game("ultimate")
+    referee = Referee(loaded.game, 1)
+    referee.play_out([loaded.bot("mcts:simulations=3000"), loaded.bot("random")])
     found = judged("ultimate", referee.steps)
     assert found.seat == 1
     assert found.text.endswith("(proven)." if found.proven else "(estimated).")
@@ -105,17 +105,17 @@ def test_a_ludo_forfeit_is_not_called_bad_luck(players):
 
 
 def test_a_missed_turn_can_be_what_lost():
-    setup = find_game("ultimate:rules=classic")
+    loaded = find_game("ultimate:rules=classic")
     for seed in range(100):  # find a game whose loser could have won at its last turn
-        steps = random_game(setup.game, seed).steps
-        before = position(setup.game, steps[:-1])
-        passed = setup.game.play(before, "pass")
+        steps = random_game(loaded.game, seed).steps
+        before = position(loaded.game, steps[:-1])
+        passed = loaded.game.play(before, "pass")
         wins = [
             move
-            for move in setup.game.turn(passed).moves
-            if (end := setup.game.outcome(setup.game.play(passed, move))) and end.winner is not None
+            for move in loaded.game.turn(passed).moves
+            if (end := loaded.game.outcome(loaded.game.play(passed, move))) and end.winner is not None
         ]
-        if wins and setup.game.outcome(position(setup.game, steps)).winner == before.seat:
+        if wins and loaded.game.outcome(position(loaded.game, steps)).winner == before.seat:
             break
     fault = Fault("illegal", before.seat, len(steps) - 1, "")
     found = judged("ultimate:rules=classic", [*steps[:-1], "pass", wins[0]], faults=[fault])

@@ -19,8 +19,8 @@ from matchyard.search.budget import Budget, Spent
 from matchyard.search.judge import question
 from matchyard.search.values import ProvenValue, describe
 
-SETUP = find_game("connect4")
-GAME = SETUP.game
+LOADED = find_game("connect4")
+GAME = LOADED.game
 
 
 def ask_after(moves):
@@ -115,13 +115,13 @@ def test_the_solver_is_right_on_pons_positions(corpus, name, count, book):
 
 
 def test_the_known_values_of_the_openings():
-    scores = [describe(each) for each in SETUP.bot("perfect").analyse(ask_after("")).moves]
+    scores = [describe(each) for each in LOADED.bot("perfect").analyse(ask_after("")).moves]
     assert scores == ["loss in 40", "loss in 42", "draw", "win in 41", "draw", "loss in 42", "loss in 40"]
 
 
 def test_perfect_play_ends_with_the_first_players_last_disc():
     referee = Referee(GAME, seed=1)
-    assert referee.play_out([SETUP.bot("perfect"), SETUP.bot("perfect")]).winner == 0
+    assert referee.play_out([LOADED.bot("perfect"), LOADED.bot("perfect")]).winner == 0
     assert len(referee.steps) == 41
 
 

@@ -91,9 +91,9 @@ def test_without_pruning_the_kernel_visits_the_same_nodes(ask):
 
 def test_self_play_lasts_longer_with_longest():
     def length(bot, seed):
-        setup = find_game("cube")
-        referee = Referee(setup.game, seed)
-        referee.play_out([setup.bot(bot), setup.bot(bot)])
+        loaded = find_game("cube")
+        referee = Referee(loaded.game, seed)
+        referee.play_out([loaded.bot(bot), loaded.bot(bot)])
         return len(referee.steps)
 
     usual = [length("alphabeta", seed) for seed in range(3)]

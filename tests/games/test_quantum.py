@@ -92,14 +92,14 @@ def test_moves_that_cannot_be_proven_are_judged_by_random_games():
 
 
 def test_hard_throws_away_fewer_results_than_medium():
-    setup, rng = find_game("quantum"), Random(0)
-    solver, kept = Solver(setup), {"medium": 0, "hard": 0}
+    loaded, rng = find_game("quantum"), Random(0)
+    solver, kept = Solver(loaded), {"medium": 0, "hard": 0}
     for _ in range(5):
         steps = []
         while len(steps) < 5 or position(GAME, steps).cycle:
             steps.append(rng.choice(GAME.turn(position(GAME, steps)).moves))
         theirs = {"win": "loss", "draw": "draw", "loss": "win"}[solver.solve(steps, Budget()).result]
         for level in kept:
-            move = setup.bot(level).choose(question(GAME, position(GAME, steps), steps))
+            move = loaded.bot(level).choose(question(GAME, position(GAME, steps), steps))
             kept[level] += solver.solve([*steps, move], Budget()).result == theirs
     assert kept["medium"] < kept["hard"]

@@ -7,8 +7,8 @@ from matchyard.catalog import find_game
 from matchyard.core.moves import next_steps, perft, position
 from matchyard.search.judge import judge, question
 
-SETUP = find_game("tictactoe")
-GAME = SETUP.game
+LOADED = find_game("tictactoe")
+GAME = LOADED.game
 
 
 @cache
@@ -21,7 +21,7 @@ def results(grid):
 
 def replies(level, moves, seeds=30):
     grid = position(GAME, moves.split())
-    return {SETUP.bot(level).choose(question(GAME, grid, [], seed)) for seed in range(seeds)}
+    return {LOADED.bot(level).choose(question(GAME, grid, [], seed)) for seed in range(seeds)}
 
 
 def test_the_published_counts():
@@ -32,7 +32,7 @@ def test_the_published_counts():
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_hard_never_loses_over_every_reply(seat):
-    hard = SETUP.bot("hard")
+    hard = LOADED.bot("hard")
 
     @cache
     def winners(grid):
@@ -67,7 +67,7 @@ def test_easy_sometimes_fails_to_block():
 
 
 def test_the_judge_is_exact_however_short_of_time():
-    found = judge(SETUP, position(GAME, ["0"]), ["0"], seconds=1e-6)
+    found = judge(LOADED, position(GAME, ["0"]), ["0"], seconds=1e-6)
     assert {each.move: each.result for each in found.moves} == dict.fromkeys("1235678", "loss") | {
         "4": "draw"
     }

@@ -56,8 +56,8 @@ def test_every_result_and_distance_is_that_of_the_literal_game(length):
 
 
 def test_perfect_wins_the_longest_row_against_itself():
-    setup = find_game("treblecross:length=100")
-    assert Referee(setup.game, 1).play_out([setup.bot("perfect"), setup.bot("perfect")]).winner == 0
+    loaded = find_game("treblecross:length=100")
+    assert Referee(loaded.game, 1).play_out([loaded.bot("perfect"), loaded.bot("perfect")]).winner == 0
 
 
 def test_the_short_cuts_in_counting_plies_change_no_count():

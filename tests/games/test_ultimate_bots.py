@@ -197,10 +197,10 @@ def test_champion_leaves_part_of_the_limit_unused():
     ],
 )
 def test_each_level_beats_the_one_below(stronger, weaker, games):
-    setup, total = find_game("ultimate"), 0
+    loaded, total = find_game("ultimate"), 0
     for seed in range(games):
-        bots = [setup.bot(stronger), setup.bot(weaker)][:: -1 if seed % 2 else 1]
-        total += Referee(setup.game, seed).play_out(bots).share(seed % 2)
+        bots = [loaded.bot(stronger), loaded.bot(weaker)][:: -1 if seed % 2 else 1]
+        total += Referee(loaded.game, seed).play_out(bots).share(seed % 2)
     assert total / games > 0.6
 
 

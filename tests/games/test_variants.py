@@ -16,9 +16,9 @@ CENTRE_ONLY = ["loss in 9"] * 4 + ["draw"] + ["loss in 9"] * 4
 
 
 def openings(text):
-    setup = find_game(text)
-    referee = Referee(setup.game, 0)
-    found = setup.bot("perfect").analyse(referee.ask(referee.waiting[0]))
+    loaded = find_game(text)
+    referee = Referee(loaded.game, 0)
+    found = loaded.bot("perfect").analyse(referee.ask(referee.waiting[0]))
     return {each.move: describe(each) for each in found.moves}
 
 
@@ -74,8 +74,8 @@ def test_the_openings_of_sos_on_sixteen_cells(truth):
 
 @pytest.mark.parametrize("size", [3, 4])
 def test_perfect_sos_agrees_with_the_generic_search(size):
-    setup, rng = find_game(f"sos:size={size}"), Random(0)
-    game, bot = setup.game, setup.bot("perfect")
+    loaded, rng = find_game(f"sos:size={size}"), Random(0)
+    game, bot = loaded.game, loaded.bot("perfect")
     for _ in range(25):
         sheet = game.start()
         while sheet.cells.count("-") > 5:
@@ -109,8 +109,8 @@ def test_sos_scores_each_new_word_and_moves_again(moves, points, seat):
 
 
 def test_hard_sos_gives_away_the_shortest_run():
-    setup = find_game("sos:size=6")
-    game, checked = setup.game, 0
+    loaded = find_game("sos:size=6")
+    game, checked = loaded.game, 0
 
     @cache
     def longest_run(sheet):
@@ -119,7 +119,7 @@ def test_hard_sos_gives_away_the_shortest_run():
         return max(runs, default=0)
 
     for seed in range(10):
-        referee, hard = Referee(game, seed), setup.bot("hard")
+        referee, hard = Referee(game, seed), loaded.bot("hard")
         while referee.state.cells.count("-") > 12:
             ask = referee.ask(referee.waiting[0])
             move = hard.choose(ask)
@@ -142,9 +142,9 @@ def test_hard_sos_gives_away_the_shortest_run():
     ],
 )
 def test_each_level_is_ahead_of_the_one_below(text, weaker, stronger, games):
-    setup, score = find_game(text), 0
+    loaded, score = find_game(text), 0
     for seed in range(games):
         seat = seed % 2
-        bots = [setup.bot(stronger if each == seat else weaker) for each in (0, 1)]
-        score += Referee(setup.game, seed).play_out(bots).share(seat)
+        bots = [loaded.bot(stronger if each == seat else weaker) for each in (0, 1)]
+        score += Referee(loaded.game, seed).play_out(bots).share(seat)
     assert score > games / 2

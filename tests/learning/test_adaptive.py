@@ -100,12 +100,12 @@ def test_its_repr_changes_with_a_level_and_with_a_levels_version(monkeypatch):
 
 @pytest.mark.parametrize("name", game_names())
 def test_it_pickles_and_plays_from_the_top_of_every_ladder(name):
-    setup = find_game(name)
-    bot = pickle.loads(pickle.dumps(setup.bot("adaptive")))
-    assert repr(bot) == repr(setup.bot("adaptive"))
+    loaded = find_game(name)
+    bot = pickle.loads(pickle.dumps(loaded.bot("adaptive")))
+    assert repr(bot) == repr(loaded.bot("adaptive"))
     assert " at 0x" not in repr(bot)
     bot.recall(memory_at(9), "ann")
-    referee = Referee(setup.game, 0)
+    referee = Referee(loaded.game, 0)
     ask = referee.ask(referee.waiting[0])
     assert bot.choose(ask) in ask.legal
 
@@ -117,11 +117,11 @@ def test_the_champion_on_its_ladder_does_not_think_by_the_clock():
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
 def test_it_holds_an_even_score(level):
-    setup, memory, shares = find_game("tictactoe"), b"", []
+    loaded, memory, shares = find_game("tictactoe"), b"", []
     for seed in range(80):
-        seat, bot = seed % 2, setup.bot("adaptive")
+        seat, bot = seed % 2, loaded.bot("adaptive")
         bot.recall(memory, level)
-        outcome = Referee(setup.game, seed).play_out([bot, setup.bot(level)][:: 1 - 2 * seat])
+        outcome = Referee(loaded.game, seed).play_out([bot, loaded.bot(level)][:: 1 - 2 * seat])
         memory = bot.remember(outcome, seat)
         shares.append(outcome.share(seat))
     assert 0.4 <= fmean(shares[20:]) <= 0.6

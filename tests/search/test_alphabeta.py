@@ -102,8 +102,8 @@ def test_pruning_changes_no_score(game, depth):
 
 
 def analyse(game, bot, moves=""):
-    setup = find_game(game)
-    return setup.bot(bot).analyse(question(setup.game, position(setup.game, moves.split()), []))
+    loaded = find_game(game)
+    return loaded.bot(bot).analyse(question(loaded.game, position(loaded.game, moves.split()), []))
 
 
 def test_plain_minimax_visits_every_sequence_and_each_device_saves_work():

@@ -79,14 +79,14 @@ class Broken(Nim, frozen=True):
         raise KeyError(move)
 
 
-def setup_of(game):
+def load(game):
     return load_game(Definition(name="game", rules=type(game)), game)
 
 
 def first_move(game, bot, seed=0):
     referee = Referee(game, seed)
     ask = referee.ask(referee.waiting[-1])
-    move = setup_of(game).bot(bot).choose(ask)
+    move = load(game).bot(bot).choose(ask)
     assert len(ask.said) == 1
     return move
 
@@ -102,14 +102,14 @@ def first_move(game, bot, seed=0):
     ],
 )
 def test_a_game_gets_the_bots_that_suit_it(game, expected):
-    names = [name for name in setup_of(game).bots if name not in ("adaptive", "menace")]
+    names = [name for name in load(game).bots if name not in ("adaptive", "menace")]
     assert names == expected.split()
     for name in names:
         first_move(game, name)
 
 
 def test_a_broken_game_still_loads():
-    assert "hard" in setup_of(Broken()).bots
+    assert "hard" in load(Broken()).bots
 
 
 def test_hard_leaves_a_multiple_of_four_in_nim():
@@ -123,7 +123,7 @@ def test_hard_finds_the_best_move_with_chance_secrets_or_three_seats(game, best)
 
 
 def test_mcts_learns_the_odds_and_counts_simulations():
-    found = setup_of(Wager()).bot("mcts:simulations=3000").analyse(question(Wager(), "", []))
+    found = load(Wager()).bot("mcts:simulations=3000").analyse(question(Wager(), "", []))
     assert found.nodes == 3000
     assert found.moves[1].score == pytest.approx(2 * 4 / 6 - 1, abs=0.05)
     assert [each.result for each in found.moves] == [None, None]
@@ -132,16 +132,16 @@ def test_mcts_learns_the_odds_and_counts_simulations():
 def test_a_game_that_never_ends_stops_no_bot_and_has_no_value():
     for name in ("hard", "alphabeta", "mcts:simulations=5"):
         assert first_move(Endless(), name) in ("1", "2", "3")
-    assert str(Solver(setup_of(Endless())).solve([], Budget())) == "unknown"
+    assert str(Solver(load(Endless())).solve([], Budget())) == "unknown"
 
 
 def test_solve_and_judge_need_no_bot_of_the_games_own():
-    setup = setup_of(Nim(21))
-    assert str(Solver(setup).solve([], Budget())) == "win 11"
-    assert str(Solver(setup).solve(["1"], Budget())) == "loss 10"
-    assert [each.result for each in judge(setup, (21, 0), [], 60).moves] == ["win", "loss", "loss"]
+    loaded = load(Nim(21))
+    assert str(Solver(loaded).solve([], Budget())) == "win 11"
+    assert str(Solver(loaded).solve(["1"], Budget())) == "loss 10"
+    assert [each.result for each in judge(loaded, (21, 0), [], 60).moves] == ["win", "loss", "loss"]
 
 
 def test_a_game_of_chance_is_not_solved():
     with pytest.raises(Mistake, match="no luck"):
-        Solver(setup_of(Wager()))
+        Solver(load(Wager()))

@@ -20,7 +20,7 @@ from msgspec import structs
 
 from matchyard.arena.contest import Contest
 from matchyard.arena.pool import PATIENCE, WORKER_DIED, Result, Task
-from matchyard.arena.worker import Venue
+from matchyard.arena.worker import WorkerState
 from matchyard.core.errors import HostError, Mistake
 from matchyard.core.source import Source
 from matchyard.entries.entry import Program
@@ -54,7 +54,11 @@ def _is_loopback(host: str) -> bool:
 
 class ClusterPool(Generic[Task, Result]):
     def __init__(
-        self, contest: Contest, work: Callable[[Venue, Task], Result], result: type[Result], address: str
+        self,
+        contest: Contest,
+        work: Callable[[WorkerState, Task], Result],
+        result: type[Result],
+        address: str,
     ) -> None:
         check_address(address)
         try:
@@ -154,9 +158,9 @@ def play_task(code: str, parcel: bytes, task: bytes) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _unpack(parcel: bytes) -> Venue:
+def _unpack(parcel: bytes) -> WorkerState:
     source: Source | None
     source, packed = pickle.loads(parcel)
     if source and source.path.lower().endswith(".py"):  # the contest's classes are in its module
         source.module()
-    return Venue(pickle.loads(packed))
+    return WorkerState(pickle.loads(packed))

@@ -26,7 +26,7 @@ class Contest(Struct, frozen=True, kw_only=True):
     seed: int | None = None
     """By default the one in the stored results, or else a random one."""
     sidelined: dict[str, str] = field(default_factory=dict)
-    """Why each entry that cannot play cannot."""
+    """By name, why an entry cannot play."""
     folder: Path | None = None
     editions: dict[str, str] = field(default_factory=dict)
     """By name, a text that makes an entry a version of its own, with new dice, even if its files are old."""
@@ -89,7 +89,7 @@ class Contest(Struct, frozen=True, kw_only=True):
 
 
 def sort_out(found: Iterable[tuple[str, Entry | Mistake]]) -> tuple[tuple[Entry, ...], dict[str, str]]:
-    """The entries, and by name the problem of each that is none."""
+    """Returns the sound entries, and the problem of each of the others by name."""
     entries, problems = [], {}
     for name, each in found:
         if isinstance(each, Mistake):

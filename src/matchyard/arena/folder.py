@@ -24,7 +24,7 @@ CONTEST_FILES = ("contest.toml", "instructions.txt")
 _COMMON_KEYS = {"game", "seed", "open", *Schedule.__struct_fields__}
 
 Named = tuple[str | None, str | Entry]
-"""A BOT argument or a ready entry, behind the name to give it if it is not to keep its own."""
+"""A new name, or None to keep its own, and then a BOT argument or a ready entry."""
 
 
 def is_contest(folder: Path) -> bool:

@@ -54,7 +54,7 @@ class Width:
         self._crowded_at = time.monotonic()
 
     def note(self, waited: float) -> None:
-        """Takes the share of one game that its bots waited. It decides once all workers may have told it."""
+        """Notes the share of a game that its bots waited, and adjusts `now` once each worker has had one."""
         self._waits.append(waited)
         if len(self._waits) < self.now:
             return

@@ -27,18 +27,20 @@ LOOK_AHEAD = 64  # slots that wait for their entries, while later ones are playe
 
 
 class Counted(Struct, frozen=True):
+    """A game that counts in a run."""
+
     position: int
     """In the schedule."""
     game: int
     """Its id in the store."""
     was_played: bool = False
-    """By this run."""
+    """Whether this run played it."""
     was_counted: bool = False
-    """Before this run came to it."""
+    """Whether it counted before this run came to it."""
 
 
 class Run:
-    """Making one counts the stored games that still hold. `games` then plays the others."""
+    """One run of a contest. It counts the stored games that still apply, and `games` plays the others."""
 
     def __init__(self, contest: Contest, store: Store, *, one_off: bool = False) -> None:
         """`contest` is admitted. A `one_off` has its own standings, and leaves the published ones alone."""
@@ -54,12 +56,12 @@ class Run:
             first_data = {
                 each.name: store.keep_blob(each.first_data) for each in contest.entries if each.remembers
             }
-            entrants = {
+            digests = {
                 each.name: contest.digest(each)
                 for each in contest.entries
                 if not isinstance(each, InProcessBot)
             }
-            self._new_walk = partial(Walk, store, first_data, entrants)
+            self._new_walk = partial(Walk, store, first_data, digests)
             if is_changed or first_data:  # format 1 counted games whatever data they began with
                 walk = self._new_walk()
                 store.count_only(walk.holding(self._scheduler.slots() if store.has_games() else ()))
@@ -99,7 +101,7 @@ def store_ranking(format: Format, store: Store) -> None:
 
 
 def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> Plan:
-    """`seed` serves if the contest sets none."""
+    """Returns the contest as the store knows it. `seed` is used if the contest sets none."""
     format, terms = contest.format, contest.terms
     entries = sorted(contest.entries, key=lambda entry: entry.name)
     versions = tuple(_version(entry, contest.digest(entry), terms.access) for entry in entries)
@@ -173,7 +175,7 @@ class _Dispatcher:
 
     def _fill(self) -> Iterator[Counted]:
         """Counts stored games and starts others, with some to spare so that no worker waits."""
-        engaged = {name for slot in self._playing.values() for name in self._walk.keepers(slot)}
+        engaged = {name for slot in self._playing.values() for name in self._walk.savers(slot)}
         earlier, self._waiting = iter(self._waiting), []
         while (
             len(self._playing) < 2 * (self._pool.width() if self._pool else 1)
@@ -190,7 +192,7 @@ class _Dispatcher:
             else:
                 self._playing[position] = slot
                 self._submit(self._walk.fixture(position, slot))
-            engaged |= self._walk.keepers(slot)
+            engaged |= self._walk.savers(slot)
         self._waiting += earlier
 
     def _count(self, position: int, game: int) -> Counted:

@@ -16,19 +16,19 @@ from matchyard.formats.base import Seeds
 
 class Walk:
     def __init__(self, store: Store, first_data: Mapping[str, str], digests: Mapping[str, str]) -> None:
-        """By name: the hash of the data that an entry starts from, and the digest of one that has files."""
+        """`first_data` has the hash of each entry's data before game 1, and `digests` that of its files."""
         self._store, self._first_data, self._digests = store, first_data, digests
         self.data = dict(first_data)
 
-    def keepers(self, slot: Slot) -> set[str]:
-        """The entries of a slot that keep data. Each plays one game at a time, in schedule order."""
+    def savers(self, slot: Slot) -> set[str]:
+        """The entries of a slot that save data. Each plays one game at a time, in schedule order."""
         return {name for name in slot.names if name in self.data}
 
     def take_stored(self, slot: Slot) -> int | None:
         """The id of the stored game that fills a slot, if there is one. The data moves on past it."""
-        keepers = self.keepers(slot)
+        savers = self.savers(slot)
         for game in self._store.candidates(slot):
-            if not keepers and self._store.counts(game):
+            if not savers and self._store.counts(game):
                 return game
             try:
                 summary = self._store.summary(game)
@@ -36,7 +36,7 @@ class Walk:
                 continue
             # Format 1 did not record the data that an entry was submitted with.
             if all(
-                summary.data_before.get(name, self._first_data[name]) == self.data[name] for name in keepers
+                summary.data_before.get(name, self._first_data[name]) == self.data[name] for name in savers
             ):
                 self.data |= summary.data_after
                 return game
@@ -49,19 +49,19 @@ class Walk:
             if unknown.isdisjoint(slot.names) and (game := self.take_stored(slot)):
                 yield game
             else:
-                unknown |= self.keepers(slot)
+                unknown |= self.savers(slot)
 
     def fixture(self, position: int, slot: Slot) -> Fixture:
         """An entry's files and data go into the seed, so no change of them meets dice that were seen."""
         plan, names = self._store.plan, sorted(slot.names)
-        entrants = [name for name in names if name in self._digests]
-        files = [self._digests[name] for name in entrants]
-        data = [self.data[name] for name in entrants if name in self.data]
+        with_files = [name for name in names if name in self._digests]
+        files = [self._digests[name] for name in with_files]
+        data = [self.data[name] for name in with_files if name in self.data]
         seeds = Seeds(
             game=derive(plan.seed, "game", slot.number, *names, *files, *data),
             pair=derive(plan.seed, "opening", slot.number // plan.seats, *names, *files),
             lap=slot.number // plan.seats,
         )
         return Fixture(
-            position, slot, seeds, {name: self._store.blob(self.data[name]) for name in self.keepers(slot)}
+            position, slot, seeds, {name: self._store.blob(self.data[name]) for name in self.savers(slot)}
         )

@@ -26,7 +26,7 @@ class Fixture(Struct, frozen=True):
     """What each entry that keeps data starts from."""
 
 
-class Venue:
+class WorkerState:
     """A worker's copy of a contest. It builds an entry that came unbuilt when that first plays."""
 
     def __init__(self, contest: Contest) -> None:
@@ -42,9 +42,9 @@ class Venue:
         return self._admitted[name]
 
 
-def play_fixture(venue: Venue, fixture: Fixture) -> Finished:
-    seats = [Seat(venue.entry(name), fixture.data.get(name)) for name in fixture.slot.names]
-    played = venue.contest.format.play(seats, fixture.seeds, venue.contest.terms)
+def play_fixture(worker: WorkerState, fixture: Fixture) -> Finished:
+    seats = [Seat(worker.entry(name), fixture.data.get(name)) for name in fixture.slot.names]
+    played = worker.contest.format.play(seats, fixture.seeds, worker.contest.terms)
     saved = {
         name: data for name, data in zip(fixture.slot.names, played.saved, strict=False) if data is not None
     }
@@ -57,17 +57,17 @@ class ContestPool(Pool[Task, Result], Protocol[Task, Result]):
 
 
 class _LocalContestPool(LocalPool[Task, Result]):
-    def __init__(self, contest: Contest, work: Callable[[Venue, Task], Result], jobs: int) -> None:
-        super().__init__(partial(work, Venue(contest)), jobs)
-        self._at_venue = work
+    def __init__(self, contest: Contest, work: Callable[[WorkerState, Task], Result], jobs: int) -> None:
+        super().__init__(partial(work, WorkerState(contest)), jobs)
+        self._work_on = work
 
     def move_to(self, contest: Contest) -> None:
-        self.replace_work(partial(self._at_venue, Venue(contest)))
+        self.replace_work(partial(self._work_on, WorkerState(contest)))
 
 
 def pool_for(
     contest: Contest,
-    work: Callable[[Venue, Task], Result],
+    work: Callable[[WorkerState, Task], Result],
     result: type[Result],
     jobs: int | None,
     cluster: str | None,

@@ -91,7 +91,7 @@ def command(
 
 
 def _results_with(folder: Path, game: int | None) -> AbstractContextManager[Results]:
-    """Those of the latest run, unless that was a one-off and the game is one of the published table."""
+    """Opens the published table if it has the game, and otherwise that of the latest run."""
     with Results.read(folder) as published:
         return Results.read(folder, latest=game is None or not published.counts(game))
 

@@ -126,7 +126,7 @@ class Builtin(Struct, Generic[S], dict=True):
 class Remembering(Builtin[S]):
     """A bot that carries something from game to game. It plays a contest's games one at a time."""
 
-    def recall(self, memory: bytes, opponent: str) -> None:
+    def recall(self, data: bytes, opponent: str) -> None:
         """Takes what `remember` last returned, which is empty at first. It is called before a game."""
         raise NotImplementedError
 

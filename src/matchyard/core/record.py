@@ -60,7 +60,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     files: dict[str, bytes] = field(default_factory=dict)
     """An outside referee's "log" and "replay", compressed. They may hold the seed."""
 
-    def course(self, seed: int) -> object:
+    def identity(self, seed: int) -> object:
         """What tells this game from others. Where no moves are recorded, that is a transcript or the seed."""
         return self.moves if self.times and not self.files else self.transcript or seed
 

@@ -122,7 +122,7 @@ class _Evidence:
         self._loaded, self._opening, self._seed = contest.format.game, contest.terms.opening, seed
         self._new, self._old = (entry.name for entry in contest.entries)
         self._twins = same_bot(*contest.entries)
-        self._hypotheses, self._most = hypotheses, contest.schedule.games
+        self._hypotheses, self._max_games = hypotheses, contest.schedule.games
         self._seen: set[int] = set()
         self._repeats = 0  # since the last pair that was new
         self._pairs = [0] * 5
@@ -172,7 +172,7 @@ class _Evidence:
                 f". The last {self._repeats} pairs only repeated earlier ones, which is no evidence. "
                 "It takes a longer opening, or bots that vary their play"
             )
-        elif self.games == self._most and result.verdict == "undecided" and not self._twins:
+        elif self.games == self._max_games and result.verdict == "undecided" and not self._twins:
             text += f". {CUT_SHORT}"
         return structs.replace(result, sentence=f"{text}.")
 

@@ -165,7 +165,7 @@ class Tuning:
             self._progress.faults += 1
             self._progress.first_fault = self._progress.first_fault or fault
         each_side = len(games) / (2 if self._rivals or self._contest.format.seats == 1 else 1)
-        return sum(game.lead for game in games) / each_side, digest_of(*(game.course for game in games))
+        return sum(game.lead for game in games) / each_side, digest_of(*(game.moves_hash for game in games))
 
     def _used_time(self) -> float:
         return (time.monotonic() - self._started) / self._most_seconds
@@ -187,7 +187,7 @@ class Tuning:
     def _gain(self) -> tuple[Literal["Elo", "points a game", "% of the score"], list[float]]:
         """The gain and its interval. As in a comparison, repeats shape the score but add no weight."""
         leads = [lead for lead, _ in self._progress.fresh]
-        weight = len({course for _, course in self._progress.fresh}) / len(leads)
+        weight = len({moves_hash for _, moves_hash in self._progress.fresh}) / len(leads)
         if self._contest.format.seats == 2 and not self._rivals and not self._for_points:
             counts = Counter(round(2 * lead + 2) for lead in leads)
             found = difference([weight * counts[score] for score in range(5)])
@@ -203,7 +203,7 @@ class Tuning:
     def _verdict(self, best: Values) -> Tuned:
         progress, variants, (unit, (gain, low, high)) = self._progress, self._variants, self._gain()
         games = self._games_each * len(progress.fresh)
-        distinct = self._games_each * len({course for _, course in progress.fresh})
+        distinct = self._games_each * len({moves_hash for _, moves_hash in progress.fresh})
         claim = "stronger" if low > 0 else "weaker" if high < 0 else "not clearly stronger"
         repeats = f", {distinct:,} of them distinct" * (distinct < games)
         lines = [

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from msgspec import Struct, structs
 
-from matchyard.arena.worker import Venue
+from matchyard.arena.worker import WorkerState
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.options import options, split_options
@@ -96,7 +96,7 @@ class Game(Struct, frozen=True):
 class Scored(Struct, frozen=True):
     lead: float
     """What side 0's seats scored on average, less side 1's."""
-    course: str
+    moves_hash: str
     """Games that went the same way have the same."""
     faults: list[str]
     """Of the variants' seats."""
@@ -116,14 +116,14 @@ def seatings(trial: int, seats: int, rivals: Sequence[str]) -> list[tuple[int | 
     ]
 
 
-def play_game(variants: Variants, for_points: bool, venue: Venue, game: Game) -> Scored:
+def play_game(variants: Variants, for_points: bool, worker: WorkerState, game: Game) -> Scored:
     """Runs on a worker. The contest's first entry is the bot that is varied."""
-    format, admitted = venue.contest.format, venue.entry(venue.contest.entries[0].name)
+    format, admitted = worker.contest.format, worker.entry(worker.contest.entries[0].name)
     entries = [
-        venue.entry(each) if isinstance(each, str) else variants.entry(format, admitted, game.sides[each])
+        worker.entry(each) if isinstance(each, str) else variants.entry(format, admitted, game.sides[each])
         for each in game.seats
     ]
-    record = format.play([*map(Seat, entries)], game.seeds, venue.contest.terms).record
+    record = format.play([*map(Seat, entries)], game.seeds, worker.contest.terms).record
     score = record.outcome.points.__getitem__ if for_points else record.outcome.share
     first, second = ([score(seat) for seat, each in enumerate(game.seats) if each == side] for side in (0, 1))
     faults = [
@@ -131,5 +131,5 @@ def play_game(variants: Variants, for_points: bool, venue: Venue, game: Game) ->
         for each in record.faults
         if isinstance(game.seats[each.seat], int)
     ]
-    course = digest_of(game.seats, record.course(game.seeds.game), record.outcome.places)
-    return Scored(fmean(first or [0]) - fmean(second or [0]), course, faults)
+    moves_hash = digest_of(game.seats, record.identity(game.seeds.game), record.outcome.places)
+    return Scored(fmean(first or [0]) - fmean(second or [0]), moves_hash, faults)

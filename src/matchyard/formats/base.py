@@ -156,7 +156,7 @@ class Format:
         raise Mistake(f"{self.text} has no built-in bots.")
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
-        """A remark on what is in the folder but is none of these entries, in case the host meant it to be."""
+        """Returns a remark on files in the folder that look like entries, but are not among `names`."""
         return strays(folder, names)
 
     def remarks(self) -> list[str]:

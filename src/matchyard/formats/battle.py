@@ -47,15 +47,15 @@ class BattleFormat(Format):
     suffixes = SUFFIXES
     replays_from_files = takes_benchmark = True
 
-    def __init__(self, hill: "CoreWar", most_seats: float | None = None) -> None:
-        """With `most_seats`, the number of entries decides how many share a core."""
-        self.name, self.rules, self.hill, self._most_seats = NAME, hill, hill, most_seats
+    def __init__(self, hill: "CoreWar", max_seats: float | None = None) -> None:
+        """With `max_seats`, the number of entries decides how many share a core."""
+        self.name, self.rules, self.hill, self._max_seats = NAME, hill, hill, max_seats
         self.text, self.seats, self.files = hill.text, hill.seats, dict(hill.files)
 
     def for_entries(self, count: int) -> "BattleFormat":
-        if self._most_seats is None or count < 2 or (seats := min(count, self._most_seats)) == self.seats:
+        if self._max_seats is None or count < 2 or (seats := min(count, self._max_seats)) == self.seats:
             return self
-        return BattleFormat(structs.replace(self.hill, players=seats), self._most_seats)
+        return BattleFormat(structs.replace(self.hill, players=seats), self._max_seats)
 
     def with_files(self, files: Mapping[str, bytes]) -> Format:
         return BattleFormat(self.hill.with_files(files))
@@ -99,7 +99,7 @@ class BattleFormat(Format):
         return ""
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
-        if self._most_seats != 2 and isinstance(entry, WarriorEntry):  # The seats may have changed since.
+        if self._max_seats != 2 and isinstance(entry, WarriorEntry):  # The seats may have changed since.
             self.hill.admit(entry.name, entry.source, self._rounds(terms))
         return entry
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.worker import ContestPool, Venue, pool_for
+from matchyard.arena.worker import ContestPool, WorkerState, pool_for
 from matchyard.core.errors import Mistake
 from matchyard.core.source import blame
 from matchyard.entries.entry import Entry, Program
@@ -48,9 +48,9 @@ class Check(Struct, frozen=True):
         return cls(submission.id, name, submission.kind, submission.filename, sent_bytes, memory, field)
 
 
-def check(venue: Venue, task: Check) -> Verdict:
+def check(worker: WorkerState, task: Check) -> Verdict:
     """Whatever goes wrong refuses this one version, so that no submission can stop the contest."""
-    contest = structs.replace(venue.contest, format=venue.contest.format.for_entries(task.entries))
+    contest = structs.replace(worker.contest, format=worker.contest.format.for_entries(task.entries))
     try:
         if task.kind == "builtin":
             contest.format.read_builtin(task.name)

@@ -15,7 +15,7 @@ from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished
 from matchyard.arena.walk import Walk
-from matchyard.arena.worker import ContestPool, Fixture, Venue, play_fixture, pool_for
+from matchyard.arena.worker import ContestPool, Fixture, WorkerState, play_fixture, pool_for
 from matchyard.core.source import blame
 from matchyard.hosting.matchmaking import Matchmaker, Runner
 from matchyard.report.standings import Standings, standings
@@ -105,9 +105,9 @@ class Ladder:
         self._matchmaker.enter(field, plan.seats, _quota(plan))
 
     def _start(self) -> bool:
-        engaged = {name for game in self._playing.values() for name in self._walk.keepers(game.slot)}
+        engaged = {name for game in self._playing.values() for name in self._walk.savers(game.slot)}
         if not any(engaged.isdisjoint(slot.names) for slot in self._queue):
-            self._queue += self._lap(engaged.union(self._benched, *map(self._walk.keepers, self._queue)))
+            self._queue += self._lap(engaged.union(self._benched, *map(self._walk.savers, self._queue)))
         if not (slot := next((slot for slot in self._queue if engaged.isdisjoint(slot.names)), None)):
             return False
         self._queue.remove(slot)
@@ -145,10 +145,10 @@ class Ladder:
         self._matchmaker.ended(names, summary.outcome, [shared + own for own in thought or [0] * len(names)])
 
 
-def _play(venue: Venue, fixture: Fixture) -> Finished:
+def _play(worker: WorkerState, fixture: Fixture) -> Finished:
     """A stranger's entry may find a way to break the game's rules or its referee. The others play on."""
     try:
-        return play_fixture(venue, fixture)
+        return play_fixture(worker, fixture)
     except Exception as error:
         raise ConnectionError(blame(error) or str(error)) from None
 

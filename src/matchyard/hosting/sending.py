@@ -82,7 +82,7 @@ def _ask(request: Request, token: str) -> tuple[Receipt, str]:
 
 def enter_locally(folder: Path, token: str, name: str, filename: str, content: bytes) -> Receipt:
     """Checks it in this process, so the contest need not be running. With no token it is the host's."""
-    from matchyard.arena.worker import Venue
+    from matchyard.arena.worker import WorkerState
     from matchyard.hosting.checks import Check, check
     from matchyard.hosting.pickup import read_open_contest
 
@@ -97,6 +97,6 @@ def enter_locally(folder: Path, token: str, name: str, filename: str, content: b
         except Refusal as refusal:
             return Receipt(name, None, False, str(refusal))
         if version.accepted is None:
-            verdict = check(Venue(contest), Check.of(registry, version, settings.memory))
+            verdict = check(WorkerState(contest), Check.of(registry, version, settings.memory))
             submissions.settle(registry, version, verdict)
         return submissions.receipt(registry, version)

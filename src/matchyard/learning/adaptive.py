@@ -56,13 +56,13 @@ class Adaptive(Remembering[Any]):
     def parts(self) -> Sequence[Builtin[Any]]:
         return [rung.bot for rung in self.ladder]
 
-    def recall(self, memory: bytes, opponent: str) -> None:
+    def recall(self, data: bytes, opponent: str) -> None:
         self.__post_init__()
         self._opponent = opponent
-        if not memory.strip():
+        if not data.strip():
             return
         try:
-            self._others = msgspec.json.decode(memory.decode("utf-8-sig"), type=Memory).opponents
+            self._others = msgspec.json.decode(data.decode("utf-8-sig"), type=Memory).opponents
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise Mistake(f"adaptive cannot read its memory: {error}. Delete it to start afresh.") from None
         if known := self._others.get(opponent):

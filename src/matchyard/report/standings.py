@@ -68,7 +68,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     cross_means: dict[str, dict[str, float]] | None = None
     """The same for one game, if it is played for points."""
     sidelined: dict[str, str] = field(default_factory=dict)
-    """Why each entry that could not play could not."""
+    """By name, why an entry could not play."""
 
 
 def standings(results: Results, played: int = 0, crossed: int | None = None) -> Standings:

@@ -25,9 +25,9 @@ def after(table, ticks, step=STILL):
 
 
 def played(first, second, seed=0, options="goals=7"):
-    setup = find_game(f"airhockey:{options}")
-    referee = Referee(setup.game, seed)
-    referee.play_out([setup.bot(first), setup.bot(second)])
+    loaded = find_game(f"airhockey:{options}")
+    referee = Referee(loaded.game, seed)
+    referee.play_out([loaded.bot(first), loaded.bot(second)])
     return referee
 
 
@@ -129,5 +129,5 @@ def test_keeping_in_line_with_the_puck_is_no_perfect_defence():
         def choose(self, ask):
             return f"{round(ask.state.puck.x)},{LENGTH - 40}"
 
-    setup = find_game("airhockey:goals=1")
-    assert Referee(setup.game, 0).play_out([Supervisor(), setup.bot("expert:reaction=0")]).winner == 1
+    loaded = find_game("airhockey:goals=1")
+    assert Referee(loaded.game, 0).play_out([Supervisor(), loaded.bot("expert:reaction=0")]).winner == 1

@@ -8,17 +8,17 @@ from matchyard.core.referee import Referee
 from matchyard.games.ludo.geometry import GOAL, YARD
 from matchyard.games.ludo.rules import Race
 
-SETUP = find_game("ludo:players=2")
+LOADED = find_game("ludo:players=2")
 
 
-def answer(level, die, own, rival_squares=(), setup=SETUP):
+def answer(level, die, own, rival_squares=(), loaded=LOADED):
     """The only move that the level makes from any seed, and its reason. Its own progress is its square."""
     rival = [(square - 26) % 52 for square in rival_squares]
     race = Race(((*own, *[GOAL] * (4 - len(own))), (*rival, *[YARD] * (4 - len(rival)))), die=die)
     asks = [
-        Ask(setup.game, race, 0, setup.game.turn(race).moves, [], None, Random(seed)) for seed in range(8)
+        Ask(loaded.game, race, 0, loaded.game.turn(race).moves, [], None, Random(seed)) for seed in range(8)
     ]
-    (move,) = {setup.bot(level).choose(ask) for ask in asks}
+    (move,) = {loaded.bot(level).choose(ask) for ask in asks}
     return move, asks[0].said[0]
 
 
@@ -57,6 +57,6 @@ def test_hard_saves_a_token_in_danger_where_medium_finishes_one_that_could_wait(
 
 @pytest.mark.parametrize("game", ["ludo", "ludo:players=3,blockades=true"])
 def test_levels_finish_a_game_with_all_places_known(game):
-    setup = find_game(game)
-    bots = [setup.bot(level) for level in ("hard", "medium", "easy", "adaptive")]
-    assert sorted(Referee(setup.game, 0).play_out(bots).places) == list(range(1, setup.game.seats + 1))
+    loaded = find_game(game)
+    bots = [loaded.bot(level) for level in ("hard", "medium", "easy", "adaptive")]
+    assert sorted(Referee(loaded.game, 0).play_out(bots).places) == list(range(1, loaded.game.seats + 1))

@@ -122,11 +122,11 @@ def test_play_goes_on_until_all_places_are_known():
 
 
 def test_a_faulty_seat_leaves_the_board_and_comes_last_while_the_others_play_on():
-    setup = find_game("ludo")
+    loaded = find_game("ludo")
     referee = Referee(FOUR, seed=1, steps=["6", "t0", "2"])
     referee.miss(0, "crash")
     assert (referee.outcome, referee.state.tokens[0]) == (None, (YARD,) * 4)
-    places = referee.play_out([None, *(setup.bot("medium") for _ in range(3))]).places
+    places = referee.play_out([None, *(loaded.bot("medium") for _ in range(3))]).places
     assert (places[0], sorted(places)) == (4, [1, 2, 3, 4])
 
 

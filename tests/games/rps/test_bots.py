@@ -6,7 +6,7 @@ from matchyard.catalog import find_game
 from matchyard.core.referee import Referee
 from matchyard.games.rps.rules import HANDS
 
-SETUP = find_game("rps:throws=300")
+LOADED = find_game("rps:throws=300")
 BEATS = {"rock": "paper", "paper": "scissors", "scissors": "rock"}
 LONG_CYCLE = Random(0).choices(HANDS, k=37)
 
@@ -24,14 +24,14 @@ class Habit:
 
 
 def lead(level, opponent):
-    points = Referee(SETUP.game, 1).play_out([opponent, SETUP.bot(level)]).points
+    points = Referee(LOADED.game, 1).play_out([opponent, LOADED.bot(level)]).points
     return points[1] - points[0]
 
 
 def answer(level, hands):
-    referee = Referee(SETUP.game, 0, [f"{hand} rock" for hand in hands.split()])
+    referee = Referee(LOADED.game, 0, [f"{hand} rock" for hand in hands.split()])
     ask = referee.ask(referee.waiting[1])
-    return SETUP.bot(level).choose(ask), *ask.said
+    return LOADED.bot(level).choose(ask), *ask.said
 
 
 def test_medium_beats_the_most_frequent_hand():
@@ -66,11 +66,11 @@ def test_beginner_has_a_habit_that_can_be_read():
 
 
 def test_expert_outguesses_a_bot_that_reads_it():
-    assert lead("expert", SETUP.bot("hard")) > 60
+    assert lead("expert", LOADED.bot("hard")) > 60
 
 
 def test_expert_falls_back_to_random_when_its_every_plan_is_known():
-    referee, expert = Referee(SETUP.game, 0), SETUP.bot("expert")
+    referee, expert = Referee(LOADED.game, 0), LOADED.bot("expert")
     for _ in range(200):
         ask = referee.ask(referee.waiting[0])
         hand = expert.choose(ask)

@@ -1,6 +1,6 @@
 """Brings results of format 1 to today's, in one transaction. Games keep their ids, and count as they did.
 
-Format 1 keyed a game by a digest of its terms, seed and entries, which only the list of plans can explain.
+Format 1 keyed a game by a digest of its terms, seed and entries, so those are found by trying each plan.
 """
 
 import secrets

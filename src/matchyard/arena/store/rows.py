@@ -19,13 +19,13 @@ def content_hash(content: bytes) -> str:
 
 
 class Secret(Struct, frozen=True, omit_defaults=True):
-    """The seed of a contest that sets none."""
+    """Holds the seed that a contest uses if it sets none."""
 
     seed: int
     replaces: int | None = None
     """A seed that pages of format 1 gave away. The games that were played from it still count."""
     seated_by_name: tuple[str, ...] = ()
-    """If format 1 went by name where lots are now drawn: a digest of its terms and games with each entry."""
+    """Format 1 seated entries by name, not by lot. A digest marks each one that stays so seated."""
 
 
 class Summary(Struct, frozen=True, omit_defaults=True):
@@ -76,7 +76,7 @@ class Finished(Struct, frozen=True):
             hashes | {name: content_hash(data) for name, data in changed.items()},
             tuple(record.numbers),
         )
-        played = msgspec.json.encode((slot.names, record.course(seed), record.outcome.places))
+        played = msgspec.json.encode((slot.names, record.identity(seed), record.outcome.places))
         packed = zlib.compress(msgspec.json.encode(record), 1)
         return cls(slot, summary, bytes.fromhex(content_hash(played)), packed, changed)
 

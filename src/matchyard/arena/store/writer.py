@@ -108,8 +108,9 @@ class Store(Results):
             return None
 
     def begin(self, plan: Plan, scheduled: int, *, one_off: bool = False) -> bool:
-        """Makes the plan that of the published board or the one-off one. If it says that other games may now
-        count, call `count_only`.
+        """Puts the plan on the published board, or on the one-off one.
+
+        Returns True if other games may count now. The caller must then call `count_only`.
         """
         execute, secret = self._database.execute, self.secret(plan.seed)
         if self._tally:

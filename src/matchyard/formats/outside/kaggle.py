@@ -29,7 +29,7 @@ from matchyard.sandbox.process import describe_exit
 SCRIPT = str(Path(__file__).with_name("_kaggle_referee.py"))
 TIMEOUT = 300  # seconds from one turn of an entry to the next, which may be a game of Kaggle's own agents
 START_SECONDS = 30  # for an agent's Python, and its import of kaggle_environments, which Kaggle has done
-USUAL_MOST_SEATS = 4
+USUAL_MAX_SEATS = 4
 _local = threading.local()
 
 
@@ -156,7 +156,7 @@ class KaggleFormat(OutsideFormat):
 def _seats_for(allowed: Sequence[int], entries: float) -> int:
     """As many as there are entries for, up to Kaggle's usual four, and two if the game can have two."""
     social = [seats for seats in allowed if seats > 1] or allowed
-    return max((seats for seats in social if seats <= min(entries, USUAL_MOST_SEATS)), default=min(social))
+    return max((seats for seats in social if seats <= min(entries, USUAL_MAX_SEATS)), default=min(social))
 
 
 def _act(seated: Seated, request: bytes, limit: float, remarks: dict[str, None]) -> dict[str, object]:
