@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from matchyard.arena.schedulers import scheduler_for
-from matchyard.arena.store import Results, Store, reader
+from matchyard.arena.store import Results, Store, migration, reader
 from matchyard.report.pages import Pages
 from matchyard.report.standings import standings
 
@@ -109,6 +109,8 @@ def test_battles_are_replayed_from_the_results_alone(yard):
 def test_results_that_cannot_be_written_are_read_from_a_copy(yard, monkeypatch):
     released = restore(yard, "dice")
     monkeypatch.setattr(reader, "is_writable", lambda path: False)
+    assert table(published(yard)) == table(released)
+    monkeypatch.setattr(migration, "migrate", None)  # once is enough
     assert table(published(yard)) == table(released)
     assert rows(yard, "PRAGMA user_version") == [(1,)]
 

@@ -4,8 +4,9 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import msgspec
@@ -236,7 +237,17 @@ def _migrated(database: sqlite3.Connection, path: Path, stack: ExitStack) -> sql
             migrate(writer, path)
     if stored_format(database, path) == FORMAT:
         return database
-    copy = stack.enter_context(connect(None))
-    database.backup(copy)
-    migrate(copy, path)
-    return copy
+    folder = _migrated_copy(path.resolve(), path.stat().st_mtime_ns, Results(database, "").last_game())
+    return stack.enter_context(connect(Path(folder.name, FILE)))
+
+
+@lru_cache(maxsize=1)
+def _migrated_copy(path: Path, *state: object) -> TemporaryDirectory[str]:
+    """The copy is kept until the file's `state` changes, since each page reads the results again."""
+    from matchyard.arena.store.migration import migrate
+
+    folder = TemporaryDirectory(prefix="matchyard-results-")
+    with connect(path) as database, connect(Path(folder.name, FILE)) as copy:
+        database.backup(copy)
+        migrate(copy, path)
+    return folder
