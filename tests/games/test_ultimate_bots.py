@@ -96,9 +96,7 @@ def test_a_search_checks_its_settings():
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.rules)
-@pytest.mark.parametrize(
-    "bot", [Champion(simulations=5), Champion(simulations=40, playouts=1), Mcts(simulations=40)]
-)
+@pytest.mark.parametrize("bot", [Champion(simulations=5), Champion(simulations=40), Mcts(simulations=40)])
 def test_what_is_called_proven_is_true(game, bot):
     proofs = 0
     for state in endings(game, tiles=8, games=40):
@@ -208,8 +206,8 @@ def test_each_level_beats_the_one_below(stronger, weaker, games):
     ("rules", "bot", "signature"),
     [
         ("standard", Mcts(simulations=2000), (112000, 2176)),
-        ("standard", Champion(simulations=2000), (92000, 2742)),
-        ("codingame", Champion(simulations=2000), (96994, 2847)),
+        ("standard", Champion(simulations=2000), (94000, 2389)),
+        ("codingame", Champion(simulations=2000), (72265, 2535)),
     ],
 )
 def test_signature(rules, bot, signature):

@@ -1,6 +1,7 @@
 """The bots that search in compiled code."""
 
 from functools import cached_property
+from pathlib import Path
 from time import thread_time
 from typing import Annotated, Literal
 
@@ -12,6 +13,7 @@ from matchyard.core.game import Move
 from matchyard.games.ultimate import champion, uct
 from matchyard.games.ultimate.report import MoveReport
 from matchyard.games.ultimate.rules import MAX_TURNS, Position, Ultimate
+from matchyard.games.ultimate.weights import SHIPPED, Weights, hash_weights, read_weights
 from matchyard.search.budget import Megabytes, Seconds
 from matchyard.search.values import best_score, describe
 
@@ -27,7 +29,7 @@ class Searcher(Analyst[Position]):
     simulations: Annotated[int, Meta(ge=1, le=2 * 10**9)] | None = None
     seconds: Seconds | None = None
     megabytes: Megabytes = 256
-    """The most that the tree may grow to. A full tree goes on learning."""
+    """The most that the search may use. A full tree goes on learning."""
 
     @cached_property
     def engine(self) -> uct.Uct | champion.Search:
@@ -85,16 +87,28 @@ class Mcts(Searcher):
 class Champion(Searcher):
     """With no limit set, it thinks for 3/4 of the move's time, or for half a second with no clock."""
 
-    exploration: Exploration = 0.18
-    """Low, since the estimate sorts moves well. In self-play the best value rose with the time for a move."""
+    exploration: Exploration = 0.2
+    """Low, since the network sorts moves well."""
     minimax: Share = 0.4
     """The weight of a move's best line, against the mean of all its lines."""
-    playouts: Share = 0.2
-    """The weight of a playout, against the static estimate."""
+    network: str = ""
+    """A file that training wrote, in place of the network that comes with matchyard."""
+
+    version = 2
+
+    @property
+    def network_path(self) -> Path:
+        return Path(self.network).expanduser() if self.network else SHIPPED
+
+    def fingerprint(self) -> str:
+        return super().fingerprint() + hash_weights(self.network_path)
 
     @cached_property
     def engine(self) -> champion.Search:
-        return champion.Search(self.megabytes, self.exploration, self.minimax, self.playouts)
+        return self.engine_with(read_weights(self.network_path))
+
+    def engine_with(self, weights: Weights) -> champion.Search:
+        return champion.Search(weights, self.megabytes, self.exploration, self.minimax)
 
     def usual_budget(self, ask: Ask[Position]) -> tuple[None, float]:
         return None, 0.75 * ask.limit if ask.limit else 0.5
@@ -106,5 +120,5 @@ def bots(game: Ultimate) -> dict[str, Preset]:
         "medium": Preset(Mcts(simulations=500), "Judges its moves by 500 random games."),
         "hard": Preset(Mcts(simulations=50_000), "Judges its moves by 50,000 random games."),
         "mcts": Preset(Mcts(), "Monte Carlo tree search: favours moves that win random games."),
-        "champion": Preset(Champion(), "The strongest: weighs every board's chances, and proves endings."),
+        "champion": Preset(Champion(), "The strongest: taught by its own games, and proves endings."),
     }

@@ -1,6 +1,6 @@
 # cython: language_level=3
 """Monte Carlo tree search that proves results (Winands, Bjornsson and Saito, 2008), and backs up
-static estimates by minimax beside their mean (Lanctot and others, 2014).
+a network's values by minimax beside their mean (Lanctot and others, 2014).
 """
 
 from threading import Lock
@@ -21,9 +21,20 @@ from cython import (
 )
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcmp
+from cython.cimports.matchyard.compiled.intrinsics import prefetch, trailing_zeros
 
-from matchyard.games.ultimate.board import SIZE, Board, is_over, play, playable, result_for, verdict
-from matchyard.games.ultimate.estimate import careful_playout, deciding, estimate
+from matchyard.games.ultimate.board import (
+    COMPLETING,
+    SIZE,
+    Board,
+    is_over,
+    play,
+    playable,
+    result_for,
+    verdict,
+    winning_tiles,
+)
+from matchyard.games.ultimate.network import Change, Network
 from matchyard.games.ultimate.report import MoveReport, Report
 from matchyard.games.ultimate.tree import (
     MAX_SIMULATIONS,
@@ -35,6 +46,7 @@ from matchyard.games.ultimate.tree import (
     read_root,
     single,
 )
+from matchyard.games.ultimate.weights import Weights
 
 SUREST = cython.declare(cython.const[cython.float], 0.99)
 NEVER = cython.declare(cython.const[cython.float], -1e30)
@@ -46,6 +58,15 @@ NEVER = cython.declare(cython.const[cython.float], -1e30)
 @exceptval(check=False)
 def clamp(value: cython.float, low: cython.float, high: cython.float) -> cython.float:
     return min(max(value, low), high)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def within_bounds(node: pointer[Node], value: cython.float) -> cython.float:
+    """Most nodes have no bounds, and then nothing waits for the value to be worked out."""
+    return value if node.ceiling - node.floor == 2 else clamp(value, node.floor, node.ceiling)
 
 
 @cfunc
@@ -66,14 +87,28 @@ def best_case(board: pointer[Board], seat: uint) -> cython.int:
 
 
 @cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def wins_at_once(board: pointer[Board]) -> bint:
+    boards: uint = COMPLETING[board.won[board.seat]] & playable(board)
+    while boards:
+        if winning_tiles(board, board.seat, trailing_zeros(boards)):
+            return True
+        boards &= boards - 1
+    return False
+
+
+@cfunc
+@inline
 @nogil
 @exceptval(check=False)
 def judge(node: pointer[Node], board: pointer[Board]) -> cython.void:
-    """Fills in what can be said of a new node without search."""
+    """Fills in what the rules say of a new node."""
     node.visits, node.doubt = 1, 1
     if is_over(board):
         node.floor = node.ceiling = result_for(board, board.seat ^ 1)
-    elif deciding(board, board.seat) & playable(board):
+    elif wins_at_once(board):
         node.ceiling = -1
     else:
         node.floor, node.ceiling = -best_case(board, board.seat), best_case(board, board.seat ^ 1)
@@ -81,10 +116,8 @@ def judge(node: pointer[Node], board: pointer[Board]) -> cython.void:
         empty: cython.int = 81
         for index in range(9):
             empty -= SIZE[board.marks[0][index] | board.marks[1][index]]
-        node.exact_mean = node.mean = node.floor
+        node.mean = node.floor
         node.extra.minimax = node.floor * (2 + empty)
-    else:
-        node.exact_mean = node.mean = node.extra.minimax = clamp(-estimate(board), node.floor, node.ceiling)
 
 
 @cython.final
@@ -95,13 +128,14 @@ class Search:
     random: ulonglong
     exploration: cython.float
     minimax: cython.float
-    playouts: cython.float
+    network: Network
     busy: Any  # Searches run without the GIL, so two threads could otherwise meet in one tree.
 
-    def __init__(self, megabytes: uint, exploration: float, minimax: float, playouts: float) -> None:
-        self.exploration = checked_setting(exploration)
-        self.minimax, self.playouts = checked_setting(minimax), checked_setting(playouts)
-        self.tree = Tree(cython.cast(size_t, megabytes) << 20)
+    def __init__(self, weights: Weights, megabytes: uint, exploration: float, minimax: float) -> None:
+        self.exploration, self.minimax = checked_setting(exploration), checked_setting(minimax)
+        # The last eighth is for `Tree.keep`.
+        eighth: size_t = cython.cast(size_t, megabytes) << 17
+        self.network, self.tree = Network(weights, 2 * eighth), Tree(5 * eighth)
         self.busy = Lock()
 
     def search(
@@ -112,19 +146,20 @@ class Search:
         with self.busy:
             budget: Budget = Budget(simulations, seconds)
             self.random = seed
-            self.move_root(address(board))
             with nogil:
+                self.move_root(address(board))
                 self.run(budget)
             return self.report(budget.spent)
 
     @cfunc
+    @nogil
+    @exceptval(check=False)
     def move_root(self, board: pointer[Board]) -> cython.void:
         """Keeps what is known of a board, if it is at most two moves on from the last search."""
         found = self.find(self.tree.nodes, address(self.root_board), board, 2)
         self.root_board = board[0]
-        if found != cython.NULL and found.count and found.visits < MAX_SIMULATIONS:
-            self.tree.keep(found)
-        else:
+        usable: bint = found != cython.NULL and found.count != 0 and found.visits < MAX_SIMULATIONS
+        if not (usable and self.tree.keep(found)):
             self.tree.clear()
             self.tree.nodes.visits = 1
             self.expand(self.tree.nodes, board)
@@ -164,22 +199,29 @@ class Search:
         sample: cython.float
         if node.count:
             child = self.select(node)
+            before: Node = child[0]
             play(board, child.move)
             sample = -self.simulate(child, board, room)
-            self.back_up(node)
+            bounds_moved: bint = child.floor != before.floor or child.ceiling != before.ceiling
+            if bounds_moved or child.extra.minimax != before.extra.minimax:
+                self.back_up(node)
         else:
             if room:
                 self.expand(node, board)
             sample = node.extra.minimax
-            if self.playouts > 0 and node.floor != node.ceiling:
-                sample = blend(sample, -careful_playout(board, address(self.random)), self.playouts)
         sample = clamp(sample, node.floor, node.ceiling)
         node.visits += 1
         share = single(1) / single(node.visits)
-        node.exact_mean += (sample - node.exact_mean) * share
+        node.mean += (sample - node.mean) * share
         node.doubt = sqrtf(share)
-        node.mean = blend(node.exact_mean, node.extra.minimax, self.minimax)
         return sample
+
+    @cfunc
+    @inline
+    @nogil
+    @exceptval(check=False)
+    def worth(self, node: pointer[Node]) -> cython.float:
+        return blend(node.mean, node.extra.minimax, self.minimax)
 
     @cfunc
     @inline
@@ -191,8 +233,9 @@ class Search:
         child = best = self.tree.nodes + node.first
         highest: cython.float = NEVER
         for _ in range(node.count):
+            prefetch(self.tree.nodes + child.first)
             # A move that cannot beat what the player is sure of is not worth a look.
-            promise = child.mean + reach * child.doubt if child.ceiling > -node.ceiling else NEVER
+            promise = self.worth(child) + reach * child.doubt if child.ceiling > -node.ceiling else NEVER
             best = child if promise > highest else best
             highest = max(promise, highest)
             child += 1
@@ -203,11 +246,20 @@ class Search:
     @exceptval(check=False)
     def expand(self, node: pointer[Node], board: pointer[Board]) -> cython.void:
         self.tree.expand(node, board, address(self.random))
+        self.network.focus(board)
+        # All rows are asked for before any is used, so that the waits for memory overlap.
+        changes = cython.declare(Change[81])
         for at in range(node.count):
             child = self.tree.nodes + node.first + at
             after: Board = board[0]
             play(address(after), child.move)
             judge(child, address(after))
+            if child.floor != child.ceiling:
+                changes[at] = self.network.change(address(after), child.move >> 4)
+        for at in range(node.count):
+            child = self.tree.nodes + node.first + at
+            if child.floor != child.ceiling:
+                child.mean = child.extra.minimax = within_bounds(child, -self.network.value(changes[at]))
         self.back_up(node)
 
     @cfunc
@@ -242,10 +294,10 @@ class Search:
         highest: cython.float = NEVER
         for at in range(self.tree.nodes.count):
             child = children + at
-            bound = child.mean - self.exploration * child.doubt
+            bound = self.worth(child) - self.exploration * child.doubt
             if child.ceiling > surest.floor and bound > highest:
                 favourite, highest = child, bound
-        return surest if surest.floor == 0 and favourite.mean < 0 else favourite
+        return surest if surest.floor == 0 and self.worth(favourite) < 0 else favourite
 
     @cfunc
     def report(self, simulations: uint) -> Any:
@@ -253,6 +305,6 @@ class Search:
         for at in range(self.tree.nodes.count):
             child = self.tree.nodes + self.tree.nodes.first + at
             proven = child.floor == child.ceiling
-            score = single(child.floor) if proven else clamp(child.mean, -SUREST, SUREST)
+            score = single(child.floor) if proven else clamp(self.worth(child), -SUREST, SUREST)
             moves.append(MoveReport(f"{child.move:02x}", score, child.floor if proven else None))
         return Report(f"{self.best().move:02x}", simulations, moves)

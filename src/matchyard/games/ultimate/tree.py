@@ -1,7 +1,6 @@
 # cython part
 """What the two searches share: random numbers, a budget, and the tree's storage."""
 
-from heapq import heappop, heappush
 from typing import Any
 
 import cython
@@ -19,7 +18,7 @@ from cython import (
     uint,
     ulonglong,
 )
-from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.posix.time import CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from matchyard.compiled.interrupt import check_interrupt
@@ -38,7 +37,6 @@ Extra = cython.union(
 )
 # A node's values are for the side that played `move`. Its children are the `count` nodes from `first`.
 Node = cython.struct(
-    exact_mean=cython.double,
     mean=cython.float,
     doubt=cython.float,  # 1 / sqrt(visits), kept so that choosing a child takes no division
     visits=uint,
@@ -196,23 +194,32 @@ class Tree:
         self.size += count
 
     @cfunc
-    def keep(self, node: pointer[Node]) -> cython.void:
-        """Makes `node` the root, and drops all that is not under it.
+    @nogil
+    @exceptval(check=False)
+    def keep(self, node: pointer[Node]) -> bint:
+        """Makes an expanded node the root, and drops all that is not under it. Returns False if RAM is short.
 
         Families move down in the order of their places, so none overwrites one that has yet to move.
         """
+        # At the place of each family that is kept: its parent's new place, plus 1.
+        parents = cast(pointer[uint], calloc(self.size, cython.sizeof(uint)))
+        if parents == cython.NULL:
+            return False
         self.nodes[0] = node[0]
-        self.size = 1
-        waiting = [(self.nodes.first, 0)] if self.nodes.count else []
-        while waiting:
-            parent = self.nodes + cast(size_t, heappop(waiting)[1])
-            family = self.nodes + parent.first
-            parent.first = self.size
-            for at in range(parent.count):
-                if family[at].count:
-                    heappush(waiting, (family[at].first, self.size))
-                self.nodes[self.size] = family[at]
-                self.size += 1
+        parents[node.first] = 1
+        kept: size_t = 1
+        for place in range(node.first, self.size):
+            if parents[place]:
+                parent: pointer[Node] = self.nodes + parents[place] - 1
+                parent.first = kept
+                for at in range(place, place + parent.count):
+                    self.nodes[kept] = self.nodes[at]
+                    kept += 1
+                    if self.nodes[at].count:
+                        parents[self.nodes[at].first] = kept
+        free(parents)
+        self.size = kept
+        return True
 
 
 @cfunc
@@ -220,7 +227,7 @@ class Tree:
 @nogil
 @exceptval(check=False)
 def reset_node(node: pointer[Node]) -> cython.void:
-    node.exact_mean = node.mean = node.doubt = 0
+    node.mean = node.doubt = 0
     node.visits = node.first = node.extra.total = node.count = node.move = 0
     node.floor, node.ceiling = -1, 1
 
