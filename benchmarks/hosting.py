@@ -174,11 +174,15 @@ async def open_contest(folder, server, port, registry):
         f"95% within {cuts[94]:.0f} ms, 99% within {cuts[98]:.0f} ms, "
         f"{1000 * (cpu_of(server) - cpu) / len(times):.1f} ms of CPU a request"
     )
-    peaks = []
+    peaks, total = [], 0
     for process in (server, *server.children(recursive=True)):
-        with suppress(OSError):
+        with suppress(OSError, psutil.Error):
+            total += process.memory_full_info().pss
             peaks += re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-    print(f"  The largest process of `host`: {max(map(int, peaks)) / 1024:.0f} MB")
+    largest = max(map(int, peaks)) >> 10
+    print(
+        f"  `host`: {largest} MB in its largest process at its peak, and {total >> 20} MB in all at the end"
+    )
 
 
 def main(home):

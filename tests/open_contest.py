@@ -13,12 +13,11 @@ from urllib.parse import urlencode
 import pytest
 
 from matchyard.arena.store import Results, Store
-from matchyard.arena.worker import WorkerState
 from matchyard.hosting import entrants, published, submissions
-from matchyard.hosting.checks import Check, check
 from matchyard.hosting.games import Games
+from matchyard.hosting.offline import check_now
 from matchyard.hosting.pickup import Pickup
-from matchyard.hosting.registry import Registry, read_settings
+from matchyard.hosting.registry import Registry
 
 FIRST = "def choose(request):\n    return request['legal'][0]\n"
 LAST = "def choose(request):\n    return request['legal'][-1]\n"
@@ -60,9 +59,8 @@ class Hosted:
         return submissions.receipt(self.registry, version)
 
     def check(self):
-        worker, memory = WorkerState(Pickup(self.registry).take()), read_settings(self.folder).memory
-        for each in submissions.waiting(self.registry):
-            submissions.settle(self.registry, each, check(worker, Check.of(self.registry, each, memory)))
+        contest = Pickup(self.registry).take()
+        check_now(self.registry, contest, submissions.waiting(self.registry))
 
     @contextmanager
     def games(self, jobs=1, cluster=None):

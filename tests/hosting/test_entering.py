@@ -12,9 +12,10 @@ from matchyard.core.errors import Mistake
 from matchyard.entries.archives import zipped
 from matchyard.experiments.starter import single_files
 from matchyard.hosting import entrants, submissions
+from matchyard.hosting.offline import enter_locally
 from matchyard.hosting.pickup import Pickup, read_open_contest
 from matchyard.hosting.registry import FILE, Refusal
-from matchyard.hosting.sending import enter_locally, packed_path
+from matchyard.hosting.sending import packed_path
 
 WARRIORS = {"game": "corewar:hill=nano", "rounds": 5}
 

@@ -1,6 +1,7 @@
 """The ladder, the hill and the final."""
 
 import csv
+import json
 import shutil
 from collections import Counter
 from itertools import pairwise
@@ -137,7 +138,7 @@ def test_the_final_is_on_equal_terms_and_is_what_report_and_export_give(hosted, 
     assert "'=Ada" in [row["entrant"] for row in marks]
     assert (marks[3]["entrant"], marks[3]["status"]) == ("Idle", "no entry")
     assert (tmp_path / "out/sources/=Ada/bot.py").read_text() == FIRST
-    assert "open contest" in cli("run", hosted.folder, status=1).stderr
+    assert "Played 0 games" in cli("run", hosted.folder).stderr
 
 
 def test_reopening_brings_the_ladders_games_back(hosted):
@@ -239,3 +240,16 @@ def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):
     hosted.play()
     assert "breaker sits out" in hosted.registry.state().troubles["ladder"]
     assert hosted.counted("a") > 0
+
+
+def test_a_run_before_the_close_is_a_trial_with_dice_of_its_own(hosted, cli):
+    hosted.settings(**NANO)
+    hosted.submit("a", IMP, "w.red")
+    hosted.submit("b", DWARF, "w.red")
+    hosted.play()
+    hosted.send("c", DEAD, "w.red")
+    assert json.loads(cli("run", hosted.folder, "--json").stdout)["games"] == 6
+    assert hosted.counted() == 2
+    hosted.registry.set_state(closed_by_host=True)
+    hosted.play()
+    assert len({game.seed for game in hosted.stored()}) == 2 + 6 + 6

@@ -3,6 +3,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from ipaddress import ip_address
 from multiprocessing.connection import wait
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -64,9 +65,9 @@ def command(
     elif not contest.format.suffixes and (obstacle := _obstacle()):
         raise HostError(f"An open contest runs only confined entries, and {obstacle}.")
     del contest
-    _require_sole_use(folder)
+    _claim_results(folder)
     listener = listen_on(listen, port)
-    own_url = address_of(listener)
+    own_url, is_local = address_of(listener), ip_address(listen).is_loopback
     with Registry.open(folder) as registry:
         registry.set_state(url=url or own_url)
         Pickup(registry).take()
@@ -75,7 +76,7 @@ def command(
         own_link = entrants.renew(registry, HOST).link if is_first else None
     # A name that an attacker points at loopback is not among these.
     names = [*OWN_NAMES, *(_host_name(each) for each in (url, own_url) if each)]
-    hosts = names if url or listen == OWN_ADDRESS else ["*"]
+    hosts = names if url or is_local else ["*"]
     with working(folder, jobs, scheduler, closed=listener) as processes:
         settings = uvicorn.Config(
             application(folder, hosts), log_level="warning", timeout_graceful_shutdown=1, ws="none"
@@ -91,7 +92,7 @@ def command(
         click.echo(f"Open {own_url}/ in a browser. Ctrl-C stops the contest, and loses nothing.")
         if url:
             click.echo(f"Entrants use {url}/")
-        elif listen != OWN_ADDRESS:
+        elif not is_local:
             click.echo(
                 "Tokens travel unencrypted. On a network that you do not trust, use TLS and --url.", err=True
             )
@@ -124,15 +125,16 @@ def _obstacle() -> str | None:
     return obstacle()
 
 
-def _require_sole_use(folder: Path) -> None:
-    from matchyard.arena.store import Store
+def _claim_results(folder: Path) -> None:
+    from matchyard.arena.store import FILE, Store
     from matchyard.arena.store.database import Busy
 
     patience = time.monotonic() + LOCK_PATIENCE
     while True:
         try:
             with Store.open(folder):
-                return
+                break
         except Busy:
             if time.monotonic() > patience:
                 raise
+    (folder / FILE).chmod(0o600)  # it holds everyone's code, and the seed

@@ -3,10 +3,12 @@ from pathlib import Path
 import click
 from msgspec import structs
 
+from matchyard.arena.contest import Contest
 from matchyard.arena.folder import read_contest
 from matchyard.arena.plan import Schedule
 from matchyard.arena.runner import Run
 from matchyard.arena.store import Store
+from matchyard.arena.store.database import sole_use
 from matchyard.cli.contests import (
     admit,
     games_option,
@@ -16,8 +18,9 @@ from matchyard.cli.contests import (
     unconfined_option,
 )
 from matchyard.cli.output import json_option
+from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
-from matchyard.hosting.registry import refuse_hosted
+from matchyard.hosting.registry import is_hosted
 
 
 @click.command("run")
@@ -52,12 +55,16 @@ def command(
         from matchyard.arena.cluster import check_address
 
         check_address(scheduler)
-    refuse_hosted(folder)
-    contest = read_contest(folder, confined=not unconfined)
-    if strays := contest.format.strays(
-        folder, [*(entry.name for entry in contest.entries), *contest.sidelined]
-    ):
-        click.echo(printable(strays), err=True)
+    is_trial = False
+    if is_hosted(folder):
+        contest, is_final = _open_contest(folder, unconfined)
+        is_trial = not is_final or seed is not None or games is not None
+    else:
+        contest = read_contest(folder, confined=not unconfined)
+        if strays := contest.format.strays(
+            folder, [*(entry.name for entry in contest.entries), *contest.sidelined]
+        ):
+            click.echo(printable(strays), err=True)
     usual = contest.schedule
     schedule = structs.replace(usual, games=games or usual.games, gauntlet=gauntlet or usual.gauntlet)
     if usual.games_each:
@@ -69,6 +76,7 @@ def command(
         one_off = schedule.gauntlet != usual.gauntlet or (
             games is not None and games < _games_published(store, usual, contest.format.seats)
         )
+        one_off = one_off or is_trial
         if one_off and store.published_plan():
             click.echo("This is a one-off. `matchyard report` still shows the full table.", err=True)
         play_and_print(Run(contest, store, one_off=one_off), store, True, as_json, jobs, scheduler)
@@ -80,3 +88,12 @@ def _games_published(store: Store, usual: Schedule, seats: int) -> int:
     if usual.games_each:
         return max(usual.games_each, (published and published.schedule.games_each) or 0)
     return max(usual.games or seats, published.games_a_group if published else 0)
+
+
+def _open_contest(folder: Path, unconfined: bool) -> tuple[Contest, bool]:
+    from matchyard.hosting.offline import contest_to_run  # slow to import
+
+    if unconfined:
+        raise Mistake(f"{folder}: the entries of an open contest run only confined.")
+    with sole_use(folder):  # a running host checks its submissions itself
+        return contest_to_run(folder)

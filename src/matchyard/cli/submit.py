@@ -5,7 +5,7 @@ import click
 
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.text import printable
-from matchyard.hosting.sending import enter_locally, packed_path, send
+from matchyard.hosting.sending import packed_path, send
 
 
 @click.command("submit")
@@ -29,6 +29,8 @@ def command(context: click.Context, contest: str, path: Path, name: str, as_json
     if "://" in contest:
         receipt = send(contest, token, name, filename, content)
     else:
+        from matchyard.hosting.offline import enter_locally  # slow to import
+
         receipt = enter_locally(Path(contest), token, name, filename, content)
     if as_json:
         print_json(receipt)

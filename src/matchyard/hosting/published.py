@@ -36,7 +36,15 @@ class Point(Struct, frozen=True):
 
 
 def read(registry: Registry) -> Published | None:
-    text = registry.value("SELECT json FROM published")
+    return decode(written(registry))
+
+
+def written(registry: Registry) -> bytes | None:
+    text: bytes | None = registry.value("SELECT json FROM published")
+    return text
+
+
+def decode(text: bytes | None) -> Published | None:
     return msgspec.json.decode(text, type=Published) if text else None
 
 

@@ -129,7 +129,7 @@ def refuse_hosted(folder: Path) -> None:
     """A plain run would publish the folder's own entries in place of the open contest's table."""
     if is_hosted(folder):
         raise Mistake(
-            f"{folder}: this is an open contest, which `matchyard host` plays, its final too. "
+            f"{folder}: this is an open contest, which the commands `host` and `run` play. "
             "`matchyard report` publishes it, and `matchyard export` writes out its entries."
         )
 

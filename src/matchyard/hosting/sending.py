@@ -1,4 +1,4 @@
-"""Submits an entry, to a contest's server or straight to its folder."""
+"""Submits an entry to a contest's server."""
 
 import secrets
 from http.client import HTTPException
@@ -12,8 +12,6 @@ import msgspec
 from matchyard.core.errors import Mistake, located
 from matchyard.entries.archives import zipped
 from matchyard.entries.reading import entry_name, normal_name
-from matchyard.hosting import entrants, submissions
-from matchyard.hosting.registry import Refusal, Registry, read_settings
 from matchyard.hosting.submissions import MAX_UNPACKED, MAX_UPLOAD, Receipt
 from matchyard.sandbox.snapshot import Snapshot
 
@@ -78,25 +76,3 @@ def _ask(request: Request, token: str) -> tuple[Receipt, str]:
             raise Mistake(
                 f"this is no open contest, or its proxy refused: {reply.status} {reply.reason}."
             ) from None
-
-
-def enter_locally(folder: Path, token: str, name: str, filename: str, content: bytes) -> Receipt:
-    """Checks it in this process, so the contest need not be running. With no token it is the host's."""
-    from matchyard.arena.worker import WorkerState
-    from matchyard.hosting.checks import Check, check
-    from matchyard.hosting.pickup import read_open_contest
-
-    contest, settings = read_open_contest(folder), read_settings(folder)
-    with Registry.open(folder) as registry:
-        registry.set_state(rules=settings.open)
-        try:
-            entrant = entrants.holder(registry, token) if token else entrants.host(registry)
-            if entrant is None:
-                raise Refusal("MATCHYARD_TOKEN is not a token of this contest, or it has been revoked.")
-            version = submissions.submit(registry, entrant, name, filename, content)
-        except Refusal as refusal:
-            return Receipt(name, None, False, str(refusal))
-        if version.accepted is None:
-            verdict = check(WorkerState(contest), Check.of(registry, version, settings.memory))
-            submissions.settle(registry, version, verdict)
-        return submissions.receipt(registry, version)

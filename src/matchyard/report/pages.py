@@ -1,7 +1,7 @@
 """A contest's pages. The server and the static site show the same ones, at the same relative addresses."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
@@ -186,9 +186,10 @@ class Pages:
             return ((game, names) for game, _, names in islice(results.seatings(name), SEARCHED_GAMES))
         return ((game, names) for game, names in self._included.items() if name in names)
 
-    def _first_meetings(self, results: Results, name: str, rivals: Iterable[str]) -> dict[str, int]:
-        found, wanted = dict[str, int](), set(rivals)
-        for game, names in self._games_of(results, name):
+    def _first_meetings(self, results: Results, name: str, rivals: Collection[str]) -> dict[str, int]:
+        found = results.first_duels(name, rivals) if self._included is None else {}
+        wanted = set(rivals) - found.keys()
+        for game, names in self._games_of(results, name) if wanted else ():
             found |= dict.fromkeys(wanted.intersection(names), game)
             wanted.difference_update(names)
             if not wanted:

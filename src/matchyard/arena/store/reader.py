@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -126,6 +126,19 @@ class Results:
             {"board": self._board, "own": own, "ids": str([each for each in names if each < own])},
         )
         return {names[rival]: Meeting(*totals) for rival, *totals in rows if rival in names}
+
+    def first_duels(self, name: str, rivals: Iterable[str]) -> dict[str, int]:
+        """For each rival, a game that counts from their first lap, if a two-seat schedule gave them one."""
+        query = (
+            "SELECT min(id) FROM games CROSS JOIN counted ON board = ? AND game = id "
+            "WHERE series = ? AND number IN (0, 1) AND seating IN (?, ?)"
+        )
+        found, own = {}, self.version_ids[name]
+        for rival in rivals:
+            seatings = f"{own},{self.version_ids[rival]}", f"{self.version_ids[rival]},{own}"
+            if game := self._database.execute(query, (self._board, self.series, *seatings)).fetchone()[0]:
+                found[rival] = game
+        return found
 
     def latest(self, name: str) -> Iterator[tuple[int, Summary]]:
         """The id and summary of each of an entry's games that count and can be read, the last first."""

@@ -47,7 +47,12 @@ def standings(visit: Visit) -> Response:
 
 def table_values(visit: Visit) -> dict[str, Any]:
     """What templates need of the standings. `rows` are pairs of a rank and a standing."""
-    table = published.read(visit.registry)
+    return _table_values(published.written(visit.registry))
+
+
+@lru_cache(maxsize=1)
+def _table_values(written: bytes | None) -> dict[str, Any]:
+    table = published.decode(written)
     rows = list(zip(ranks(table.standings), table.standings.standings, strict=True)) if table else []
     places = {row.name: (rank, row) for rank, row in rows}
     return {"table": table, "rows": rows, "places": places, "score": Score.of_standing}
