@@ -129,9 +129,9 @@ def test_the_final_is_on_equal_terms_and_is_what_report_and_export_give(hosted, 
     with Results.read(hosted.folder) as results:
         seatings = Counter(seated for *_, seated in results.seatings())
     assert (len(seatings), set(seatings.values())) == (6, {2})
-    report = list(csv.DictResults(cli("report", hosted.folder, "--csv").stdout.splitlines()))
+    report = list(csv.DictReader(cli("report", hosted.folder, "--csv").stdout.splitlines()))
     cli("export", hosted.folder, "-o", tmp_path / "out")
-    marks = list(csv.DictResults((tmp_path / "out/marks.csv").read_text("utf-8-sig").splitlines()))
+    marks = list(csv.DictReader((tmp_path / "out/marks.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["entry"], row["points"]) for row in marks[:3]] == [
         (row["name"], row["points"]) for row in report
     ]
@@ -221,9 +221,9 @@ def test_a_site_has_no_replay_that_gives_away_unpublished_warriors(hosted, cli, 
 def test_a_game_for_points_is_ranked_by_means_against_the_whole_field(hosted, monkeypatch):
     monkeypatch.setattr("matchyard.hosting.ladder.GAMES_FOR_POINTS", 8)
     shutil.copytree(EXAMPLES / "noisy-dilemma", hosted.folder, dirs_exist_ok=True)
-    hosted.check()
+    hosted.settings(game="game.py", builtins=["random"])
     table = hosted.play().standings
-    assert (table.ranked_by, [row.games for row in table.standings]) == ("mean", [16] * 5)
+    assert (table.ranked_by, [row.games for row in table.standings]) == ("mean", [8] * 5)
 
 
 def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):

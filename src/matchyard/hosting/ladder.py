@@ -3,7 +3,6 @@
 import math
 import secrets
 import time
-from collections import Counter
 from itertools import count
 
 from msgspec import Struct, structs
@@ -41,7 +40,8 @@ class Ladder:
         self._queue: list[Slot] = []
         self._playing: dict[int, _Game] = {}
         self._digests: dict[str, str] = {}
-        self._positions, self._losses = count(), Counter[str]()
+        self._positions = count()
+        self._losses: dict[str, list[frozenset[str]]] = {}  # the groups of each entry's last games, if lost
         self._benched: dict[str, tuple[float, str]] = {}  # until when, and why
 
     def enter(self, contest: Contest, sharers: dict[str, int | str]) -> None:
@@ -126,13 +126,23 @@ class Ladder:
     def _key(self, slot: Slot) -> object:
         return [self._digests.get(name) for name in slot.names]
 
+    def _note_loss(self, group: frozenset[str], error: ConnectionError) -> None:
+        """While all of an entry's lost games were with one group, another of it may be to blame."""
+        for name in group:
+            (lost := self._losses.setdefault(name, [])).append(group)
+            if len(lost) >= ATTEMPTS * (1 if len(set(lost)) > 1 else 4):
+                why = f"{name} sits out for a while, as its last {len(lost)} games broke off: {error}"
+                self._benched[name] = time.monotonic() + BENCH_SECONDS, why
+                for each in self._losses.values():
+                    each[:] = [other for other in each if name not in other]
+                return
+
     def _end(self, game: _Game, finished: Finished | ConnectionError) -> None:
         names = game.slot.names
-        for name in names:
-            self._losses[name] = self._losses[name] + 1 if isinstance(finished, ConnectionError) else 0
-            if self._losses[name] >= ATTEMPTS:
-                why = f"{name} sits out for a while, as its last {ATTEMPTS} games broke off: {finished}"
-                self._benched[name], self._losses[name] = (time.monotonic() + BENCH_SECONDS, why), 0
+        if isinstance(finished, ConnectionError):
+            self._note_loss(frozenset(names), finished)
+        else:
+            self._losses = {name: lost for name, lost in self._losses.items() if name not in names}
         if isinstance(finished, ConnectionError) or game.key != self._key(game.slot):
             self._matchmaker.ended(names, None)
             return

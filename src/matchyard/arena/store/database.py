@@ -192,7 +192,7 @@ def sole_use(folder: Path) -> Iterator[None]:
             except BlockingIOError:
                 if not patience:
                     raise Busy(
-                        f"{folder}: another run is playing this contest. Wait for that run or host, or stop it."
+                        f"{folder}: another run is playing this contest. Wait for it, or stop it."
                     ) from None
                 time.sleep(0.05)
         yield
