@@ -219,11 +219,14 @@ def test_a_site_has_no_replay_that_gives_away_unpublished_warriors(hosted, cli, 
 
 
 def test_a_game_for_points_is_ranked_by_means_against_the_whole_field(hosted, monkeypatch):
-    monkeypatch.setattr("matchyard.hosting.ladder.GAMES_FOR_POINTS", 8)
+    monkeypatch.setattr("matchyard.hosting.ladder.GAMES_FOR_POINTS", 2)
     shutil.copytree(EXAMPLES / "noisy-dilemma", hosted.folder, dirs_exist_ok=True)
     hosted.settings(game="game.py", builtins=["random"])
     table = hosted.play().standings
-    assert (table.ranked_by, [row.games for row in table.standings]) == ("mean", [8] * 5)
+    assert (table.ranked_by, {row.games for row in table.standings}) == (
+        "mean",
+        {2 * (len(table.standings) - 1)},
+    )
 
 
 def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):

@@ -215,5 +215,20 @@ def test_a_hill_by_sign_up_submit_and_curl(hosted, cli, tmp_path):
         server.ask("POST", f"/entries/{hosted.entry('Zoë').id}/withdraw", token)
         Yard.until(lambda: server.standings()["games"] == 2)
         assert "Zoë" in server.ask("GET", "/games/1.html").text
+        zoe, stone = hosted.entry("Zoë"), hosted.entry("stone")
+        assert server.ask("POST", "/manage/state", host, {"action": "pause"}).status == 303
+        server.ask("POST", f"/entries/{zoe.id}/versions/2/restore", token)
+        Yard.until(
+            lambda: "The games are paused" in server.ask("GET", "/").text and hosted.entry("Zoë").playing
+        )
+        assert server.standings()["games"] == 2
+        server.ask("POST", "/manage/state", host, {"action": "resume"})
+        Yard.until(lambda: server.standings()["games"] == 6)
+        server.ask("POST", f"/manage/entries/{stone.id}/remove", host)
+        server.ask("POST", f"/manage/entrants/{stone.entrant}/revoke", host)
+        assert server.ask("GET", f"/entries/{stone.id}").status == 404
+        assert server.ask("GET", "/me", other["token"]).status == 401
+        assert "/join#" in server.ask("POST", "/manage/invite", host, {"names": "Cy"}).text
+        assert '"Bob","stone","removed"' in server.ask("GET", "/manage/marks.csv", host).text
         statuses = [server.ask("POST", "/signup", body={"name": ""}).status for _ in range(100)]
         assert statuses == [422] * 98 + [429] * 2
