@@ -148,7 +148,7 @@ def test_a_removed_entry_stays_out_until_the_host_lets_it_back(hosted):
     assert hosted.entry("Ada").version == 1
 
 
-def test_files_in_the_folder_are_entered_updated_and_withdrawn(hosted):
+def test_files_in_the_folder_are_entered_updated_and_withdrawn(hosted, capsys):
     hosted.settings(**WARRIORS)
     path, versions = hosted.folder / "imp.red", []
     for text in (IMP, IMP, f"{IMP}; edited", "not redcode", None, IMP):
@@ -156,6 +156,7 @@ def test_files_in_the_folder_are_entered_updated_and_withdrawn(hosted):
         hosted.check()
         versions.append(hosted.entry("imp").version)
     assert versions == [1, 1, 2, 2, None, 4]
+    assert capsys.readouterr().err.startswith("imp, in the folder, is refused. imp.red:1:")
 
 
 def test_broken_settings_leave_the_old_ones_and_tell_the_host(hosted, monkeypatch, yard):

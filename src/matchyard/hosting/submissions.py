@@ -1,6 +1,7 @@
 """Entries and their versions: what entrants send, and what becomes of it."""
 
 import secrets
+import sys
 import time
 from pathlib import PureWindowsPath
 from typing import Literal
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from matchyard.arena.contest import MAX_ENTRIES
 from matchyard.arena.store.rows import content_hash
+from matchyard.core.text import printable
 from matchyard.entries.reading import folded
 from matchyard.hosting.entrants import Entrant, checked_name, named
 from matchyard.hosting.registry import HOST, Refusal, Registry
@@ -187,6 +189,9 @@ def settle(registry: Registry, submission: Submission, verdict: Verdict) -> None
             "UPDATE submissions SET accepted = ?, message = ?, log = ?, packed = ? WHERE id = ?",
             (verdict.accepted, verdict.message, verdict.log, packed, submission.id),
         )
+        if not verdict.accepted and submission.kind != "upload":  # nobody is waiting for this verdict
+            name = entry(registry, submission.entry).name
+            print(printable(f"{name}, in the folder, is refused. {verdict.message}"), file=sys.stderr)
         if verdict.accepted:
             registry.execute(
                 "UPDATE entries SET playing = max(coalesce(playing, 0), ?), absence = '' WHERE id = ?",
