@@ -48,3 +48,16 @@ def test_faults_in_one_step_favour_neither_seat(faulty, places, points):
     for seat in (0, 1):
         referee.miss(seat, "crash") if seat in faulty else referee.move(seat, "1")
     assert (referee.outcome.places, referee.outcome.points) == (places, points)
+
+
+@pytest.mark.parametrize(
+    ("points", "text"),
+    [
+        ((0, 1, 0, 0), "b won"),
+        ((1, 0, 1, 0), "a and c shared first place"),
+        ((1, 1, 1, 0), "3 players shared first place"),
+        ((1, 1, 1, 1), "A draw"),
+    ],
+)
+def test_it_is_a_draw_only_if_nobody_is_behind(points, text):
+    assert Outcome.by_points(points, "why").summary("abcd") == f"{text}: why"

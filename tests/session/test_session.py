@@ -1,4 +1,5 @@
 from itertools import pairwise
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -13,6 +14,8 @@ from matchyard.sandbox.sandbox import Access
 from matchyard.session.bots import Bots
 from matchyard.session.session import Progress, Session
 from matchyard.session.view import view
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def start(game, bot, moves="", seed=1):
@@ -46,15 +49,15 @@ def test_a_view_is_the_same_whatever_another_seat_has_thrown():
 
 
 def test_neither_an_undo_nor_a_resumed_game_repeats_a_bots_throws():
-    session, undone, resumed = start("rps", "easy"), [], []
+    session, undone, again = start("rps", "easy"), [], []
     for _ in range(12):
         undone.append(throw(session))
         session.seek(0)
     for _ in range(12):
-        resumed.append(throw(session))
-        session = Session(session.loaded, session.bots, session.progress)
+        again.append(throw(session))
+        session = resumed(session)
     assert any(a != b for a, b in pairwise(undone))
-    assert any(a != b for a, b in pairwise(resumed))
+    assert any(a != b for a, b in pairwise(again))
 
 
 def test_later_steps_stay_until_a_move_replaces_them():
@@ -74,14 +77,9 @@ def test_going_back_keeps_the_dice_that_were_given():
 
 
 def test_a_forfeit_outlasts_a_restart():
-    class Wrong:
-        def choose(self, ask):
-            return "9"
-
     session = start("tictactoe", Seat(InProcessBot("wrong", Wrong)), "4")
     session.play_bots()
-    progress = msgspec.json.decode(msgspec.json.encode(session.progress), type=Progress)
-    assert Session(session.loaded, session.bots, progress).referee.outcome.reason == "forfeit (illegal)"
+    assert resumed(session).referee.outcome.reason == "forfeit (illegal)"
 
 
 def test_a_bot_learns_once_from_a_game_but_again_from_one_played_from_the_start():
@@ -131,3 +129,36 @@ def test_a_bot_speaks_in_words_and_keeps_its_figures_apart(game, moves, words):
 def test_ludo_says_why_a_turn_was_lost(moves, caption):
     session = start("ludo:players=2", "easy", moves)
     assert view(session, [0], 0).frames[len(moves.split()) - 1].scene.caption == caption
+
+
+class Wrong:
+    def choose(self, ask):
+        return "9"
+
+
+def resumed(session):
+    progress = msgspec.json.decode(msgspec.json.encode(session.progress), type=Progress)
+    return Session(session.loaded, session.bots, progress)
+
+
+def test_a_retirement_outlasts_a_restart_and_a_look_back():
+    session = start(str(EXAMPLES / "kuhn-poker/game.py"), Seat(InProcessBot("wrong", Wrong)), "JK check")
+    session.play_bots()
+    if session.referee.waiting:
+        session.play(0, "call")
+    outcome = session.referee.outcome
+    assert outcome.places == (1, 2)  # though the king is the higher card
+    assert outcome.reason == "the higher card, but a player that retired comes last"
+    assert resumed(session).referee.outcome == session.final_outcome() == outcome
+
+    session = start(f"{EXAMPLES}/last-roll/game.py:players=3", Seat(InProcessBot("wrong", Wrong)))
+    session.play(0, "stay")
+    session.play_bots()
+    while not (session := resumed(session)).referee.outcome:
+        assert not session.bots_due
+        session.play(0, "bank")
+    steps = list(session.progress.steps)
+    for at in range(len(steps) + 1):
+        session.seek(at)
+        assert session.progress.steps == steps
+    assert session.referee.outcome.places == (1, 2, 2)

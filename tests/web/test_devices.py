@@ -124,6 +124,13 @@ def test_other_devices_are_not_shown_the_bots_logs(page, listening, expect, mark
     expect(page.locator("#detail pre")).to_have_count(0)
 
 
+def test_other_devices_are_not_shown_the_log_of_an_entry_that_they_play(listening, markup):
+    server, link, _ = listening
+    with dial(server, "/channel/game", link.partition("=")[2]) as host:
+        send(host, "open", game="tictactoe", players=[f"entry:{markup}", "you"])
+        assert json.loads(host.recv(60))["view"]["remarks"] == {"0": {"words": "", "figures": ""}}
+
+
 def test_real_time_pauses_when_a_device_leaves(listening):
     server, link, _ = listening
     with dial(server, "/channel/game", link.partition("=")[2]) as host:

@@ -50,6 +50,7 @@ def frames(
 ) -> Iterator[Frame]:
     """A frame for each step from `state`. Those whose numbers, counted from 1, are in `drawn` get a scene."""
     scene = None
+    has_places = loaded.definition.scene or loaded.definition.board  # or else its tiles differ at each step
     for number, step in enumerate(steps, 1):
         seats = [choice.seat for choice in choices(loaded.game.turn(state))]
         before, state = state, loaded.game.play(state, step)
@@ -57,7 +58,7 @@ def frames(
             scene = None
             yield Frame(step, seats)
             continue
-        targets = (scene or draw(loaded, before)).targets if len(seats) == 1 else ()
+        targets = (scene or draw(loaded, before)).targets if len(seats) == 1 and has_places else ()
         scene = draw(loaded, state)
         yield Frame(step, seats, scene, [each for each in targets if step in each.moves and not each.pen])
 

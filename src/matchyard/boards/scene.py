@@ -1,5 +1,6 @@
 """The scenes that a game gets without drawing one, and the pieces that grid games share."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -81,7 +82,8 @@ def plain_scene(game: Game[Any], state: object) -> Scene:
 
 def scene_in_words(value: object, asked: Sequence[Choice]) -> Scene:
     shown = msgspec.to_builtins(value, str_keys=True, enc_hook=repr)
-    facts = [f"{key}: {value}" for key, value in shown.items()] if isinstance(shown, dict) else [str(shown)]
+    pairs = shown.items() if isinstance(shown, dict) else [("", shown)]
+    facts = [f"{key}: " * bool(key) + _as_text(value) for key, value in pairs]
     lines = [part for fact in facts for part in wrap(fact[:400], 34)][:24]
     listed = [move for choice in asked if not isinstance(choice.moves, Area) for move in choice.moves]
     moves = list(dict.fromkeys(listed))[:_MAX_TILES]
@@ -98,6 +100,10 @@ def scene_in_words(value: object, asked: Sequence[Choice]) -> Scene:
         shapes += [Shape(x, y, TILE, "tile"), *_wrapped(x, y, move, "ink")]
         targets.append(Target(x, y, TILE, [move], move))
     return Scene(width, top + CELL * max(1, ceil(len(moves) / columns)), shapes, targets)
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _centre(board: Board, row: int, column: int) -> Point:
@@ -129,7 +135,7 @@ def _tile(x: float, y: float, cell: Cell, name: str, extent: float) -> Sequence[
 def _wrapped(x: float, y: float, text: str, ink: Colour, label: str = "", largest: float = 54) -> list[Shape]:
     """Writes text on a tile in up to three lines. It is cut short rather than made too small to read."""
     lines = wrap(text, _LINE, max_lines=3, placeholder="…")
-    size = min(largest, 160 / max(map(len, [*lines, "ab"])), 86 / max(len(lines), 1))
+    size = min(largest, 220 / (3 + max(map(len, [*lines, "ab"]))), 86 / max(len(lines), 1))
     return [
         Shape(
             x,

@@ -46,6 +46,16 @@ class Outcome(Struct, frozen=True):
         """The seat that is first alone, if there is one."""
         return self.places.index(1) if self.places.count(1) == 1 else None
 
+    def summary(self, names: Sequence[str]) -> str:
+        """Says who won, and why. `names` are by seat. It is a draw only if nobody is behind."""
+        first = [name for name, place in zip(names, self.places, strict=True) if place == 1]
+        if len(first) == 1:
+            return f"{first[0]} won: {self.reason}"
+        if len(first) in (0, len(names)):
+            return f"A draw: {self.reason}"
+        who = " and ".join(first) if len(first) == 2 else f"{len(first)} players"
+        return f"{who} shared first place: {self.reason}"
+
     def share(self, seat: int) -> float:
         """Returns the part of its rivals that `seat` beat, a tie counting half: 1, 0.5 or 0 between two."""
         if len(self.places) == 1:

@@ -1,7 +1,7 @@
 """The referee of one game. Tournaments, the terminal and the browser all play through it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from random import Random
 from typing import Generic
 
@@ -22,8 +22,12 @@ class Referee(Generic[S]):
     To undo, make a new referee with the same seed and fewer steps: the dice fall as before.
     """
 
-    def __init__(self, game: Game[S], seed: int, steps: Iterable[Move] = ()) -> None:
+    def __init__(
+        self, game: Game[S], seed: int, steps: Iterable[Move] = (), retired: Mapping[int, int] | None = None
+    ) -> None:
         self.game = game
+        self.retired = dict(retired or {})
+        """The seats for which the referee moves, each with the step that it missed."""
         self.steps = list(steps)
         self.given = len(self.steps)
         self.state = position(game, self.steps)
@@ -33,7 +37,6 @@ class Referee(Generic[S]):
         self._streams = [Random(derive(seed, "seat", seat)) for seat in range(game.seats)]
         self._faults: list[list[FaultKind]] = [[] for _ in range(game.seats)]
         self._pending: dict[int, Move | Outcome] = {}
-        self._retired: set[int] = set()
         self._advance()
 
     def ask(self, choice: Choice, limit: float | None = None) -> Ask[S]:
@@ -50,7 +53,7 @@ class Referee(Generic[S]):
         choice = self._choice(seat)
         self._faults[seat].append(fault)
         if (cost := self.game.missed(self.state, seat, self._faults[seat])) is None:
-            self._retired.add(seat)
+            self.retired[seat] = len(self.steps)
             cost = self._stand_in(choice)
         self._submit(seat, cost)
 
@@ -98,9 +101,9 @@ class Referee(Generic[S]):
                 self._step(turn.moves[derive(self._seed, "chance", len(self.steps)) % len(turn.moves)])
                 continue
             self.waiting = self._asked = choices(turn)
-            if not self._retired:
+            if not self.retired:
                 return
-            made = {each.seat: self._stand_in(each) for each in self._asked if each.seat in self._retired}
+            made = {each.seat: self._stand_in(each) for each in self._asked if each.seat in self.retired}
             self.waiting = tuple(each for each in self._asked if each.seat not in made)
             if self.waiting:
                 self._pending = dict(made)
@@ -112,21 +115,28 @@ class Referee(Generic[S]):
         return choice.moves[derive(self._seed, "stand-in", len(self.steps), choice.seat) % len(choice.moves)]
 
     def _end(self, outcome: Outcome) -> None:
-        self.outcome, self.waiting = _demoted(outcome, self._retired) if self._retired else outcome, ()
+        self.outcome, self.waiting = demoted(outcome, self.retired), ()
 
 
-def _demoted(outcome: Outcome, retired: set[int]) -> Outcome:
+def demoted(outcome: Outcome, retired: Collection[int]) -> Outcome:
     """Retired seats share the last place. They score 0, or the game's lowest score if that is less."""
+    if not retired:
+        return outcome
     order = [math.inf if seat in retired else place for seat, place in enumerate(outcome.places)]
     least = min(0, *outcome.points)
     points = tuple(least if seat in retired else own for seat, own in enumerate(outcome.points))
-    return Outcome(tuple(1 + sum(other < own for other in order) for own in order), points, outcome.reason)
+    places = _places(order)
+    note = "" if places == outcome.places else ", but a player that retired comes last"
+    return Outcome(places, points, outcome.reason + note)
 
 
 def _worst_of(forfeits: list[Outcome]) -> Outcome:
     """When seats forfeit in the same step, each gets the worst that any of the forfeits gives it."""
     worst = [max(places) for places in zip(*(each.places for each in forfeits), strict=True)]
     points = tuple(min(points) for points in zip(*(each.points for each in forfeits), strict=True))
-    return Outcome(
-        tuple(1 + sum(other < own for other in worst) for own in worst), points, forfeits[0].reason
-    )
+    return Outcome(_places(worst), points, forfeits[0].reason)
+
+
+def _places(order: Sequence[float]) -> tuple[int, ...]:
+    """The lowest value comes first, and equal values share a place."""
+    return tuple(1 + sum(other < own for other in order) for own in order)

@@ -16,7 +16,7 @@ from matchyard.arena.store.rows import Summary
 from matchyard.boards.frames import pack
 from matchyard.core.errors import or_mistake
 from matchyard.core.source import blaming
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.formats.base import Format, Replay, StoredGame
 from matchyard.formats.battle import stored_battle
 from matchyard.report import tables
@@ -75,6 +75,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
     )
     found.filters.update(
+        counted=counted,
         points=tables.points,
         mean=tables.mean,
         number=tables.number,

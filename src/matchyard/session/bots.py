@@ -9,10 +9,12 @@ from msgspec import structs
 from matchyard.core.bot import Ask, Builtin
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
-from matchyard.entries.entry import Limits
+from matchyard.entries.entry import InProcessBot, Limits
 from matchyard.entries.players import Answer, Player, seat_player
 from matchyard.formats.base import Seat
 from matchyard.learning.memories import after_game, before_game
+from matchyard.report.stored import without_paths
+from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.sandbox import Access
 
 
@@ -20,6 +22,7 @@ class Bots:
     """A built-in remembers the user from game to game. An entry does not, and with `limits` it is on a clock.
 
     Each is seated at its first move, and again after `close`.
+    Without `logs`, an entry's answers have neither its stderr nor this machine's paths.
     """
 
     def __init__(
@@ -28,8 +31,10 @@ class Bots:
         players: Mapping[int, Builtin[Any] | Seat],
         access: Access,
         limits: Limits | None = None,
+        logs: bool = True,
     ) -> None:
         self.players, self._loaded, self._access, self._limits = players, loaded, access, limits
+        self._logs = logs
         self._builtins: dict[int, Builtin[Any]] = {}
         self._entries: dict[int, Player] = {}
         self._running = ExitStack()
@@ -48,9 +53,9 @@ class Bots:
                 clocked=bool(limits),
             )
             self._entries[ask.seat] = self._running.enter_context(seated)
-        return self._entries[ask.seat].answer(
-            structs.replace(ask, limit=limits.move_time if limits else None)
-        )
+        timed = structs.replace(ask, limit=limits.move_time if limits else None)
+        answer = self._entries[ask.seat].answer(timed)
+        return answer if self._logs or isinstance(player.entry, InProcessBot) else _without_log(answer)
 
     def learn(self, referee: Referee[Any], person: int) -> None:
         """Lets one built-in of each kind learn from a finished game."""
@@ -67,3 +72,8 @@ class Bots:
             before_game(self._loaded, fresh := bot.fresh())
             self._builtins[seat] = fresh
         return self._builtins[seat]
+
+
+def _without_log(answer: Answer) -> Answer:
+    fault = answer.fault and Violation(answer.fault.kind, without_paths(answer.fault.detail))
+    return structs.replace(answer, log="", fault=fault)

@@ -13,7 +13,7 @@ from matchyard.core.errors import IllegalMove, Mistake
 from matchyard.core.game import Choice, Move, choices
 from matchyard.core.moves import find_move, positions
 from matchyard.core.outcome import Outcome
-from matchyard.core.referee import Referee
+from matchyard.core.referee import Referee, demoted
 from matchyard.core.seeds import derive
 from matchyard.entries.players import Answer
 from matchyard.session.bots import Bots
@@ -35,6 +35,8 @@ class Progress(Struct):
     """Whether the bots have learnt from this game."""
     forfeit: Outcome | None = None
     """How a bot's fault ended the game after the last step."""
+    retired: dict[int, int] = {}
+    """The seats whose bots have retired, each with the step that it missed."""
 
 
 class Session:
@@ -70,7 +72,10 @@ class Session:
 
     def final_outcome(self) -> Outcome | None:
         """Returns the outcome after the last step, wherever the board is."""
-        return self.progress.forfeit or self.loaded.game.outcome(self.states[-1])
+        progress = self.progress
+        if progress.forfeit or not (outcome := self.loaded.game.outcome(self.states[-1])):
+            return progress.forfeit
+        return demoted(outcome, progress.retired)
 
     def ask(self, seat: int, rng: Random) -> Ask[Any]:
         """Returns what a seat that is to move may know."""
@@ -146,19 +151,24 @@ class Session:
 
     def _start_at(self, at: int) -> None:
         progress = self.progress
-        while at < len(progress.steps) and not self.movers(at):  # dice that have fallen stay as they fell
+        # Dice that have fallen stay as they fell, and so do the referee's moves for retired seats.
+        while at < len(progress.steps) and self._retired_before(at).keys() >= set(self.movers(at)):
             at += 1
-        progress.at = at
-        self.referee = Referee(self.loaded.game, progress.seed, islice(progress.steps, at))
+        progress.at, steps = at, islice(progress.steps, at)
+        self.referee = Referee(self.loaded.game, progress.seed, steps, self._retired_before(at))
         if progress.forfeit and at == len(progress.steps):
             self.referee.outcome, self.referee.waiting = progress.forfeit, ()
         self._record()
+
+    def _retired_before(self, at: int) -> dict[int, int]:
+        return {seat: step for seat, step in self.progress.retired.items() if step < at}
 
     def _record(self) -> None:
         """Puts the referee's new steps in the place of any that had been gone back over."""
         progress, self._chosen = self.progress, {}
         if news := self.referee.steps[progress.at :]:
             progress.steps[progress.at :], progress.forfeit = news, None
+            progress.retired = dict(self.referee.retired)
             del self.states[progress.at + 1 :]
             for step in news:
                 self.states.append(self.loaded.game.play(self.states[-1], step))

@@ -12,6 +12,7 @@ from matchyard.core.moves import find_move, list_moves
 from matchyard.core.outcome import Outcome
 from matchyard.core.text import printable
 from matchyard.learning.menace import Menace
+from matchyard.report.tables import points
 from matchyard.session.advice import hint
 from matchyard.session.session import NO_GOING_BACK, Session
 from matchyard.terminal.board import draw_board, seat_style
@@ -151,12 +152,13 @@ class TerminalGame:
         self._say("")
 
     def _result(self, outcome: Outcome) -> str:
-        if outcome.winner == self.seat:
-            return f"You win: {outcome.reason}."
-        result = "A draw" if outcome.winner is None else f"{self.loaded.seat_name(outcome.winner)} wins"
-        seats = len(outcome.places)
-        place = f" Your place is {outcome.places[self.seat]} of {seats}." if seats > 2 else ""
-        return f"{result}: {outcome.reason}.{place}"
+        names = [self.loaded.seat_name(seat) for seat in range(len(outcome.places))]
+        score = f" You score {points(outcome.points[self.seat])}." if self.loaded.game.for_points else ""
+        if (winner := outcome.winner) == self.seat:
+            return f"You win: {outcome.reason}.{score}"
+        result = outcome.summary(names) if winner is None else f"{names[winner]} wins: {outcome.reason}"
+        place = f" Your place is {outcome.places[self.seat]} of {len(names)}." if len(names) > 2 else ""
+        return f"{result}.{place}{score}"
 
     def _remark(self, lines: Sequence[str]) -> None:
         for line in lines:

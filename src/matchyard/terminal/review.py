@@ -25,9 +25,8 @@ def say(text: str = "", style: str = "") -> None:
 
 def print_heading(game: int, names: Sequence[str], record: Record, loaded: LoadedGame | None) -> None:
     seats = [f"{name} ({loaded.seat_name(seat)})" if loaded else name for seat, name in enumerate(names)]
-    winner = record.outcome.winner
     say(f"Game {game}: {' v '.join(seats)}", "bold")
-    say(f"{'A draw' if winner is None else f'{names[winner]} won'}: {record.outcome.reason}.")
+    say(f"{record.outcome.summary(names)}.")
     if record.moves:
         separator = ", " if any(" " in step for step in record.moves) else " "
         more = f" ... ({len(record.moves):,} in all)" if len(record.moves) > SHOWN_STEPS else ""

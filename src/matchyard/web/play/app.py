@@ -6,6 +6,7 @@ from io import BytesIO
 from typing import Any
 
 import segno
+from msgspec import structs
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -30,6 +31,7 @@ from matchyard.web.play.contest import LiveContest
 from matchyard.web.play.corewar import Battles, page_values
 from matchyard.web.play.gallery import Card, cards, rules
 from matchyard.web.play.games import GameChannel, Games
+from matchyard.web.play.live import SEAT_TAKEN
 from matchyard.web.play.setup import MAX_DEPTH, Setup
 from matchyard.web.play.training import TrainingChannel
 from matchyard.web.worker import preload
@@ -40,9 +42,9 @@ LISTED_GAMES = 100
 
 
 def application(config: ServerConfig, token: str | None) -> ASGIApp:
-    """With a token it serves whoever has that. Without, it serves only requests that name this machine."""
+    """Returns an app for whoever has the token or, with none, for requests that name this machine."""
     preload("matchyard.web.play.app")
-    app = _App(config, shared=token is not None)
+    app = _App(structs.replace(config, shared=token is not None))
     routes: list[BaseRoute] = [
         Route("/", app.home),
         Route("/play/{game}", app.play),
@@ -57,20 +59,19 @@ def application(config: ServerConfig, token: str | None) -> ASGIApp:
     ]
     # A name that an attacker points at loopback is not among these.
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]"])
-    door = Middleware(TokenMiddleware, token) if token else hosts
+    access = Middleware(TokenMiddleware, token) if token else hosts
     handlers = {Mistake: app.sorry, 404: app.sorry}
     return Starlette(
-        routes=routes, middleware=[Middleware(SameSiteMiddleware), door], exception_handlers=handlers
+        routes=routes, middleware=[Middleware(SameSiteMiddleware), access], exception_handlers=handlers
     )
 
 
 class _App:
-    def __init__(self, config: ServerConfig, shared: bool) -> None:
-        """Bots' logs are left out of a server that is `shared` with other devices."""
+    def __init__(self, config: ServerConfig) -> None:
         self._config, self._tabs = config, 0
         self._games = Games(config)
         self._drawn: list[Card] = []
-        self.contest = LiveContest(config.folder, logs=not shared) if config.folder else None
+        self.contest = LiveContest(config.folder, logs=not config.shared) if config.folder else None
 
     async def home(self, request: Request) -> Response:
         drawn = await self._cards()
@@ -100,8 +101,7 @@ class _App:
 
     async def learn(self, request: Request) -> Response:
         game = self._game(request.path_params["game"])
-        if "menace" not in game["loaded"].bots:
-            raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
+        self._config.learnable_game(game["name"])
         games = [card for card in await self._cards() if card.learnable]
         return self._page("play/learn.html", "learner", **game, games=games)
 
@@ -125,7 +125,7 @@ class _App:
             self._seated(socket)
         except Mistake:
             await socket.accept()
-            await socket.close(1008, "The host has taken this seat back.")
+            await socket.close(1008, SEAT_TAKEN)
         else:
             await self._serve(socket, GameChannel(socket, self._games, socket.path_params["key"]))
 
@@ -156,7 +156,7 @@ class _App:
         )
 
     def _game(self, text: str) -> dict[str, Any]:
-        """The page opens the game itself, and any options in its fragment take the place of these."""
+        """Returns the values for a game's template. The options are checked when the page opens the game."""
         name, _, options = text.partition(":")
         loaded = self._config.game(name)
         paragraphs, notation = rules(loaded)

@@ -32,6 +32,8 @@ class ServerConfig(Struct, frozen=True):
     contest: Contest | None = None
     own: LoadedGame | None = None
     """The game of the contest or the file. It takes the place of any other of its name."""
+    shared: bool = False
+    """Whether other devices can reach the server, which then shows no entry's log."""
 
     def game(self, text: str) -> LoadedGame:
         """Returns the game for a browser's text, which may name no path as a game or as an option."""
@@ -45,6 +47,11 @@ class ServerConfig(Struct, frozen=True):
                     f"{name}: a browser cannot set {asked.name} to that. Set it in the GAME you serve."
                 )
         return catalog.load_game(base.definition, game, base.source) if game != base.game else base
+
+    def learnable_game(self, text: str) -> LoadedGame:
+        if "menace" not in (loaded := self.game(text)).bots:
+            raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
+        return loaded
 
     def entries(self, loaded: LoadedGame) -> dict[str, Entry]:
         """Returns the entries that can play this game, by the names that a browser gives them."""

@@ -19,7 +19,7 @@ class LiveContest:
     def __init__(self, folder: Path, logs: bool) -> None:
         self._pages = partial(Pages, folder, logs=logs)
         self._tables = Worker(self._pages, patient=True)  # kept, as the ratings are slow to import
-        self._places = asyncio.Semaphore(4)
+        self._free_workers = asyncio.Semaphore(4)
 
     def routes(self) -> list[Route]:
         return [
@@ -30,9 +30,9 @@ class LiveContest:
         ]
 
     async def about_game(self, request: Request, method: Callable[[Pages, int], R], game: int) -> R:
-        """In a worker of its own, which ends if the page is left, since a review may take seconds."""
+        """Calls a method in a worker of its own. A review may take seconds, so leaving the page ends it."""
         await request.body()  # all that can follow it is the disconnection
-        async with self._places:
+        async with self._free_workers:
             worker = Worker(self._pages, patient=True)
             work, leaving = (
                 asyncio.create_task(worker.call(method, game)),

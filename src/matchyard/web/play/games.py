@@ -16,7 +16,7 @@ from matchyard.session.advice import analyse, hint, review
 from matchyard.session.session import Session
 from matchyard.web.channel import Cancel, Request
 from matchyard.web.play.config import ServerConfig
-from matchyard.web.play.live import LiveGame, Page
+from matchyard.web.play.live import SEAT_TAKEN, LiveGame, Page
 from matchyard.web.play.saved import SavedGames
 from matchyard.web.play.setup import Controls, Setup, fill_seats, new_setup, searches, session_maker
 from matchyard.web.worker import Worker
@@ -137,7 +137,7 @@ class GameChannel(Page):
                 self._game.aims[seat] = move
             case Name(seat=seat, name=name) if seat in self._game.seats(self):
                 await self._game.name(seat, printable(name.strip()))
-            case Change(paused=bool(paused)) if self._game.seats(self) or not self.key:
+            case Change(paused=bool(paused)) if self._game.admits(self):
                 await self._game.pause(paused)
             case _ if self.key:
                 raise Mistake("Only the host can do that.")
@@ -167,7 +167,7 @@ class GameChannel(Page):
                     return (await adviser.call(hint, seat))[0]
                 case Analyse() if not self.key and controls.engine in ("", *searches(game.loaded)):
                     return await adviser.call(analyse, game.visible(self), controls.bot(controls.engine))
-                case Review():
+                case Review() if game.admits(self):
                     return await adviser.call(review)
                 case Beads() if not self.key and "menace" in game.loaded.bots:
                     return await adviser.call(_beads)
@@ -195,7 +195,7 @@ class GameChannel(Page):
         setup = games.with_key(self.key) if self.key else games.saved.find(saved)
         if setup is None and (self.key or not games.open_as(saved)):
             self.send(lost=True)
-            raise Mistake("The host has taken this seat back." if self.key else "That game is not kept here.")
+            raise Mistake(SEAT_TAKEN if self.key else "That game is not kept here.")
         if setup and not games.open_as(setup.id):
             loaded = self._config.game(setup.game)
             try:

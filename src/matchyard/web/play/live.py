@@ -10,12 +10,13 @@ from msgspec import Struct, structs
 
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
+from matchyard.report.stored import without_paths
 from matchyard.session.session import NO_GOING_BACK, Progress, Session
 from matchyard.session.view import View, opening_view, view
 from matchyard.web.channel import Channel
 from matchyard.web.play.config import ServerConfig, plain_name
 from matchyard.web.play.saved import SavedGames, Summary
-from matchyard.web.play.setup import GUEST, PERSON, Controls, Setup, describe, new_id, session_maker
+from matchyard.web.play.setup import PERSON, Controls, Setup, describe, new_id, session_maker
 from matchyard.web.worker import Worker
 
 REPLY_PAUSE = 0.35
@@ -24,6 +25,7 @@ DICE_PAUSE = 0.6
 """The same for each roll of a die. game.js shows a run of steps at this pace."""
 SAVE_SECONDS = 1
 """A game in real time is saved this often. Any other is saved at each move."""
+SEAT_TAKEN = "The host has taken this seat back."
 
 Action = Callable[[Session], None]
 
@@ -32,6 +34,12 @@ class Page(Channel):
     """A page that shows a game. A guest's page has the key of one seat, and the host's has none."""
 
     key: str | None = None
+
+    def send(self, **message: object) -> None:
+        """A guest is not told where the host's files are."""
+        if self.key and "error" in message:
+            message["error"] = without_paths(str(message["error"]))
+        super().send(**message)
 
 
 class _Report(Struct, frozen=True):
@@ -45,7 +53,7 @@ class _Report(Struct, frozen=True):
     over: bool
     """Whether the last step ends the game, wherever the board is."""
     moves_ahead: int
-    """How many of the steps that have been gone back over were made by people."""
+    """How many of the steps that have been gone back over were made by people, or by bots if none play."""
     asked: list[int]
     has_moved: bool
 
@@ -55,13 +63,14 @@ def _act(session: Session, action: Action | None, viewers: list[list[int]], sinc
         action(session)
     progress, kept = session.progress, since or 0
     later = (session.movers(step) for step in range(progress.at, len(progress.steps)))
+    counting = session.people or session.bots.players
     return _Report(
         structs.replace(progress, steps=progress.steps[kept:]),
         kept,
         [view(session, seats, since) for seats in viewers],
         session.bots_due,
         session.final_outcome() is not None,
-        sum(not set(seats).isdisjoint(session.people) for seats in later),
+        sum(not set(seats).isdisjoint(counting) for seats in later),
         [choice.seat for choice in session.referee.waiting],
         any(map(session.movers, range(kept, len(progress.steps)))),
     )
@@ -92,6 +101,10 @@ class LiveGame:
             return [seat for seat, key in setup.keys.items() if key == page.key]
         by_hand = (self._paused or not setup.controls.respond) and not (self._ticks or self._is_strict)
         return [seat for seat, player in enumerate(setup.players) if player == PERSON or by_hand]
+
+    def admits(self, page: Page) -> bool:
+        """Whether a page is the host's, or that of a guest who still has a seat."""
+        return not page.key or bool(self.seats(page))
 
     def visible(self, page: Page) -> list[int]:
         """Returns the seats whose knowledge a page may share: its own, or all where only bots play."""
@@ -160,7 +173,7 @@ class LiveGame:
 
     async def name(self, seat: int, name: str) -> None:
         self.setup.names[seat] = name
-        for page in self.pages:
+        for page in filter(self.admits, self.pages):
             page.send(names=self.setup.names)
         self._save()
 
@@ -213,15 +226,18 @@ class LiveGame:
         await asyncio.wait([self._bots])
 
     def _running(self) -> bool:
-        """Whether the game goes on without a person's move."""
+        return self._is_automatic() and not self._paused
+
+    def _is_automatic(self) -> bool:
+        """Whether the game goes on without a person's move, unless it is paused."""
         latest, setup = self._latest, self.setup
-        if not (latest and self.pages and setup.started) or self._paused or latest.views[0].outcome:
+        if not (latest and self.pages and setup.started) or latest.views[0].outcome:
             return False
         return bool(self._ticks) or (latest.bots_due and (setup.controls.respond or self._is_strict))
 
     @property
     def _is_strict(self) -> bool:
-        """Whether the host is barred from moving for a bot."""
+        """Whether the host may not move for a bot, since there are guests or secrets."""
         return bool(self.setup.keys) or (self.loaded.game.hides and bool(self.setup.people))
 
     async def _advance(self, action: Action) -> None:
@@ -237,7 +253,8 @@ class LiveGame:
         if not setup.started:
             report = structs.replace(report, views=[opening_view(self.loaded)] * len(pages))
         steps = setup.progress.steps
-        if since is not None and since < min(len(steps), report.progress.at):
+        later = steps[report.kept :]
+        if report.progress.steps[: len(later)] != later:
             self._keep_a_copy()
         steps[report.kept :] = report.progress.steps
         self._latest, setup.progress, setup.over = (
@@ -262,8 +279,8 @@ class LiveGame:
 
     def _show(self, page: Page, seen: View, whole: bool) -> None:
         setup, seats = self.setup, self.seats(page)
-        if page.key and not seats:
-            page.send(error="The host has taken this seat back.", running=False, seats=[])
+        if not self.admits(page):
+            page.send(error=SEAT_TAKEN, running=False, automatic=False, seats=[])
             return
         news = {"started": setup.started, "over": setup.over, "learnt": setup.progress.learnt}
         more: dict[str, object] = {} if page.key else {"earlier": setup.earlier}
@@ -277,15 +294,12 @@ class LiveGame:
                     "keys": setup.keys,
                     "controls": setup.controls,
                 }
-        page.send(view=seen, running=self._running(), seats=seats, **news, **more)
+        news |= {"running": self._running(), "automatic": self._is_automatic()}
+        page.send(view=seen, seats=seats, **news, **more)
 
     def _save(self, setup: Setup | None = None) -> None:
         setup, self._saved_at = setup or self.setup, time.monotonic()
-        usual = {PERSON: "You", GUEST: "A friend"}
-        players = [
-            setup.names.get(seat) or usual[player] if player in usual else plain_name(player)
-            for seat, player in enumerate(setup.players)
-        ]
+        players = [self._name_of(setup, seat) for seat in range(len(setup.players))]
         steps = 0 if self.is_secret else len(setup.progress.steps)
         summary = Summary(setup.id, setup.path, self.loaded.title, players, steps, time.time())
         try:
@@ -293,6 +307,14 @@ class LiveGame:
         except Mistake as mistake:  # the game can go on all the same
             for page in self.pages:
                 page.send(warning="This game cannot be kept." if page.key else str(mistake))
+
+    def _name_of(self, setup: Setup, seat: int) -> str:
+        player = setup.players[seat]
+        if seat not in setup.people:
+            return plain_name(player)
+        usual = "You" if player == PERSON else "A friend"
+        is_alone = setup.players.count(player) == 1
+        return setup.names.get(seat) or (usual if is_alone else self.loaded.seat_name(seat))
 
     async def _play_bots(self) -> None:
         try:

@@ -80,7 +80,12 @@ class Setup(Struct):
         )
 
     def seat(self, players: list[str]) -> None:
-        """Sets the players. A new guest gets a key, and the key of any other seat stops working."""
+        """Sets the players. A new guest gets a key, and the key of any other seat stops working.
+
+        A seat whose bot has retired is back in the game once it changes hands.
+        """
+        retired = self.progress.retired.items()
+        self.progress.retired = {seat: step for seat, step in retired if players[seat] == self.players[seat]}
         guests = [seat for seat, player in enumerate(players) if player == GUEST]
         if guests:  # the host may have named the seed in an address
             self.progress.seed = randbits(63)
@@ -146,6 +151,7 @@ def describe(config: ServerConfig, loaded: LoadedGame) -> dict[str, Any]:
         "searches": searches(loaded),
         "game": game_text(loaded),
         "ticks": loaded.definition.ticks,
+        "points": loaded.game.for_points,
     }
 
 
@@ -164,7 +170,7 @@ def session_maker(config: ServerConfig, setup: Setup) -> Callable[[], Session]:
     """Returns a function that can be sent to a worker. It resumes the setup as that is when it is sent."""
     loaded = config.game(setup.game)
     entries = {seat: found for seat, name in enumerate(setup.players) if (found := config.seat(loaded, name))}
-    return partial(_resume, game_loader(loaded), setup, entries, config.terms)
+    return partial(_resume, game_loader(loaded), setup, entries, config.terms, config.shared)
 
 
 def _load(text: str, source: Source | None) -> LoadedGame:
@@ -175,7 +181,7 @@ def _load(text: str, source: Source | None) -> LoadedGame:
 
 
 def _resume(
-    load: Callable[[], LoadedGame], setup: Setup, entries: Mapping[int, Seat], terms: Terms
+    load: Callable[[], LoadedGame], setup: Setup, entries: Mapping[int, Seat], terms: Terms, shared: bool
 ) -> Session:
     loaded = load()
     players = {
@@ -183,4 +189,4 @@ def _resume(
         for seat, name in enumerate(setup.players)
         if seat not in setup.people
     }
-    return Session(loaded, Bots(loaded, players, terms.access, terms.limits), setup.progress)
+    return Session(loaded, Bots(loaded, players, terms.access, terms.limits, logs=not shared), setup.progress)

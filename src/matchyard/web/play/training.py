@@ -6,7 +6,6 @@ from msgspec import Meta
 from starlette.websockets import WebSocket
 
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
 from matchyard.learning.brains import forget, train
 from matchyard.learning.training import Point
 from matchyard.web.channel import Channel, Request
@@ -34,9 +33,7 @@ class TrainingChannel(Channel):
     async def answer(self, request: Train) -> Point:
         if self._trainer is None or self._trainer[0] != request.game:
             await self.close()
-            loaded = self._config.game(request.game)
-            if "menace" not in loaded.bots:
-                raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")
+            loaded = self._config.learnable_game(request.game)
             self._trainer = request.game, Worker(game_loader(loaded), patient=True)
         return await self._trainer[1].call(_train, request.games, request.afresh)
 

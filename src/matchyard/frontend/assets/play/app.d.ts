@@ -16,6 +16,7 @@ interface About {
   searches: string[];
   game: string;
   ticks: number | null;
+  points: boolean;
 }
 
 interface Waiting {
@@ -51,7 +52,7 @@ interface View {
   remarks: Record<string, { words: string; figures: string }>;
   frames: Frame[];
   waiting: Waiting[];
-  outcome: { places: number[]; reason: string } | null;
+  outcome: { places: number[]; points: number[]; reason: string } | null;
 }
 
 interface MoveScore {

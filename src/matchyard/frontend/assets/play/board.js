@@ -144,7 +144,7 @@ export class Board extends Picture {
     return node;
   }
 
-  /** A note's text, below its beads if it has any. @param {Target} target @param {Note} note */
+  /** A note's text, below any beads or large words. @param {Target} target @param {Note} note */
   #label({ x, y }, { text, beads }) {
     const size =
       Math.min(this.scene.width, this.scene.height) /
@@ -154,9 +154,17 @@ export class Board extends Picture {
       const [far, angle] = [0.36 * size * Math.sqrt(bead + 0.4), bead * GOLDEN_ANGLE];
       return svg("circle", { cx: far * Math.cos(angle), cy: far * Math.sin(angle) - size / 2, r: size / 4 });
     });
+    const own = this.scene.shapes.findLast(
+      (each) => each.text && each.x === x && Math.abs(each.y - y) < size,
+    );
+    const large = own?.size ?? 0; // the note simply covers small words
     const words = svg(
       "text",
-      { y: heaped ? 2.5 * size : 0, "font-size": size, "stroke-width": size / 5 },
+      {
+        y: heaped ? 2.5 * size : 0.62 * (large > 2 * size ? large : 0),
+        "font-size": size,
+        "stroke-width": size / 5,
+      },
       text,
     );
     return svg("g", { transform: `translate(${x} ${y})` }, ...heap, words);

@@ -244,7 +244,7 @@ export class GamePage extends EventTarget {
         ? "Pause"
         : thinking
           ? "Stop"
-          : state.steps.length
+          : state.steps.length || !state.about.ticks
             ? "Go on"
             : "Start",
     );

@@ -18,7 +18,7 @@ export const playerLabel = (player) =>
 
 export class GameState {
   /** @type {About} */
-  about = { players: {}, seats: [], options: [], searches: [], game: "", ticks: null };
+  about = { players: {}, seats: [], options: [], searches: [], game: "", ticks: null, points: false };
   /** The id under which the game is saved, and that of the game before it. A guest gets neither. */
   saved = "";
   earlier = "";
@@ -45,6 +45,8 @@ export class GameState {
   seats = [];
   /** Whether the game goes on without a person's move. */
   running = false;
+  /** Whether it would, had it not been paused. */
+  automatic = false;
   /** False while the seats are being chosen. */
   started = true;
   /** Whether the last step ends the game, wherever the board is. */
@@ -78,10 +80,8 @@ export class GameState {
     return this.next && this.seats.includes(this.next.seat) && !this.running ? this.next : null;
   }
 
-  /** Whether the game would go on by itself, had it not been paused. */
   get paused() {
-    if (this.running || !this.next) return false;
-    return Boolean(this.about.ticks) || (this.controls.respond && !this.people.includes(this.next.seat));
+    return this.automatic && !this.running;
   }
 
   /** The position before the last move of anyone, or -1. */
@@ -119,8 +119,14 @@ export class GameState {
     const { outcome, next } = this;
     if (!this.started) return { text: "Choose the players" };
     if (outcome) {
-      const seat = outcome.places.indexOf(1);
-      if (seat !== outcome.places.lastIndexOf(1)) return { text: `A draw: ${outcome.reason}` };
+      const first = outcome.places.flatMap((place, seat) => (place === 1 ? [seat] : []));
+      const [seat] = first;
+      if (first.length > 1) {
+        const who =
+          first.length > 2 ? `${first.length} players` : first.map((each) => this.name(each)).join(" and ");
+        const result = first.length === this.players.length ? "A draw" : `${who} share first place`;
+        return { text: `${result}: ${outcome.reason}` };
+      }
       return { seat, text: `${this.name(seat)} ${this.isYou(seat) ? "win" : "wins"}: ${outcome.reason}` };
     }
     if (this.about.ticks || !next)
@@ -131,10 +137,14 @@ export class GameState {
     return { seat, text: this.isYou(seat) ? "Your move" : `${this.name(seat)} to move` };
   }
 
-  /** Everyone's place, at the end of a game of more than two. */
+  /** At the end, everyone's points if the game is played for those, or else the places of more than two. */
   get places() {
-    const places = this.outcome?.places ?? [];
-    const seats = places.length > 2 ? [...places.keys()].sort((a, b) => places[a] - places[b]) : [];
-    return seats.map((seat) => `${ordinal(places[seat])} ${this.name(seat)}`).join(", ");
+    const { places = [], points = [] } = this.outcome ?? {};
+    const seats = [...places.keys()].sort((a, b) => places[a] - places[b]);
+    if (this.about.points && seats.length)
+      return `Points: ${seats.map((seat) => `${this.name(seat)} ${Number(points[seat].toFixed(2))}`).join(", ")}`;
+    return seats.length > 2
+      ? seats.map((seat) => `${ordinal(places[seat])} ${this.name(seat)}`).join(", ")
+      : "";
   }
 }
