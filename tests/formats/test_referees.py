@@ -230,7 +230,7 @@ print("###End 01")
         ("brutaltester", "sys.exit(2)", "exited with status 2", 3),
         ("brutaltester", "print(7)", "printed 1 of 2 scores", 3),
         ("brutaltester", "time.sleep(30)", "made no progress in 0.5 s", 2),
-        ("psyleague", "print('{\"ranks\": [0]}')", "printed 1 ranks for 2 players", 3),
+        ("psyleague", "print('{\"ranks\": [0]}')", "printed 1 rank for 2 players", 3),
         ("psyleague", "print('done')", 'no JSON .* its output was "done"', 3),
         ("brutaltester-old", "print('###End 0')", "did not rank each player once", 3),
         ("brutaltester-old", "print('###Output 2 1')", "2 is not from 0 to 1", 3),

@@ -76,7 +76,7 @@ def command(
             context.exit(1)
     elif (format := formats.claimed(path)) and not format.suffixes:
         format.complete(Terms())
-        say(" ".join([f"{format.text}: ready for {format.seats} players.", *format.remarks()]))
+        say(" ".join([f"{format.text}: ready for {counted(format.seats, 'player')}.", *format.remarks()]))
         say(f"To try it in a game: matchyard check BOT --game {shlex.quote(path)}")
     elif place.is_file():
         _check_warrior(place, game)
@@ -160,7 +160,7 @@ def _check_contest(contest: Contest, folder: Path) -> None:
         raise Mistake("\n".join(f"{name} is sidelined. {why}" for name, why in contest.sidelined.items()))
     say(
         f"{folder}: ready to run {counted(games, 'game')} of {contest.format.text} "
-        f"between {len(contest.entries)} entries."
+        + (f"between {len(contest.entries):,} entries." if len(contest.entries) > 1 else "for 1 entry.")
     )
 
 

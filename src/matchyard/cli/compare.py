@@ -14,7 +14,7 @@ from matchyard.arena.store import Store
 from matchyard.cli import contests
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.errors import Mistake
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.entries.entry import Limits
 from matchyard.experiments import comparison
 from matchyard.experiments.hypotheses import Comparison, Hypotheses, decide
@@ -132,7 +132,7 @@ def _reporting(as_json: bool, keep: Path | None) -> Iterator[Callable[[Compariso
         faults = sum(sum(kinds.values()) for kinds in so_far.faults.values())
         show(
             f"{so_far.games:,} games: {so_far.elo:+.0f} Elo ({so_far.low:+.0f} to {so_far.high:+.0f}), "
-            f"LLR {so_far.llr:+.2f} of ±{BOUND:.2f}" + f", {faults:,} faults" * bool(faults)
+            f"LLR {so_far.llr:+.2f} of ±{BOUND:.2f}" + f", {counted(faults, 'fault')}" * bool(faults)
         )
 
     try:

@@ -6,7 +6,7 @@ import click
 from matchyard.arena.pool import cores
 from matchyard.cli.hill import FILE, FOLDER, budget, hill_option, jobs_option, show_warnings, weights_option
 from matchyard.cli.output import json_option, print_json, seconds_option
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.corewar.evolver import Evolver
 from matchyard.corewar.hills import CoreWar
 from matchyard.corewar.scoring import Score, usual_rounds
@@ -110,7 +110,7 @@ def _summary(result: Evolved, hall: Path) -> str:
     lines.append(
         f"{result.tried:,} warriors were tried in {result.rounds:,} rounds, with --seed {result.seed}."
     )
-    return "\n".join([*lines, f"The best of {len(result.hall)} designs are in {hall}."])
+    return "\n".join([*lines, f"{hall} has the best of {counted(len(result.hall), 'design')}."])
 
 
 def _told(score: Score) -> str:

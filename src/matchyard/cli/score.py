@@ -8,6 +8,7 @@ from msgspec import structs
 from matchyard.cli.hill import FILE, FOLDER, hill_option, jobs_option, show_warnings, weights_option
 from matchyard.cli.output import json_option, print_json
 from matchyard.core.errors import Mistake, gathering
+from matchyard.core.text import counted
 from matchyard.corewar.hills import CoreWar, byline
 from matchyard.corewar.redcode import MAX_ROUNDS, Warrior
 from matchyard.corewar.scoring import USUAL_ROUNDS, Benchmark, Scores, read_opponents, usual_rounds, weigh
@@ -105,7 +106,8 @@ def _table(results: list[dict[str, Any]], hill: CoreWar) -> Table:
             [*first["opponents"], first | {"title": "All", "author": ""}],
         )
     else:
-        subject, rows = f"{len(results):,} warriors", sorted(results, key=itemgetter("score"), reverse=True)
+        subject = counted(len(results), "warrior")
+        rows = sorted(results, key=itemgetter("score"), reverse=True)
     columns = {"{wins}": "Won", "{draws}": "Drawn", "{losses}": "Lost"}
     columns |= (
         {"{score:.2f}": "Score"}
@@ -121,5 +123,5 @@ def _table(results: list[dict[str, Any]], hill: CoreWar) -> Table:
         [row["title"] or row["name"], row["author"], *(form.format_map(row) for form in columns)]
         for row in rows
     ]
-    played = f"{first['rounds']:,} rounds against each" + ", with every placement" * exact
+    played = f"{counted(first['rounds'], 'round')} against each" + ", with every placement" * exact
     return Table(f"{subject} on {hill.title}, {played}", header, cells, text_columns={0, 1})

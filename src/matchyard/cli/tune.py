@@ -10,7 +10,7 @@ from matchyard.arena.pool import cores
 from matchyard.cli import contests
 from matchyard.cli.output import json_option, print_json, seconds_option
 from matchyard.core.errors import Mistake
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.entries.entry import Limits
 from matchyard.experiments.comparison import with_opening
 from matchyard.experiments.openings import read_openings
@@ -143,12 +143,12 @@ def _tune_bot(
     """The result for --json, and in words."""
     tuning = Tuning(contests.admit(contest, jobs, all_or_none=True), variants, games, seconds)
     if tuning.games:
-        click.echo(f"Going on from {tuning.games:,} games.", err=True)
+        click.echo(f"Going on from {counted(tuning.games, 'game')}.", err=True)
     try:
         with status_line("Playing the first games.") as show:
             result = tuning.run(jobs, lambda text: show(printable(text)))
     except KeyboardInterrupt:
-        click.echo(f"{tuning.games:,} games are kept. Run the same command to go on.", err=True)
+        click.echo(f"Kept {counted(tuning.games, 'game')}. Run the same command to go on.", err=True)
         raise
     return result, result.sentence
 

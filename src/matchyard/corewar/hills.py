@@ -13,6 +13,7 @@ from matchyard.core.errors import Mistake
 from matchyard.core.options import join_options, split_options, with_options
 from matchyard.core.outcome import Outcome
 from matchyard.core.record import Record, Rounds
+from matchyard.core.text import counted
 from matchyard.corewar.assembler import assemble_with_origins
 from matchyard.corewar.expression import BadExpression, evaluate
 from matchyard.corewar.mars import battle, first_state
@@ -261,7 +262,7 @@ class CoreWar(Struct, frozen=True, dict=True):
         for points, count in Counter(played).items():
             places[Outcome.by_points(points, "").places] += count
         totals = [sum(points[seat] for points in played) for seat in range(self.seats)]
-        outcome = Outcome.by_points(totals, f"on points over {rounds:,} round{'s' * (rounds != 1)}")
+        outcome = Outcome.by_points(totals, f"on points over {counted(rounds, 'round')}")
         return Record(outcome, rounds=[Rounds(*counted) for counted in sorted(places.items())])
 
     def series(self, seed: int) -> int | Iterable[Placement]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from matchyard.core.errors import Mistake, located, or_mistake, unknown
+from matchyard.core.text import counted
 from matchyard.entries.entry import Command, Program
 from matchyard.entries.reading import (
     DATA_FILE,
@@ -117,5 +118,6 @@ def read_instructions(path: Path) -> list[Instruction]:
         raise Mistake(f'{path}:{line}: "{name}" {problem}. Each bot needs a name line, then a command line.')
     if len(bots) != int(count):
         last = f' The last one, "{bots[-1].name}", is on line {bots[-1].name_line}.' if bots else ""
-        raise Mistake(f"{path}:{first}: it announces {int(count)} bots, but {len(bots)} follow.{last}")
+        found = "1 follows" if len(bots) == 1 else f"{len(bots)} follow"
+        raise Mistake(f"{path}:{first}: it announces {counted(int(count), 'bot')}, but {found}.{last}")
     return bots

@@ -173,7 +173,7 @@ class Tuning:
     def _status(self, doing: str) -> str:
         used = max(self._used_time(), self.games / self._games_each / self._most_trials)
         faults = f", {counted(self._progress.faults, 'fault')}" * bool(self._progress.faults)
-        return f"{min(used, 1):4.0%}  {self.games:,} games{faults}: {doing}"
+        return f"{min(used, 1):4.0%}  {counted(self.games, 'game')}{faults}: {doing}"
 
     def _save(self) -> None:
         self._saved = time.monotonic()

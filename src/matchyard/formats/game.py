@@ -19,6 +19,7 @@ from matchyard.core.options import options, split_options, with_options
 from matchyard.core.record import Fault, Note, Record
 from matchyard.core.referee import Referee
 from matchyard.core.source import blaming
+from matchyard.core.text import counted
 from matchyard.entries import classic
 from matchyard.entries.builds import prepare
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
@@ -163,4 +164,6 @@ def random_opening(game: Game[Any], moves: int, seed: int) -> list[Move]:
                 referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
         if referee.outcome is None:
             return list(referee.steps)
-    raise Mistake(f"the game is always over within an opening of {moves} moves. Ask for a shorter one.")
+    raise Mistake(
+        f"the game is always over within an opening of {counted(moves, 'move')}. Ask for a shorter one."
+    )

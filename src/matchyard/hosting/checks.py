@@ -14,6 +14,7 @@ from matchyard.arena.contest import Contest
 from matchyard.arena.worker import ContestPool, WorkerState, pool_for
 from matchyard.core.errors import Mistake
 from matchyard.core.source import blame
+from matchyard.core.text import counted
 from matchyard.entries.entry import Entry, Program
 from matchyard.entries.packing import pack_entry, unpack_entry
 from matchyard.entries.settings import Memory
@@ -97,7 +98,7 @@ def _try(contest: Contest, entry: Entry, is_upload: bool) -> Verdict:
 def _check_moves(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, str]]:
     assert contest.format.game
     found = check_bot(bot, contest.format.game, contest.terms.limits, contest.terms.access)
-    message = found.problem or " ".join([f"OK in {found.moves} moves.", *found.remarks])
+    message = found.problem or " ".join([f"OK in {counted(found.moves, 'move')}.", *found.remarks])
     return (
         not found.problem,
         message,

@@ -11,6 +11,7 @@ from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
 from matchyard.core.outcome import Outcome
+from matchyard.core.text import counted
 
 # The step shrinks as evidence grows, but not below this, so that it follows a player who improves.
 _SMALLEST_STEP = 0.2
@@ -86,7 +87,7 @@ class Adaptive(Remembering[Any]):
     def _introduction(self, weaker: str, stronger: str, part: float) -> str:
         level, games = self._standing.level, self._standing.games
         where = f"{part:.0%} of the way from {weaker} to {stronger}" if part else f"the same as {weaker}"
-        when = f"After {games} game{'s' * (games > 1)} against you" if games else "In our first game"
+        when = f"After {counted(games, 'game')} against you" if games else "In our first game"
         return f"{when} I play at level {level:g} of {self._top}: {where}."
 
 

@@ -11,6 +11,7 @@ from msgspec import Meta
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game, Move, S, require_choice
+from matchyard.core.text import counted
 from matchyard.search.budget import Budget, Count, Megabytes, Seconds, Spent
 from matchyard.search.minimax import Minimax
 from matchyard.search.scale import beyond_doubt, plies_to_end
@@ -81,7 +82,7 @@ class AlphaBeta(Analyst[S]):
         (best,) = found.moves
         basis = "proven" if best.result else f"at depth {depth}"
         worth = "puts off the end" if self.longest else f"{describe(best)}, {basis}"
-        ask.say(f"{best.move}: {worth} ({found.nodes:,} positions).")
+        ask.say(f"{best.move}: {worth} ({counted(found.nodes, 'position')}).")
         return found.best
 
     def prove(self, ask: Ask[S], budget: Budget) -> ProvenValue:

@@ -10,7 +10,7 @@ from rich.text import Text
 from matchyard.core.bot import Analysis, Ask, MoveScore
 from matchyard.core.definition import LoadedGame
 from matchyard.core.game import Move
-from matchyard.core.text import printable
+from matchyard.core.text import counted, printable
 from matchyard.search.values import describe, preference
 from matchyard.terminal.board import draw_board
 
@@ -25,7 +25,7 @@ def draw_analysis(loaded: LoadedGame, ask: Ask[Any], analysis: Analysis) -> Rend
     if loaded.definition.board and loaded.is_state(ask.state):
         board = loaded.definition.board(loaded.game, ask.state)
         parts += [draw_board(board, ask.legal, heatmap(analysis)), Text()]
-    work = [f"{analysis.nodes:,} nodes"]
+    work = [f"{counted(analysis.nodes, 'node')}"]
     if analysis.cutoffs or analysis.table_hits:
         work += [f"{analysis.cutoffs:,} cut-offs", f"{analysis.table_hits:,} table hits"]
     summary = f"Best: {printable(analysis.best)}. {', '.join(work)}, {analysis.seconds:.2f} s."

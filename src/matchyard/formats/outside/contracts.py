@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from matchyard.core.text import counted
 from matchyard.entries.players import START_ALLOWANCE
 from matchyard.formats.outside.base import Ruling
 from matchyard.formats.outside.relay import STAND_IN, StandIn, relay
@@ -70,7 +71,7 @@ def psyleague(launch: Launch, seated: Sequence[Seated], seed: int) -> Ruling:
     with _relayed(launch, seated, command) as (referee, output, stand_ins, replay):
         result = _read_ranks(output)
         if len(result.ranks) != len(seated):
-            raise RefereeError(f"printed {len(result.ranks)} ranks for {len(seated)} players")
+            raise RefereeError(f"printed {counted(len(result.ranks), 'rank')} for {len(seated)} players")
         _blame(stand_ins, [error not in (None, 0, "", "0") for error in result.errors])
         for each, numbers in zip(seated, result.player_data, strict=False):
             each.finish()  # so that the referee's word comes after the bot's last

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore
 from matchyard.core.game import Move
+from matchyard.core.text import counted
 from matchyard.games.connect4.rules import ConnectFour, Rack
 from matchyard.games.connect4.search import Solver
 from matchyard.search.budget import Budget, allocating
@@ -46,7 +47,7 @@ class PerfectPlayer(Analyst[Rack]):
             move for move in moves if self._move_score(ask.state, move, score - 1, score, budget) == score
         )
         best = _in_plies(ask.state, next(best_moves), score)
-        ask.say(f"{best.move}: {describe(best)} ({budget.nodes:,} positions).")
+        ask.say(f"{best.move}: {describe(best)} ({counted(budget.nodes, 'position')}).")
         return best.move
 
     def prove(self, ask: Ask[Rack], budget: Budget) -> ProvenValue:

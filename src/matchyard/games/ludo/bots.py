@@ -5,6 +5,7 @@ from msgspec import Meta
 
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Move, choices
+from matchyard.core.text import counted
 from matchyard.games.ludo.geometry import GOAL, HOME, SAFE, YARD
 from matchyard.games.ludo.rules import DIE, MOVES, Ludo, Race
 from matchyard.games.ludo.track import advanced
@@ -36,7 +37,7 @@ def _merit(game: Ludo, race: Race, move: Move) -> tuple[int, int, str]:
     pairs = zip(chain(*race.tokens), chain(*tokens), strict=True)
     if taken := [far for far, now in pairs if now == YARD != far]:
         farthest = max(taken)
-        return 4, farthest, f"I can capture a token that has walked {farthest} squares."
+        return 4, farthest, f"I can capture a token that has walked {counted(farthest, 'square')}."
     safe = not game.track(Race(tokens)).threats(race.seat, after)
     if safe and game.track(race).threats(race.seat, before):
         return 3, before, "That token was under threat, so I move it to safety."

@@ -5,6 +5,7 @@ from math import cos, dist, pi, sin
 from msgspec.structs import replace
 
 from matchyard.core.scene import Colour, Point, Scene, Shape, Target, at, disc, line, rect
+from matchyard.core.text import counted
 from matchyard.games.ludo.geometry import GOAL, HOME_PLACES, RING_PLACES, SAFE, YARD, Place, place
 from matchyard.games.ludo.rules import MOVES, Ludo, Race
 from matchyard.games.ludo.view import COLOURS, caption
@@ -51,7 +52,7 @@ def scene(game: Ludo, race: Race) -> Scene:
 
 
 def _token(game: Ludo, seat: int, token: int, progress: int, spot: Point, radius: float) -> Shape:
-    where = {YARD: "in the yard", GOAL: "in the goal"}.get(progress, f"{progress} squares along")
+    where = {YARD: "in the yard", GOAL: "in the goal"}.get(progress, f"{counted(progress, 'square')} along")
     return Shape(
         *spot,
         disc(radius),

@@ -5,6 +5,7 @@ from msgspec import Meta
 
 from matchyard.core.bot import Ask, Builtin, Preset
 from matchyard.core.game import Move
+from matchyard.core.text import counted
 from matchyard.games.rps.rules import HANDS, RockPaperScissors, Tally
 from matchyard.search.levels import RandomBot
 
@@ -55,7 +56,7 @@ class Habits(Reader):
         most = max(counts.values())
         expected = ask.rng.choice([hand for hand in HANDS if counts[hand] == most])
         opening = f"After {', '.join(self._lately)} you" if self._lately else "You"
-        ask.say(f"{opening} threw {expected} {most} time{'s' * (most > 1)} in {counts.total()}.")
+        ask.say(f"{opening} threw {expected} {counted(most, 'time')} in {counts.total()}.")
         return HANDS[(HANDS.index(expected) + 1) % 3]
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from matchyard.core.text import counted
 from matchyard.games.rps.rules import HANDS, margin
 
 Floats = NDArray[np.float64]
@@ -75,7 +76,7 @@ class Patterns:
         else:
             hand = HANDS[usual]
         times = int(counts[0, usual])
-        text = f"{self._situation(*_CONTEXTS[context])}{who} threw {hand} {times} time{'s' * (times != 1)}"
+        text = f"{self._situation(*_CONTEXTS[context])}{who} threw {hand} {counted(times, 'time')}"
         return f"{text[0].upper()}{text[1:]} in {counts[0].sum():.0f}{', recently too' if fading else ''}"
 
     def _situation(self, name: str, length: int) -> str:

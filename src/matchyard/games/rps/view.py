@@ -1,4 +1,5 @@
 from matchyard.core.board import Board, Cell
+from matchyard.core.text import counted
 from matchyard.games.rps.rules import HANDS, RockPaperScissors, Tally
 
 
@@ -7,4 +8,4 @@ def board(game: RockPaperScissors, tally: Tally) -> Board:
     hands = [Cell(name=hand, moves=(hand,)) for hand in HANDS]
     latest = f"{' against '.join(tally.last).capitalize()}. " if tally.last else ""
     score = f"Player 1 has {tally.score[0]} and Player 2 has {tally.score[1]}"
-    return Board([hands], f"{latest}{score}, after {tally.thrown} of {game.throws} throws.")
+    return Board([hands], f"{latest}{score}, after {tally.thrown} of {counted(game.throws, 'throw')}.")

@@ -10,6 +10,7 @@ from msgspec import Meta
 from matchyard.boards.cells import EMPTY
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset
 from matchyard.core.game import Move
+from matchyard.core.text import counted
 from matchyard.games.ultimate import champion, uct
 from matchyard.games.ultimate.report import MoveReport
 from matchyard.games.ultimate.rules import MAX_TURNS, Position, Ultimate
@@ -55,7 +56,7 @@ class Searcher(Analyst[Position]):
             return ask.legal[0]
         found = self.analyse(ask)
         best = best_score(found)
-        basis = ", proven" if best.result else f" after {found.nodes:,} simulations"
+        basis = ", proven" if best.result else f" after {counted(found.nodes, 'simulation')}"
         ask.say(f"{best.move}: {describe(best)}{basis}.")
         return best.move
 

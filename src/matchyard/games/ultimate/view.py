@@ -1,6 +1,7 @@
 from matchyard.boards.cells import EMPTY, full_line
 from matchyard.boards.marks import MARKS, empty_cells
 from matchyard.core.board import Board, Cell
+from matchyard.core.text import counted
 from matchyard.games.ultimate.rules import LINES, Position, Ultimate, move_at
 
 
@@ -28,7 +29,7 @@ def _caption(position: Position, playable: list[int]) -> str:
         if won := [str(number) for number, owner in enumerate(position.master) if owner == mark]:
             parts.append(f"{mark} has board{'s' * (len(won) > 1)} {', '.join(won)}.")
         if passes:
-            parts.append(f"{mark} has lost {passes} turn{'s' * (passes > 1)}.")
+            parts.append(f"{mark} has lost {counted(passes, 'turn')}.")
     if playable:
         where = f"board {playable[0]}" if len(playable) == 1 else "any open board"
         parts.append(f"{MARKS[position.seat]} moves in {where}.")
