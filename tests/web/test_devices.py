@@ -131,6 +131,22 @@ def test_other_devices_are_not_shown_the_log_of_an_entry_that_they_play(listenin
         assert json.loads(host.recv(60))["view"]["remarks"] == {"0": {"words": "", "figures": ""}}
 
 
+def test_other_devices_are_not_shown_the_output_of_a_failed_build(serving, tmp_path):
+    (tmp_path / "contest.toml").write_text('game = "tictactoe"\nbuiltins = ["easy", "hard"]\n')
+    (tmp_path / "unbuilt").mkdir()
+    (tmp_path / "unbuilt/make.sh").write_text("echo private; exit 1")
+    (tmp_path / "unbuilt/bot.toml").write_text('build = "sh make.sh"\nrun = "./bot"\n')
+    with (
+        serving(tmp_path, "--unconfined", "--listen", "127.0.0.2") as (link, _),
+        dial(link.partition("/?")[0], "/channel/game", link.partition("=")[2]) as host,
+    ):
+        send(host, "open", game="tictactoe", players=["entry:unbuilt", "you"])
+        error = json.loads(host.recv(60))["error"]
+    assert "build" in error.replace(tmp_path.name, "")
+    assert "private" not in error
+    assert str(tmp_path) not in error
+
+
 def test_real_time_pauses_when_a_device_leaves(listening):
     server, link, _ = listening
     with dial(server, "/channel/game", link.partition("=")[2]) as host:

@@ -59,10 +59,13 @@ def without_paths(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
+def published_reason(why: str) -> str:
+    """Returns why an entry cannot play, without the host's paths or the further lines of a build's output."""
+    return without_paths(why.partition("\n")[0])
+
+
 def published_standings(results: Results, crossed: int | None = None, logs: bool = False) -> Standings:
     """The standings for others. Only with `logs` do they have the host's paths and builds' output."""
     result = standings(results, crossed=crossed)
-    reasons = {
-        name: why if logs else without_paths(why.partition("\n")[0]) for name, why in result.sidelined.items()
-    }
+    reasons = {name: why if logs else published_reason(why) for name, why in result.sidelined.items()}
     return structs.replace(result, sidelined=reasons)

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Move
-from matchyard.report.stored import without_paths
+from matchyard.report.stored import published_reason, without_paths
 from matchyard.session.session import NO_GOING_BACK, Progress, Session
 from matchyard.session.view import View, opening_view, view
 from matchyard.web.channel import Channel
@@ -321,8 +321,9 @@ class LiveGame:
             await (self._play_in_real_time(self._ticks) if self._ticks else self._play_in_turn())
         except Mistake as mistake:
             self._paused = True
+            reason = published_reason(str(mistake)) if self._config.shared else str(mistake)
             for page in self.pages:
-                page.send(error=str(mistake), running=False)
+                page.send(error=reason, running=False)
 
     async def _play_in_turn(self) -> None:
         while self._latest and self._running():
