@@ -43,16 +43,16 @@ def proxy(seat: int) -> Callable[[Any, Any], Any]:
 
 def describe(kaggle: Any, order: dict[str, Any]) -> None:
     try:
-        spec = kaggle.make(order["env"]).specification
+        env = kaggle.make(order["env"])
     except kaggle.errors.InvalidArgument as error:
         say("refused", as_json({"problem": str(error), "envs": sorted(kaggle.environments)}))
         return
-    given = order["configuration"]
+    spec, given = env.specification, order["configuration"]
     for key in given.keys() & spec.configuration.keys():
         if spec.configuration[key].get("type") == "string" and not isinstance(given[key], str):
             given[key] = order["written"][key]
     try:
-        env = kaggle.make(order["env"], given)
+        env = kaggle.make(order["env"], given) if given else env
     except Exception as error:
         say("refused", as_json({"problem": str(error).partition("\n")[0] or repr(error)}))
         return
