@@ -110,7 +110,7 @@ def play_once(yard):
 def test_a_contest_is_ranked_by_the_referee_and_resumes(yard, protocol):
     host(yard, protocol, contest={"games": 4})
     bot(yard, "high", 'echo "[PDATA+] turns = 1" >&2; echo "[PDATA] last = 0.5" >&2; echo 5')
-    bot(yard, "low", 'echo "saw $line" >&2; echo 2')
+    bot(yard, "low", "echo 2", first="trap 'sleep 5' EXIT")  # its last move counts, though it lingers
     assert yard.play() == 4
     found = rows(yard)
     assert [(row.wins, row.losses, row.points) for row in found.values()] == [(4, 0, 4), (0, 4, 0)]

@@ -103,7 +103,7 @@ class StandIn:
         self.verdict: Fault | None = None
         """The fault that the referee gave it, as against one for a limit of ours."""
         self._dismissed_at: float | None = None
-        self._has_input = False
+        self._has_input = self._is_playing = False
         self._printed, self._before, self._status, self.limit = 0, 0.0, 0, 0.0
 
     def watched(self) -> dict[int, int]:
@@ -156,7 +156,7 @@ class StandIn:
             return
         found = self.seated.stop()
         self._status = int(bool(violation)) or stream.stop().status
-        self._end_move(stream.used())
+        self._end_last_move(stream.used())
         violation, was_owing, self.is_owing = violation or found, self.is_owing, False
         if violation and violation.kind != "crash" and self._has_input:
             self.seated.blame(violation)
@@ -177,6 +177,17 @@ class StandIn:
                 self.stop()
             self._take_input(b"")
 
+    def conclude(self) -> None:
+        """The referee has exited. A player that is still running is left its moment to do so too."""
+        self.dismiss()
+        if self.seated.stream:
+            self._end_last_move(self.seated.stream.used())
+
+    def _end_last_move(self, used: float) -> None:
+        if self._is_playing:
+            self._is_playing = False
+            self._end_move(used)
+
     def _close(self) -> None:
         for pipes in filter(None, (self._next, self._pipes)):
             pipes.close()
@@ -189,6 +200,7 @@ class StandIn:
         self._next = _Pipes(self._script)
         self._dismissed_at, self._has_input, self._printed, self._before = None, True, 0, 0.0
         self.limit, self.is_owing = self.seated.move_time + START_ALLOWANCE, True
+        self._is_playing = True
         self.seated.begin_move()
         self.seated.start(arguments, self._take_errors)
 
@@ -266,4 +278,4 @@ def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
                 idle = 0.0
         sampled, is_first, has_moved = sampled + passed, has_moved, False
     for each in stand_ins:
-        each.dismiss()
+        each.conclude()
