@@ -26,7 +26,7 @@ def lead(bot: str, rival: str, games: int) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=2000)
-    parser.add_argument("--simulations", type=int, default=300)
+    parser.add_argument("--simulations", type=int, default=100)
     given = parser.parse_args()
     shipped = f"champion:simulations={given.simulations},megabytes=1"
     ranges = ["--vary", "exploration=0..2", "--vary", "minimax=0..1"]
