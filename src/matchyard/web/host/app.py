@@ -30,6 +30,7 @@ from matchyard.hosting import entrants
 from matchyard.hosting.entrants import Entrant
 from matchyard.hosting.registry import Refusal, Registry
 from matchyard.hosting.submissions import MAX_UPLOAD
+from matchyard.report.pages import templates
 from matchyard.report.stored import without_paths
 from matchyard.web.guard import SameSiteMiddleware
 from matchyard.web.host import entering, managing, public
@@ -113,12 +114,14 @@ def application(folder: Path, hosts: Sequence[str]) -> ASGIApp:
 
 class _App:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._cache, self.replays = folder, Cache(), Replays(folder)
+        self._folder, self._cache, self.replays = folder, Cache(polled_within=2), Replays(folder)
         self._limiter = limits.strategies.MovingWindowRateLimiter(limits.storage.MemoryStorage())
         self._readers, self._writers = asyncio.Semaphore(2), asyncio.Semaphore(2)  # more would share one GIL
 
     @asynccontextmanager
     async def lifespan(self, app: Starlette) -> AsyncIterator[None]:
+        for name in ("standings", "entry", "me", "parts"):  # so that no visitor waits for them to compile
+            templates().get_template(f"host/{name}.html")
         with Registry.open(self._folder) as self._registry:  # the loop's own, which it only reads
             try:
                 yield
@@ -142,12 +145,15 @@ class _App:
             return response
         viewer = visit.viewer.id if visit.viewer and door.cached == "for each" else 0
         revision = f"{visit.state.cookie}-{self._registry.revision()}-{viewer}"
-        if f'"{revision}"' in request.headers.get("if-none-match", ""):  # a proxy may have put W/ before it
+        held = request.headers.get("if-none-match", "")  # a proxy may have put W/ before the tag
+        if f'"{revision}"' in held:
             return Response(status_code=304, headers={"etag": f'"{revision}"'})
         key = request.url.path, request.query_params.get("show"), viewer
         response = await self._cache.get(
             key, revision, partial(self._answer, door, visit), may_lag=not viewer
         )
+        if response.headers["etag"] in held:
+            return Response(status_code=304, headers={"etag": response.headers["etag"]})
         response.headers["cache-control"] = "private, no-cache"
         return response
 

@@ -15,32 +15,38 @@ SLOW = 0.25  # seconds. A response that took longer is served out of date for fi
 class _Kept(Struct):
     revision: str
     response: "asyncio.Future[Response]"
+    earlier: "_Kept | None" = None
+    """What is served while the response is being made."""
     size: int = 0
+    asked: float = 0.0
     good_until: float = 0.0
 
 
 class Cache:
-    def __init__(self) -> None:
+    def __init__(self, polled_within: float = 0) -> None:
+        """While a response is asked for every so many seconds, nobody waits for the next to be made."""
         self._kept: dict[Hashable, _Kept] = {}
+        self._polled_within = polled_within
 
     async def get(
         self, key: Hashable, revision: str, make: Callable[[], Awaitable[Response]], *, may_lag: bool = True
     ) -> Response:
         """The response has its revision as its ETag. With `may_lag`, that may be a slightly older one."""
-        kept = self._kept.pop(key, None)
-        is_recent = may_lag and kept and (not kept.response.done() or time.monotonic() < kept.good_until)
+        kept, now = self._kept.pop(key, None), time.monotonic()
+        is_recent = may_lag and kept and (not kept.response.done() or now < kept.good_until)
         if kept is None or not (kept.revision == revision or is_recent):
-            kept = _Kept(revision, asyncio.ensure_future(make()))
-            kept.response.add_done_callback(partial(self._done, key, kept, time.monotonic()))
-        self._kept[key] = kept
-        made = await asyncio.shield(kept.response)
-        return Response(made.body, made.status_code, {**made.headers, "etag": f'"{kept.revision}"'})
+            earlier = kept if kept and may_lag and now < kept.asked + self._polled_within else None
+            kept = _Kept(revision, asyncio.ensure_future(make()), earlier)
+            kept.response.add_done_callback(partial(self._done, key, kept, now))
+        self._kept[key], kept.asked, served = kept, now, kept.earlier or kept
+        made = await asyncio.shield(served.response)
+        return Response(made.body, made.status_code, {**made.headers, "etag": f'"{served.revision}"'})
 
     def _done(self, key: Hashable, kept: _Kept, began: float, _: object) -> None:
         if kept.response.cancelled() or kept.response.exception():
             self._kept.pop(key, None)
             return
-        now, kept.size = time.monotonic(), len(kept.response.result().body)
+        now, kept.size, kept.earlier = time.monotonic(), len(kept.response.result().body), None
         kept.good_until = now + 5 * (now - began) * (now - began > SLOW)
         while len(self._kept) > 1 and (
             len(self._kept) > MAX_RESPONSES or sum(each.size for each in self._kept.values()) > MAX_BYTES
