@@ -206,8 +206,8 @@ def test_each_level_beats_the_one_below(stronger, weaker, games):
     ("rules", "bot", "signature"),
     [
         ("standard", Mcts(simulations=2000), (112000, 2176)),
-        ("standard", Champion(simulations=2000), (94000, 2389)),
-        ("codingame", Champion(simulations=2000), (72265, 2535)),
+        ("standard", Champion(simulations=2000), (84000, 2404)),
+        ("codingame", Champion(simulations=2000), (70423, 2345)),
     ],
 )
 def test_signature(rules, bot, signature):

@@ -30,7 +30,7 @@ class Searcher(Analyst[Position]):
     simulations: Annotated[int, Meta(ge=1, le=2 * 10**9)] | None = None
     seconds: Seconds | None = None
     megabytes: Megabytes = 256
-    """The most that the search may use. A full tree goes on learning."""
+    """The most that the search may use. It goes on when the tree is full."""
 
     @cached_property
     def engine(self) -> uct.Uct | champion.Search:
@@ -88,7 +88,7 @@ class Mcts(Searcher):
 class Champion(Searcher):
     """With no limit set, it thinks for 3/4 of the move's time, or for half a second with no clock."""
 
-    exploration: Exploration = 0.2
+    exploration: Exploration = 0.25
     """Low, since the network sorts moves well."""
     minimax: Share = 0.4
     """The weight of a move's best line, against the mean of all its lines."""
