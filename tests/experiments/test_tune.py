@@ -174,3 +174,33 @@ def test_read_lets_a_bot_reach_a_file(yard, cli):
     assert not any(count for row in table for count in row["faults"].values())
     result = json.loads(cli("compare", game, bot, "random", "--games", 2, "--json", *granted).stdout)
     assert result["faults"]["bot"] == {}
+
+
+GIFTS = """\
+from matchyard import Builtin, Choice, Definition, Game, Outcome, Preset
+
+class Gifts(Game):
+    '''Each gives the other a number, and loses its squared distance from 30. To give 0 wins every game.'''
+    for_points = True
+
+    def start(self): return ()
+    def turn(self, given) -> Choice: return Choice(len(given), tuple(map(str, range(61))))
+    def play(self, given, move): return (*given, int(move))
+    def outcome(self, given):
+        if len(given) == 2:
+            return Outcome.by_points([60 * given[1 - at] - (given[at] - 30) ** 2 for at in (0, 1)], "gifts")
+
+class Give(Builtin):
+    gift: int = 5
+
+    def choose(self, ask): return str(self.gift)
+
+definition = Definition(name="gifts", rules=Gifts, bots=lambda game: {"give": Preset(Give(), "Gives.")})
+"""
+
+
+@pytest.mark.parametrize("rivals", [(), ("give:gift=10",)])
+def test_a_game_for_points_is_tuned_for_the_mean_score(yard, rivals):
+    result = tuning(str(yard.write("gifts.py", GIFTS)), "give", {"gift": (0, 60)}, 800, *rivals).run(1)
+    assert 27 <= result.best["gift"] <= 33
+    assert (result.gain, result.unit) == (25**2 - (result.best["gift"] - 30) ** 2, "points a game")

@@ -47,7 +47,7 @@ def with_opening(contest: Contest, opening: int | None) -> Contest:
         raise Mistake("give --opening or --openings, not both.")
     if opening is None and not contest.terms.openings and (loaded := contest.format.game):
         able = all(program.takes_openings(loaded) for program in contest.programs)
-        opening = usual_opening(loaded.game) if able else 0
+        opening = usual_opening(loaded.game) if able and not contest.format.for_points else 0
     return structs.replace(contest, terms=structs.replace(contest.terms, opening=opening or 0))
 
 

@@ -72,10 +72,11 @@ class Tuning:
         """`contest` is admitted, and has the bot and then any rivals. It ends at either limit."""
         self._contest, self._variants = contest, variants
         self._rivals, seats = [entry.name for entry in contest.entries[1:]], contest.format.seats
-        self._games_each = len(seatings(0, seats, self._rivals))
-        self._most_trials, self._most_seconds = (games or math.inf) / self._games_each, seconds or math.inf
         plan = plan_of(contest, 0)
         self._for_points = plan.for_points or seats == 1
+        seated = seatings(0, seats, self._rivals, self._for_points)
+        self._games_each, self._seats_each = len(seated), sum(each.count(0) for each in seated)
+        self._most_trials, self._most_seconds = (games or math.inf) / self._games_each, seconds or math.inf
         key = digest_of(
             plan.terms, plan.versions, self._rivals, variants.ranges, variants.start, contest.seed
         )
@@ -157,15 +158,15 @@ class Tuning:
         first, second = (best, self._variants.start) if best else self._search.sides(trial)
         seed = self._progress.seed
         seeds = Seeds(derive(seed, "game", trial), derive(seed, "opening", trial), trial)
-        seated = seatings(trial, self._contest.format.seats, self._rivals)
+        seated = seatings(trial, self._contest.format.seats, self._rivals, self._for_points)
         return [Game(trial, at, (tuple(first), tuple(second)), each, seeds) for at, each in enumerate(seated)]
 
     def _result(self, games: list[Scored]) -> tuple[float, str]:
         for fault in (fault for game in games for fault in game.faults):
             self._progress.faults += 1
             self._progress.first_fault = self._progress.first_fault or fault
-        each_side = len(games) / (2 if self._rivals or self._contest.format.seats == 1 else 1)
-        return sum(game.lead for game in games) / each_side, digest_of(*(game.moves_hash for game in games))
+        lead = sum(game.lead for game in games) / self._seats_each
+        return lead, digest_of(*(game.moves_hash for game in games))
 
     def _used_time(self) -> float:
         return (time.monotonic() - self._started) / self._most_seconds

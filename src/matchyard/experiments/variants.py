@@ -1,7 +1,6 @@
 """One bot with other values for some of its options, and the games that compare two such variants."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 from msgspec import Struct, structs
 
@@ -95,17 +94,21 @@ class Game(Struct, frozen=True):
 
 class Scored(Struct, frozen=True):
     lead: float
-    """What side 0's seats scored on average, less side 1's."""
+    """What side 0's seats scored in all, less side 1's."""
     moves_hash: str
     """Games that went the same way have the same."""
     faults: list[str]
     """Of the variants' seats."""
 
 
-def seatings(trial: int, seats: int, rivals: Sequence[str]) -> list[tuple[int | str, ...]]:
-    """The sides meet with their seats swapped, or else each meets the same rivals from two seats."""
+def seatings(trial: int, seats: int, rivals: Sequence[str], for_points: bool) -> list[tuple[int | str, ...]]:
+    """The sides meet with their seats swapped, or else each meets the same rivals from two seats.
+
+    In a game for points each side also plays itself, since to beat a rival is not to outscore it in a field.
+    """
     if seats > 1 and not rivals:
-        return [tuple((seat + swap) % 2 for seat in range(seats)) for swap in (0, 1)]
+        mixed = [tuple((seat + swap) % 2 for seat in range(seats)) for swap in (0, 1)]
+        return [*mixed, *[(0,) * seats, (1,) * seats] * for_points]
     return [
         tuple(
             side if seat == own else rivals[(trial + (seat - own) % seats) % len(rivals)]
@@ -132,4 +135,4 @@ def play_game(variants: Variants, for_points: bool, worker: WorkerState, game: G
         if isinstance(game.seats[each.seat], int)
     ]
     moves_hash = digest_of(game.seats, record.identity(game.seeds.game), record.outcome.places)
-    return Scored(fmean(first or [0]) - fmean(second or [0]), moves_hash, faults)
+    return Scored(sum(first) - sum(second), moves_hash, faults)
