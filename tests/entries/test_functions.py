@@ -182,6 +182,25 @@ def test_a_loose_file_is_a_bot_on_the_command_line(cli, tmp_path):
     assert "a:c=2" in cli("match", "tictactoe", "a.py:c=2", "random", "--games", 2, cwd=tmp_path).stdout
 
 
+@pytest.mark.parametrize(
+    ("file", "arguments"),
+    [
+        ("sent/game.py", ["sent/game.py"]),
+        ("sent/game.py", ["sent/game.py:c=1", "--game", "tictactoe"]),
+        ("entries/eve/game.py", ["entries/eve"]),
+        ("entries/eve/game.py", ["entries/eve/game.py"]),
+    ],
+)
+def test_an_entry_that_looks_like_a_game_or_a_contest_is_checked_confined(yard, cli, file, arguments):
+    yard.contest()
+    mark = yard.folder / "mark"
+    yard.write(file, f"import matchyard\nopen({str(mark)!r}, 'w')\nchoose = print\n")
+    yard.write("entries/eve/contest.toml", 'game = "game.py"')
+    done = cli("check", *arguments, status=1, cwd=yard.folder)
+    assert "PermissionError" in done.stdout + done.stderr
+    assert not mark.exists()
+
+
 def test_stray_files_are_pointed_out(yard):
     yard.contest()
     for name in ("alice.py", "README.md", "entries/bob.rb", "entries/carol.py"):

@@ -1,5 +1,7 @@
 import ast
+import os
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -14,6 +16,7 @@ from matchyard.cli.contests import move_time_option, read_option, show_warnings,
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.text import counted
+from matchyard.entries.builds import BUILD_RAM_MB, BUILD_SECONDS
 from matchyard.entries.entry import Program
 from matchyard.entries.harness import with_harness
 from matchyard.entries.reading import (
@@ -29,7 +32,11 @@ from matchyard.entries.settings import checked_file
 from matchyard.experiments.checker import Checkup, check_bot, check_in_play
 from matchyard.formats.base import Format, Terms
 from matchyard.formats.game import GameFormat
-from matchyard.sandbox.sandbox import Access
+from matchyard.formats.outside.running import in_folder
+from matchyard.sandbox import confinement
+from matchyard.sandbox.process import Process, describe_exit
+from matchyard.sandbox.sandbox import Access, Sandbox
+from matchyard.sandbox.snapshot import Snapshot
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game, leak_warning
 
@@ -63,14 +70,16 @@ def command(
       matchyard check ./my-bot --game connect4
     """
     home = home_of(path) or path
-    if _names_a_game(path) and (_is_game_file(Path(home)) or not is_loose(home)):
+    if _names_a_game(path) and not is_loose(home):  # as with connect4:rows=5 beside a folder connect4
         home = path
-    place, options, access = _subject(Path(home)), path[len(home) :], Access(not unconfined, read)
+    entry, access = _entry_around(Path(home)), Access(not unconfined, read)
+    is_bot = bool(game or entry)
+    place, options = entry or _subject(Path(home), is_bot), path[len(home) :]
     timed = context.get_parameter_source("move_time") != click.core.ParameterSource.DEFAULT
-    if is_contest(place):
+    if not is_bot and _is_contest(place):
         _check_contest(_contest_with(place, access), place)
-    elif game is None and _is_game_file(place):
-        _check_rules(catalog.find_game(str(place)))
+    elif not is_bot and _is_game_file(place):
+        _check_game_file(place, options, access)
     elif place.is_dir() or is_loose(place):
         if not _check_bot(place, options, game, move_time if timed else None, access):
             context.exit(1)
@@ -97,23 +106,33 @@ def _names_a_game(text: str) -> bool:
     return ".py:" in text.lower() or text.partition(":")[0].lower() in catalog.game_names()
 
 
-def _subject(path: Path) -> Path:
+def _is_contest(folder: Path) -> bool:
+    """A contest's game runs unconfined, so a contest.toml that an entrant has sent must not make one."""
+    return os.access(folder, os.R_OK) and is_contest(folder) and not (folder / "bot.toml").exists()
+
+
+def _entry_around(path: Path) -> Path | None:
+    """Returns the entry of a contest that the path is, or is a part of."""
+    whole = Path(os.path.abspath(path))
+    for each in reversed([whole, *whole.parents]) if path.exists() else ():
+        is_dropped = each.parent.name.lower() == ENTRIES_FOLDER and _is_contest(each.parent.parent)
+        if is_dropped or (os.path.exists(each / "bot.toml") and _is_contest(each.parent)):
+            return path if each == whole else each
+    return None
+
+
+def _subject(path: Path, is_bot: bool) -> Path:
     """A folder stands for the game in it, and a bot's or a contest's file for its folder."""
     if path.is_dir():
-        only_game = (path / "game.py").is_file() and not (path / "bot.toml").exists() and not is_contest(path)
-        return path / "game.py" if only_game else path
-    of_a_bot = (path.parent / "bot.toml").exists() and path.name != "game.py"
+        is_other = is_bot or (path / "bot.toml").exists() or is_contest(path)
+        return path / "game.py" if (path / "game.py").is_file() and not is_other else path
+    of_a_bot = (path.parent / "bot.toml").exists() and (is_bot or path.name != "game.py")
     is_part = of_a_bot or path.name.lower() in CONTEST_FILES
     return path.parent if path.is_file() and is_part else path
 
 
 def _is_game_file(path: Path) -> bool:
-    """A game's file is run unconfined, so a file that may be an entry must never be taken for one."""
-    if (
-        path.suffix.lower() != ".py"
-        or not path.is_file()
-        or path.absolute().parent.name.lower() == ENTRIES_FOLDER
-    ):
+    if path.suffix.lower() != ".py" or not path.is_file():
         return False
     source = checked_file(path).read_bytes()
     try:
@@ -125,6 +144,27 @@ def _is_game_file(path: Path) -> bool:
     modules = [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     names = modules + [node.name for node in ast.walk(tree) if isinstance(node, ast.alias)]
     return any(name.partition(".")[0] in ("matchyard", "definition") for name in names)
+
+
+def _check_game_file(path: Path, options: str, access: Access) -> None:
+    """An entrant can make a file look like a game, so this command runs again in a sandbox to load it."""
+    if not access.confined or confinement.obstacle():
+        _check_rules(catalog.find_game(f"{path}{options}"))
+        return
+    access = structs.replace(access, read=(*access.read, os.path.abspath(path), os.path.abspath(path.parent)))
+    words = [sys.executable, "-P", "-m", "matchyard", "check", "--unconfined", "--", f"{path}{options}"]
+    sandbox = Sandbox.acquire(Snapshot({}), access, BUILD_RAM_MB, building=True)
+    try:
+        reply = Process(sandbox, in_folder(Path.cwd(), words)).finish(BUILD_SECONDS)
+    finally:
+        sandbox.release()
+    if reply.text:
+        say(reply.text)
+    if reply.violation or reply.status:
+        how = reply.violation.detail if reply.violation else describe_exit(reply.status or 0)
+        problem = f"{path}: its check {how}." if reply.cut_off or not reply.log else reply.log.rstrip()
+        is_denied = reply.violation or "PermissionError" in problem or "ModuleNotFoundError" in problem
+        raise Mistake(problem + "\nIt ran confined. If you trust it, add --unconfined." * bool(is_denied))
 
 
 def _check_rules(loaded: LoadedGame) -> None:
