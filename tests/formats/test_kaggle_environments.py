@@ -10,7 +10,7 @@ import pytest
 from matchyard import formats
 from matchyard.arena.folder import contest_between
 from matchyard.core.errors import Mistake
-from matchyard.formats.base import Seat, Seeds, Terms
+from matchyard.formats.base import Seat, Seeds, StoredGame, Terms
 
 needs_kaggle = pytest.mark.skipif(
     not find_spec("kaggle_environments"), reason="the extra kaggle is not installed"
@@ -114,6 +114,26 @@ def test_slow_moves_come_out_of_the_overage_time(yard):
     left = [float(note.text) for note in record.notes]
     assert left[1] - left[2] >= 0.09
     assert record.faults == []
+
+
+@needs_kaggle
+def test_an_action_stays_text_in_kaggles_page(yard):
+    agent = yard.write("main.py", "def agent(obs): return {'</script><b>': 'NORTH'}")
+    game = "kaggle:env=halite,episodeSteps=3,size=9"
+    stored = StoredGame(("main", "random"), 0, play(game, [agent, "random"]).record, None, {})
+    page = formats.find(game).replay_file(stored, ".html")
+    assert b"\\u003c/script>\\u003cb>" in page
+    assert b"</script><b>" not in page
+
+
+@needs_kaggle
+def test_an_agents_own_command_starts_on_the_clock(yard):
+    slow = "import time\nwhile time.process_time() < 0.3: pass\nimport os, sys\n"
+    slow += "os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
+    agent = "def agent(obs): print(obs.remainingOverageTime); return 0"
+    yard.program("own", "python3 slow.py main.py", {"slow.py": slow, "main.py": agent})
+    record = play("kaggle:env=rps,episodeSteps=3,actTimeout=0.1", [yard.folder / "own", "rock"]).record
+    assert float(record.notes[0].text) - float(record.notes[1].text) >= 0.19
 
 
 @needs_kaggle

@@ -103,9 +103,9 @@ def main(path: str, chosen: str = "", referee: str = "") -> None:
     """With `referee`, one of Kaggle's own environments is asking, and takes any JSON as an action."""
     requests, replies = _loading.take_streams()
     folder = os.path.dirname(os.path.abspath(path))
-    _loading.import_from(folder)
-    if referee:
+    if referee:  # off the clock, so no import may find the agent's files yet
         get_ready(path, requests, replies)
+    _loading.import_from(folder)
     agent = load(path, chosen)
     count, known = argument_count(agent), set(sys.modules)
     for line in open(requests, "rb"):  # noqa: SIM115 (it stays open until the process ends)

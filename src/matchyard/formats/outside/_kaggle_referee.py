@@ -83,6 +83,9 @@ def render(kaggle: Any, order: dict[str, Any]) -> None:
     # Given to `make`, the steps would be checked against a schema that some environments' own rewards break.
     env.steps, env.info = kaggle.utils.structify(episode["steps"]), info
     env.state = env.steps[-1]
+    # The library puts the steps in a <script> as they are, so an agent's action could close it.
+    dumps = json.dumps
+    vars(json)["dumps"] = lambda *given, **options: dumps(*given, **options).replace("<", "\\u003c")
     say("done", as_json(env.render(mode="html", agents=[{"name": name} for name in order["names"]])))
 
 

@@ -161,15 +161,21 @@ def _seats_for(allowed: Sequence[int], entries: float) -> int:
 
 def _act(seated: Seated, request: bytes, limit: float, remarks: dict[str, None]) -> dict[str, object]:
     """Asks an agent for one action. As on Kaggle, sleeping uses its time."""
-    if not seated.stream and not seated.start(["environment"]).ask_lines(b"", 1, START_SECONDS)[0]:
-        seated.blame(seated.stop() or Violation("crash", describe_exit(1)))
-        return {"seconds": 0}
+    start = 0.0
+    if not seated.stream:
+        ready, reply = seated.start(["environment"]).ask_lines(b"", 1, START_SECONDS)
+        if not ready:
+            seated.blame(reply.violation or Violation("crash", describe_exit(reply.status or 0)))
+            seated.stop()
+            return {"seconds": 0}
+        if len(seated.program.run.words) > 1:  # its own command could think meanwhile
+            start = reply.seconds
     stream = seated.stream
     if stream is None or (answer := seated.ask(request, 1, limit)) is None:
         return {"seconds": limit + 1 if seated.fault and seated.fault.kind == "timeout" else 0}
     action, *said = answer.decode(errors="replace").rstrip("\n").split("\t")
     remarks.update(dict.fromkeys(said[:10] if len(remarks) < 10 else ()))
-    return {"action": action, "seconds": max(seated.times[-1], stream.elapsed)}
+    return {"action": action, "seconds": start + max(seated.times[-1], stream.elapsed)}
 
 
 def _describe(env: str, given: dict[str, str]) -> _Environment:
