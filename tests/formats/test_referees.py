@@ -146,6 +146,7 @@ def test_three_players_can_share_a_place_and_one_can_fail(yard, protocol):
         ("echo what", "illegal"),
         ("while :; do :; done", "timeout"),
         ("sleep 20", "timeout"),
+        ("printf 5", "timeout"),
         ("yes | tr -d '\\n'", "output"),
     ],
 )
@@ -177,6 +178,22 @@ def test_an_entry_is_confined(yard, protocol):
     record = play_once(yard)
     assert record.outcome.places == (2, 1)
     assert "Permission denied" in record.notes[0].text
+
+
+def test_a_player_that_never_exits_is_ended_for_a_referee_that_waits(yard):
+    ending = "player.stdin.close(); player.wait()"
+    host(yard, "brutaltester", REFEREES["brutaltester"].replace("player.kill()", ending), {"move_time": 0.05})
+    bot(yard, "a", "echo 5", first="trap 'sleep 30' EXIT")
+    bot(yard, "b", "echo 1")
+    record = play_once(yard)
+    assert (record.outcome.places, record.faults) == ((1, 2), [])
+
+
+def test_a_player_cannot_speak_for_an_old_referee(yard):
+    host(yard, "brutaltester-old")
+    bot(yard, "a", "echo '###Error 1 InvalidInput'")
+    bot(yard, "b", "echo 1")
+    assert [fault.seat for fault in play_once(yard).faults] == [0]
 
 
 def test_a_winner_that_runs_on_after_its_input_ends_has_no_fault(yard):

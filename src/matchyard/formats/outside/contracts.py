@@ -191,7 +191,7 @@ def _play_old(referee: RunningReferee, seated: Sequence[Seated]) -> tuple[list[i
                     inputs[each.seat].clear()
                     answer = b"\n" * wanted if each.seat in out or answer is None else answer
                     referee.stream.send(answer)
-                    referee.add_to_log(line + answer)
+                    referee.add_to_log(line + answer.replace(b"###", b"# # #"))  # or it could blame a rival
                 if wanted and each.seat not in out:
                     referee.progressed()
             case ["###End", *groups]:

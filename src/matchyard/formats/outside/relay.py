@@ -103,8 +103,14 @@ class StandIn:
         self.verdict: Fault | None = None
         """The fault that the referee gave it, as against one for a limit of ours."""
         self._dismissed_at: float | None = None
-        self._has_input = self._is_playing = False
+        self._has_input = self._is_playing = self._is_mid_line = False
         self._printed, self._before, self._status, self.limit = 0, 0.0, 0, 0.0
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether the referee may be waiting for its answer, the end of its line, or its exit."""
+        is_unfinished = self._is_mid_line or not self._has_input
+        return self.is_owing or bool(self.seated.stream and self._pipes and is_unfinished)
 
     def watched(self) -> dict[int, int]:
         events = {self._calls: select.POLLIN} | (self.seated.stream.watched() if self.seated.stream else {})
@@ -200,7 +206,7 @@ class StandIn:
         self._next = _Pipes(self._script)
         self._dismissed_at, self._has_input, self._printed, self._before = None, True, 0, 0.0
         self.limit, self.is_owing = self.seated.move_time + START_ALLOWANCE, True
-        self._is_playing = True
+        self._is_playing, self._is_mid_line = True, False
         self.seated.begin_move()
         self.seated.start(arguments, self._take_errors)
 
@@ -223,7 +229,7 @@ class StandIn:
     def _take_output(self, data: bytes) -> bool:
         """Only the first output after an input is progress, or a player could keep a game going for ever."""
         was_owing, self.is_owing = self.is_owing, False
-        self._printed += len(data)
+        self._printed, self._is_mid_line = self._printed + len(data), not data.endswith(b"\n")
         if self._has_input or was_owing:
             self.seated.answered(data)
         unread = self._pipes.unsent[self._pipes.output] if self._pipes else bytearray()
@@ -269,12 +275,13 @@ def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
             referee.progressed()
         else:
             worked, waited = referee.stream.sample(passed, first=is_first)
-            owing = [each for each in stand_ins if each.is_owing]
+            owing = [each for each in stand_ins if each.is_awaited]
             idle += min(slept, passed - waited - worked)
             if not owing or worked > passed / 2:
                 referee.stalled(min(slept, passed - waited))
             elif idle > WALL_FACTOR * (awaited := _awaited(owing)).limit:
-                awaited.stop(Violation("timeout", f"gave no answer in {idle:.2f} s, most of it asleep"))
+                missing = "answer" if awaited.is_owing else "whole line"
+                awaited.stop(Violation("timeout", f"gave no {missing} in {idle:.2f} s, most of it asleep"))
                 idle = 0.0
         sampled, is_first, has_moved = sampled + passed, has_moved, False
     for each in stand_ins:
