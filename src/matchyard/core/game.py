@@ -110,7 +110,7 @@ class Game(Struct, Generic[S], frozen=True):
     @property
     def hides(self) -> bool:
         """Whether the game has hidden information, which it declares by having `observe`."""
-        return overrides(self, "observe")
+        return _has_own(type(self), "observe")
 
     @property
     def seats(self) -> int:
@@ -177,7 +177,12 @@ class Game(Struct, Generic[S], frozen=True):
 
 def overrides(game: Game[Any], method: str) -> bool:
     """Whether a game has its own version of one of the optional methods."""
-    own = getattr(type(game), method)
+    return _has_own(type(game), method)
+
+
+@cache
+def _has_own(rules: type[Game[Any]], method: str) -> bool:
+    own = getattr(rules, method)
     return callable(own) and own is not getattr(Game, method)
 
 

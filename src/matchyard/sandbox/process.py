@@ -72,7 +72,8 @@ class Process:
 
     def ask(self, request: bytes, limit: float) -> Reply:
         """Sends a request and waits for one line, then pauses the program until the next request."""
-        if time.monotonic() < self._brisk_until and not (request := self._write(request)):
+        is_brisk = time.monotonic() < self._brisk_until and not self._output  # or a flood would pile up here
+        if is_brisk and not (request := self._write(request)):
             return self._brisk_reply(limit) or self._wait(b"", limit, one_line=True)
         return self._wait(request, limit, one_line=True)
 
