@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from collections import Counter
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,13 +14,15 @@ from browsing import NIM
 from open_contest import DEAD, DWARF, FIRST, IMP, LAST
 
 from matchyard.arena.store import Results
+from matchyard.entries.archives import zipped
 from matchyard.entries.packing import pack_entry
 from matchyard.entries.reading import read_entry_path
-from matchyard.hosting import published, sources, submissions
+from matchyard.hosting import published, service, sources, submissions
 from matchyard.hosting.hill import Challenge
 from matchyard.hosting.registry import shows_sources
 from matchyard.hosting.submissions import Verdict
 from matchyard.report.pages import Pages
+from matchyard.web.host.replays import Onlooker, OpenPages
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NANO = {"game": "corewar:hill=nano", "rounds": 10}
@@ -229,20 +232,107 @@ def test_a_game_for_points_is_ranked_by_means_against_the_whole_field(hosted, mo
     )
 
 
-def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):
+def fragile_game(hosted, rules=""):
+    """The move 3 breaks its code."""
     (hosted.folder / "game.py").write_text(
         NIM.replace("pile[0] - int(move)", 'pile[0] - int(move) // (move != "3")')
     )
-    hosted.settings(game="game.py")
-    for name, move in (("a", "1"), ("b", "1"), ("breaker", "3")):
+    hosted.settings(rules, game="game.py")
+
+
+def accept_unchecked(hosted, **moves):
+    for name, move in moves.items():
         version = hosted.send(name, f"def choose(request): return '{move}'")
         (path := hosted.folder.parent / f"{name}.py").write_bytes(
             submissions.content(hosted.registry, version.content)
         )
         submissions.settle(hosted.registry, version, Verdict(True, "", "", pack_entry(read_entry_path(path))))
+
+
+def marks(hosted):
+    rows = csv.DictReader(sources.marks(hosted.registry).decode("utf-8-sig").splitlines())
+    return {row["entry"]: (row["status"], row["games"]) for row in rows}
+
+
+def test_an_entry_that_breaks_the_games_code_stops_nobody_else(hosted):
+    fragile_game(hosted)
+    accept_unchecked(hosted, a=1, b=1, breaker=3)
     hosted.play()
     assert "breaker sits out" in hosted.registry.state().troubles["ladder"]
     assert hosted.counted("a") > 0
+
+
+@pytest.mark.parametrize("order", [("breaker", "a", "b"), ("a", "breaker", "b"), ("a", "b", "breaker")])
+def test_an_entry_that_breaks_the_games_code_falls_off_a_hill(hosted, order):
+    fragile_game(hosted, "size = 2")
+    accept_unchecked(hosted, **{name: 3 if name == "breaker" else 1 for name in order})
+    assert sorted(names(hosted.play())) == ["a", "b"]
+    assert (hosted.entry("breaker").absence, hosted.registry.state().troubles) == ("pushed off", {})
+
+
+def test_a_final_with_broken_games_plays_the_others_and_waits_for_the_host(hosted):
+    fragile_game(hosted)
+    accept_unchecked(hosted, a=1, b=1, breaker=3)
+    hosted.registry.set_state(closed_by_host=True)
+    assert not hosted.play().is_over
+    trouble = hosted.registry.state().troubles["schedule"]
+    assert trouble.startswith("Games broke off: breaker was in 4,")
+    assert "ZeroDivisionError" in trouble
+    assert marks(hosted)["a"] == ("unfinished final", "2")
+    submissions.take_out(hosted.registry, hosted.entry("breaker").id, "removed")
+    assert hosted.play().is_over
+    assert (marks(hosted)["a"], hosted.registry.state().troubles) == (("final", "2"), {})
+
+
+def test_marks_follow_what_is_done_while_no_host_runs(hosted, cli):
+    hosted.settings(**NANO)
+    hosted.submit("a", IMP, "w.red")
+    hosted.submit("b", DWARF, "w.red")
+    hosted.play()
+    hosted.submit("a", DEAD, "w.red")
+    assert marks(hosted) == {"a": ("waiting", None), "b": ("ladder", "2")}
+    hosted.registry.set_state(closed_by_host=True)
+    cli("run", hosted.folder)
+    assert marks(hosted) == {"a": ("final", "2"), "b": ("final", "2")}
+
+
+def test_no_name_of_an_entry_or_of_its_files_stops_an_export(hosted, cli, tmp_path):
+    hosted.settings(memory="keep", move_time=5)
+    assert hosted.submit("a..b", zipped({"bot.py": COUNTER.encode(), "bot.toml/x": b""}), "bot.zip").accepted
+    assert hosted.submit("a__b", COUNTER).accepted
+    hosted.play(games=1)
+    cli("export", hosted.folder, "-o", tmp_path / "out")
+    for name in ("a..b", "a__b"):
+        assert (tmp_path / "out/sources" / name / "bot.py").read_text() == COUNTER
+        assert (tmp_path / "out/data" / name / "data.txt").read_text().startswith("x")
+
+
+def test_published_replays_show_only_the_finalists_code(hosted):
+    hosted.settings(**NANO)
+    for name in "abc":
+        hosted.submit(name, DWARF, "w.red")
+    hosted.play()
+    hosted.submit("c", IMP, "w.red")
+    hosted.play()
+
+    def shown(own):
+        pages = OpenPages(hosted.folder, Onlooker(frozenset(own), sees_sources=True))
+        return sum('id="trace"' in pages.replay(game) for game in range(1, 11))
+
+    assert (shown(""), shown("c")) == (6, 10)  # four of the battles were of c's first version
+    submissions.withdraw(hosted.registry, hosted.entry("c"))
+    hosted.play()
+    assert shown("") == 2
+
+
+def test_one_slow_build_does_not_hold_up_the_checks_of_others(hosted):
+    hosted.settings(move_time=5)
+    slow = {"bot.py": FIRST.encode(), "bot.toml": b'build = "sleep 100"\nrun = "python3 bot.py"'}
+    sent = [hosted.send("slow", zipped(slow), "bot.zip"), hosted.send("quick", FIRST)]
+    with closing(service.checks(hosted.registry, 1, None)) as steps:
+        while len(submissions.waiting(hosted.registry)) == 2:
+            next(steps)
+    assert [submissions.receipt(hosted.registry, each).accepted for each in sent] == [None, True]
 
 
 def test_a_run_before_the_close_is_a_trial_with_dice_of_its_own(hosted, cli):

@@ -232,3 +232,6 @@ def test_a_hill_by_sign_up_submit_and_curl(hosted, cli, tmp_path):
         assert '"Bob","stone","removed"' in server.ask("GET", "/manage/marks.csv", host).text
         statuses = [server.ask("POST", "/signup", body={"name": ""}).status for _ in range(100)]
         assert statuses == [422] * 98 + [429] * 2
+        addresses = [*(f"2001:db8::{each}" for each in range(101)), "2001:db8:0:1::"]
+        replies = [server.ask("POST", "/signup", body={"name": ""}, x_forwarded_for=at) for at in addresses]
+        assert [reply.status for reply in replies] == [422] * 100 + [429, 422]

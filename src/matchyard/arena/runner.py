@@ -14,7 +14,7 @@ from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished
 from matchyard.arena.walk import Walk
-from matchyard.arena.worker import Fixture, play_fixture, pool_for
+from matchyard.arena.worker import BrokenGame, Fixture, play_fixture, pool_for, try_fixture
 from matchyard.core.bot import Builtin
 from matchyard.core.errors import HostError
 from matchyard.core.text import printable
@@ -39,12 +39,21 @@ class Counted(Struct, frozen=True):
     """Whether it counted before this run came to it."""
 
 
+Broken = dict[int, tuple[tuple[str, ...], str]]
+"""The games that could not be played, by seed. Each has its entries' names, and what went wrong."""
+
+
 class Run:
     """One run of a contest. It counts the stored games that still apply, and `games` plays the others."""
 
-    def __init__(self, contest: Contest, store: Store, *, one_off: bool = False) -> None:
-        """`contest` is admitted. A `one_off` has its own standings, and leaves the published ones alone."""
-        self._contest, self._store = contest, store
+    def __init__(
+        self, contest: Contest, store: Store, *, one_off: bool = False, broken: Broken | None = None
+    ) -> None:
+        """`contest` is admitted. A `one_off` has its own standings, and leaves the published ones alone.
+
+        With `broken`, a game that breaks does not stop the run. It is noted there, and not tried again.
+        """
+        self._contest, self._store, self._broken = contest, store, broken
         with store.changing():
             secret = store.secret(contest.seed)
             plan = plan_of(contest, secret.seed, secret.seated_by_name)
@@ -70,9 +79,10 @@ class Run:
 
     def games(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
         """Yields every game of the schedule, stored or new. Close the iterator to stop early."""
-        open_pool = partial(pool_for, self._contest, play_fixture, Finished, jobs, cluster)
+        play = play_fixture if self._broken is None else try_fixture
+        open_pool = partial(pool_for, self._contest, play, Finished, jobs, cluster)
         with closing(
-            _Dispatcher(self._store, self._new_walk(), self._scheduler.slots(), open_pool)
+            _Dispatcher(self._store, self._new_walk(), self._scheduler.slots(), open_pool, self._broken)
         ) as dispatcher:
             yield from dispatcher.run()
 
@@ -144,12 +154,14 @@ class _Dispatcher:
         walk: Walk,
         slots: Iterator[Slot],
         open_pool: Callable[[], Pool[Fixture, Finished]],
+        broken: Broken | None,
     ) -> None:
         self._store, self._walk, self._slots, self._open_pool = store, walk, enumerate(slots), open_pool
         self._pool: Pool[Fixture, Finished] | None = None
         self._waiting: list[tuple[int, Slot]] = []
         self._playing: dict[int, Slot] = {}
         self._losses: dict[int, int] = {}
+        self._broken = broken
 
     def run(self) -> Iterator[Counted]:
         yield from self._fill()
@@ -189,9 +201,11 @@ class _Dispatcher:
             elif game := self._walk.take_stored(slot):
                 yield self._count(position, game)
                 continue
+            elif (fixture := self._walk.fixture(position, slot)).seeds.game in (self._broken or ()):
+                continue
             else:
                 self._playing[position] = slot
-                self._submit(self._walk.fixture(position, slot))
+                self._submit(fixture)
             engaged |= self._walk.savers(slot)
         self._waiting += earlier
 
@@ -207,9 +221,12 @@ class _Dispatcher:
 
     def _retry(self, fixture: Fixture, error: ConnectionError) -> None:
         self._losses[fixture.position] = self._losses.get(fixture.position, 0) + 1
-        if self._losses[fixture.position] == ATTEMPTS:
+        if self._losses[fixture.position] < ATTEMPTS and not isinstance(error, BrokenGame):
+            self._submit(fixture)
+        elif self._broken is not None:
+            self._broken[fixture.seeds.game] = self._playing.pop(fixture.position).names, str(error)
+        else:
             game = " against ".join(fixture.slot.names)
             raise HostError(
                 f"The game {game} was lost {ATTEMPTS} times: {error}\nThe finished games are stored."
             )
-        self._submit(fixture)

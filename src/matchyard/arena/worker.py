@@ -10,7 +10,8 @@ from matchyard.arena.contest import Contest
 from matchyard.arena.pool import LocalPool, Pool, Result, Task, cores
 from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store.rows import Finished
-from matchyard.core.errors import HostError, Mistake, or_mistake
+from matchyard.core.errors import GameError, HostError, Mistake, or_mistake
+from matchyard.core.source import blame
 from matchyard.entries.entry import Entry
 from matchyard.formats.base import Seat, Seeds
 
@@ -37,7 +38,7 @@ class WorkerState:
         if name not in self._admitted:
             built = or_mistake(self.contest.format.admit, self._entries[name], self.contest.terms)
             if isinstance(built, Mistake):
-                raise HostError(f"A worker lacks what {name} needs, which this machine has: {built}")
+                raise GameError(f"A worker lacks what {name} needs, which this machine has: {built}")
             self._admitted[name] = built
         return self._admitted[name]
 
@@ -49,6 +50,20 @@ def play_fixture(worker: WorkerState, fixture: Fixture) -> Finished:
         name: data for name, data in zip(fixture.slot.names, played.saved, strict=False) if data is not None
     }
     return Finished.pack(fixture.slot, fixture.seeds.game, played.record, fixture.data, saved)
+
+
+class BrokenGame(ConnectionError):
+    """A game broke its referee or its rules' code. A pool returns this error in place of the result."""
+
+
+def try_fixture(worker: WorkerState, fixture: Fixture) -> Finished:
+    """Plays a fixture whose entries may break the game. Only the machine's own trouble stops the pool."""
+    try:
+        return play_fixture(worker, fixture)
+    except Exception as error:
+        if isinstance(error, ConnectionError | HostError) and not isinstance(error, GameError):
+            raise
+        raise BrokenGame(blame(error) or str(error)) from None
 
 
 class ContestPool(Pool[Task, Result], Protocol[Task, Result]):

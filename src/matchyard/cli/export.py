@@ -34,7 +34,8 @@ def command(folder: Path, output: Path) -> None:
         raise Mistake(f"{output}: it is not empty. Name a new folder, so that nothing is overwritten.")
     written = _write_marks_and_sources(folder, output) if is_open else []
     for name, data in files.items():
-        path = output / ("data" if is_open else "") / name.replace("/", "_").replace("..", "__") / DATA_FILE
+        home = "__" if name == ".." else name.replace("/", "_")
+        path = output / ("data" if is_open else "") / home / DATA_FILE
         path.parent.mkdir(parents=True)
         path.write_bytes(data)
         written.append(path)

@@ -80,6 +80,10 @@ def command(
         if one_off and store.published_plan():
             click.echo("This is a one-off. `matchyard report` still shows the full table.", err=True)
         play_and_print(Run(contest, store, one_off=one_off), store, True, as_json, jobs, scheduler)
+        if is_hosted(folder) and not one_off:
+            from matchyard.hosting.offline import publish_final  # slow to import
+
+            publish_final(folder, store)
 
 
 def _games_published(store: Store, usual: Schedule, seats: int) -> int:

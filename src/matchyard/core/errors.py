@@ -20,6 +20,10 @@ class HostError(Mistake):
     """Trouble with this machine, such as a full disk. It stops a run, and no entry is charged for it."""
 
 
+class GameError(HostError):
+    """Trouble with one game, such as a referee's crash. Its entries may be the cause."""
+
+
 def or_mistake(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T | Mistake:
     """The function's result, or the Mistake that it raised. The host's trouble is still raised."""
     try:

@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from matchyard.arena.contest import Contest
+from matchyard.arena.pool import cores
 from matchyard.arena.worker import ContestPool, WorkerState, pool_for
 from matchyard.core.errors import Mistake
 from matchyard.core.source import blame
@@ -28,6 +29,7 @@ from matchyard.report.stored import without_paths
 MAX_BUILT = 64 * 2**20
 MAX_LOG = 8_000  # characters
 ATTEMPTS = 3
+MIN_WORKERS = 2  # so that one entrant's endless build does not hold up everyone's checks
 
 
 class Check(Struct, frozen=True):
@@ -125,7 +127,7 @@ class Checker:
     """Keeps workers busy with the waiting submissions: one of each entrant at a time, in turns."""
 
     def __init__(self, registry: Registry, jobs: int | None, cluster: str | None) -> None:
-        self._registry, self._jobs, self._cluster = registry, jobs, cluster
+        self._registry, self._jobs, self._cluster = registry, max(MIN_WORKERS, jobs or cores()), cluster
         self._pool: ContestPool[Check, Verdict] | None = None
         self._running: dict[int, tuple[Submission, object]] = {}  # each with whose turn it is
         self._last_turn: dict[object, float] = {}

@@ -1,10 +1,11 @@
 """Plays an open contest: its ladder or its hill, and once it has closed, its final."""
 
 import time
+from collections import Counter
 from collections.abc import Generator
 
 from matchyard.arena.contest import Contest
-from matchyard.arena.runner import Counted, Run
+from matchyard.arena.runner import Broken, Counted, Run
 from matchyard.arena.store import Store
 from matchyard.hosting import hill, published, submissions
 from matchyard.hosting.field import Field, playing
@@ -21,8 +22,10 @@ PUBLISH_EVERY = 0.5  # seconds, and longer where that would take over a tenth of
 class _Schedule:
     """A fixed list of games, as a challenge and the final are."""
 
-    def __init__(self, contest: Contest, store: Store, jobs: int | None, cluster: str | None) -> None:
-        self._run, self._where = Run(contest, store), (jobs, cluster)
+    def __init__(
+        self, contest: Contest, broken: Broken, store: Store, jobs: int | None, cluster: str | None
+    ) -> None:
+        self._run, self._where = Run(contest, store, broken=broken), (jobs, cluster)
         self._games: Generator[Counted, None, None] | None = None
         self._is_over = False
 
@@ -47,11 +50,14 @@ class Games:
     def __init__(self, registry: Registry, store: Store, jobs: int | None, cluster: str | None) -> None:
         self._registry, self._store, self._jobs, self._cluster = registry, store, jobs, cluster
         self._player: Ladder | _Schedule | None = None
+        self._stage: Stage = "ladder"
         self._seen: object = None
         self._entered: object = None
         self._terms_digest: str | None = None
         self._shown: object = None
         self._next_showing = 0.0
+        self._broken: Broken = {}
+        self._versions: dict[str, int | None] = {}
         if registry.state().first_game is None:
             registry.set_state(first_game=store.last_game() + 1)
 
@@ -67,6 +73,7 @@ class Games:
         assert self._player
         is_busy = self._player.step(starting=not state.is_paused)
         self._registry.set_trouble("ladder", self._player.trouble if isinstance(self._player, Ladder) else "")
+        self._registry.set_trouble("schedule", self._describe_broken())
         is_resting = not is_busy and not state.is_paused
         if is_resting and self._challenger:
             self._store.commit()
@@ -91,6 +98,7 @@ class Games:
         if state.terms_digest != self._terms_digest:
             self._source = Field(registry, read_open_contest(registry.folder), building=not self._cluster)
             self._terms_digest = state.terms_digest
+            self._broken.clear()
         is_final = state.is_closed and not submissions.waiting(registry)
         field, self._challenger = playing(registry), None
         if state.rules.size:
@@ -99,6 +107,8 @@ class Games:
         stage: Stage = (
             "final" if is_final and not self._challenger else "hill" if state.rules.size else "ladder"
         )
+        if stage != self._stage:
+            self._broken.clear()
         self._field, self._stage = field, stage
         if (
             entered := (stage, state.terms_digest, {each.playing for each in field}, self._challenger)
@@ -107,13 +117,28 @@ class Games:
             self._entered = entered
 
     def _enter(self, contest: Contest, field: list[Enrolled]) -> None:
+        versions = {each.name: each.playing for each in field}
+        staying = {name for name, version in versions.items() if self._versions.get(name) == version}
+        self._broken = {seed: game for seed, game in self._broken.items() if staying.issuperset(game[0])}
+        self._versions = versions
         is_ladder = self._stage == "ladder" or len(contest.entries) < contest.format.seats
         if not (is_ladder and isinstance(self._player, Ladder)):
             self.close()
             where = self._store, self._jobs, self._cluster
-            self._player = Ladder(*where) if is_ladder else _Schedule(contest, *where)
+            self._player = Ladder(*where) if is_ladder else _Schedule(contest, self._broken, *where)
         if isinstance(self._player, Ladder):
             self._player.enter(contest, {each.name: each.sharer for each in field})
+
+    def _describe_broken(self) -> str:
+        """Tells the host of the games that broke."""
+        if not (games := list(self._broken.values())):
+            return ""
+        counts = Counter(name for names, _ in games for name in set(names)).most_common(5)
+        outlook = "The final cannot end without them" if self._stage == "final" else "They score for nobody"
+        return (
+            f"Games broke off: {', '.join(f'{name} was in {count}' for name, count in counts)}. {outlook}. "
+            f"Remove the entry at fault, or start the host again to retry. The last said:\n{games[-1][1]}"
+        )
 
     def _publish(self, is_resting: bool) -> None:
         began = time.monotonic()

@@ -65,9 +65,10 @@ def judge(
 ) -> None:
     """Ends a challenge whose games are all played. Age is the successful challenges that one has survived."""
     entries, size = {each.name: each for each in field}, registry.state().rules.size
-    # A challenger must do better than the one that it ousts.
+    # A challenger must do better than the one that it ousts. An entry whose games all broke is last.
     rows = sorted(
-        standings.standings, key=lambda row: (merit(row, standings.ranked_by), row.name == challenger.name)
+        standings.standings,
+        key=lambda row: (not row.games, merit(row, standings.ranked_by), row.name == challenger.name),
     )
     has_played = challenger.name not in standings.sidelined
     staying = {row.name for row in rows[:size]}

@@ -14,8 +14,8 @@ from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished
 from matchyard.arena.walk import Walk
-from matchyard.arena.worker import ContestPool, Fixture, WorkerState, play_fixture, pool_for
-from matchyard.core.source import blame
+from matchyard.arena.worker import ContestPool, Fixture, WorkerState, pool_for, try_fixture
+from matchyard.core.errors import HostError
 from matchyard.hosting.matchmaking import Matchmaker, Runner
 from matchyard.report.standings import Standings, standings
 from matchyard.stats.ratings import Rating
@@ -156,11 +156,11 @@ class Ladder:
 
 
 def _play(worker: WorkerState, fixture: Fixture) -> Finished:
-    """A stranger's entry may find a way to break the game's rules or its referee. The others play on."""
+    """No place depends on one game of a ladder, so even the machine's trouble only loses that game."""
     try:
-        return play_fixture(worker, fixture)
-    except Exception as error:
-        raise ConnectionError(blame(error) or str(error)) from None
+        return try_fixture(worker, fixture)
+    except HostError as error:
+        raise ConnectionError(str(error)) from None
 
 
 def _quota(plan: Plan) -> int | None:

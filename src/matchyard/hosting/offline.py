@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from matchyard.arena.contest import Contest
+from matchyard.arena.store import Results
 from matchyard.arena.worker import WorkerState
-from matchyard.hosting import entrants, hill, submissions
+from matchyard.hosting import entrants, hill, published, submissions
 from matchyard.hosting.checks import Check, check
 from matchyard.hosting.field import Field, playing
 from matchyard.hosting.pickup import Pickup, read_open_contest
 from matchyard.hosting.registry import Refusal, Registry, read_settings
 from matchyard.hosting.submissions import Receipt, Submission
+from matchyard.report.stored import published_standings
 
 
 def enter_locally(folder: Path, token: str, name: str, filename: str, content: bytes) -> Receipt:
@@ -45,3 +47,11 @@ def contest_to_run(folder: Path) -> tuple[Contest, bool]:
         state, field = registry.state(), playing(registry)
         is_final = state.is_closed and not (state.rules.size and hill.contestants(field)[1])
         return Field(registry, contest).contest(field, "final" if is_final else "trial"), is_final
+
+
+def publish_final(folder: Path, results: Results) -> None:
+    """Makes a final that `run` has played the table of the contest's pages and marks."""
+    with Registry.open(folder) as registry:
+        field, standings = playing(registry), published_standings(results, crossed=0)
+        versions = {each.name: each.version for each in field}
+        published.write(registry, published.Published("final", True, standings, versions), field)

@@ -26,6 +26,11 @@ class Published(Struct, frozen=True):
     """The number of the version that each row is about."""
     challenger: str | None = None
 
+    @property
+    def is_over(self) -> bool:
+        """Whether it is a final with all its games played."""
+        return self.stage == "final" and self.is_resting and self.standings.games >= self.standings.scheduled
+
 
 class Point(Struct, frozen=True):
     version: int

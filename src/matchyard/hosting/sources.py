@@ -36,6 +36,7 @@ def _files(entry: Entry) -> dict[str, bytes]:
         keys |= {"build": shlex.join(entry.build.words)} if entry.build else {}
         keys |= {"memory": "keep"} if entry.remembers else {}
         lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()]
+        files = {name: item for name, item in files.items() if name.partition("/")[0].lower() != "bot.toml"}
         files["bot.toml"] = "".join(lines).encode(errors="replace")
     return files
 
@@ -64,6 +65,7 @@ def marks(registry: Registry) -> bytes:
         if table
         else {}
     )
+    stage = table and ("unfinished final" if table.stage == "final" and not table.is_over else table.stage)
     counts = ["games", "points", "mean", "score", "wins", "draws", "losses", "rating", "low", "high"]
     writer = csv.writer(written := StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(
@@ -75,10 +77,9 @@ def marks(registry: Registry) -> bytes:
         versions = submissions.submissions(registry, "entry = ?", entry.id)
         last = next((each for each in reversed(versions) if each.accepted), None)
         sent = last and datetime.fromtimestamp(last.time, UTC).isoformat(timespec="seconds")
-        rank, row = ranked.get(entry.name, (None, None))
-        status = (
-            (table.stage if table and row else "waiting") if entry.playing else entry.absence or "refused"
-        )
+        is_ranked = table and entry.name in ranked and table.versions[entry.name] == entry.version
+        rank, row = ranked[entry.name] if is_ranked else (None, None)
+        status = (stage if row else "waiting") if entry.playing else entry.absence or "refused"
         cells = [as_cell(entry.entrant_name), as_cell(entry.name), status, rank, last and last.version, sent]
         scores = [*(getattr(row, count) for count in counts), sum(row.faults.values())] if row else []
         writer.writerow(

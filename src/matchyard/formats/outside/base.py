@@ -8,7 +8,7 @@ from itertools import count
 
 from msgspec import Struct
 
-from matchyard.core.errors import HostError, Mistake
+from matchyard.core.errors import GameError, Mistake
 from matchyard.core.outcome import Outcome
 from matchyard.core.record import Record
 from matchyard.entries.builds import prepare
@@ -61,7 +61,7 @@ class OutsideFormat(Format):
                     return _played(self.rule(seats, seated, seed), seated, seed)
             except RefereeError as error:
                 if attempt >= error.attempts:
-                    raise HostError(_explained(error, seats, seated, attempt)) from None
+                    raise GameError(_explained(error, seats, seated, attempt)) from None
             except OSError as error:
                 raise host.explain(error) from None
         raise AssertionError

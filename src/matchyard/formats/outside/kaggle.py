@@ -43,7 +43,11 @@ class KaggleAgent(Entry, frozen=True):
 
 
 class Rules(Struct, frozen=True):
-    """One of kaggle-environments' games. Its other options are the keys of its configuration."""
+    """One of kaggle-environments' games. Its other options are the keys of its configuration.
+
+    An entry is a Python file, as on Kaggle. Its last function gets the observation and the configuration,
+    and returns the action.
+    """
 
     env: str
     players: int = 2

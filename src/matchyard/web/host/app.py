@@ -5,8 +5,9 @@ import inspect
 import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
+from ipaddress import IPv6Address, IPv6Network
 from pathlib import Path
 from typing import Literal
 
@@ -191,7 +192,7 @@ class _App:
         if visit.viewer and visit.viewer.is_host:
             return
         client, rate = visit.request.client, limits.parse(door.rate)
-        who = f"#{visit.entrant.id}" if door.who == "entrant" else client.host if client else ""
+        who = f"#{visit.entrant.id}" if door.who == "entrant" else _network(client.host if client else "")
         if not self._limiter.hit(rate, who):
             wait = math.ceil(self._limiter.get_window_stats(rate, who).reset_time - time.time())
             raise Refusal(
@@ -210,6 +211,14 @@ class _App:
             async with self._writers if door.method == "POST" else self._readers:
                 answer = await asyncio.get_running_loop().run_in_executor(None, in_thread)
         return answer if isinstance(answer, Response) else await answer
+
+
+def _network(address: str) -> str:
+    """Returns what a visitor's requests are counted under. With IPv6, one machine has a whole /64."""
+    with suppress(ValueError):
+        if not (found := IPv6Address(address)).ipv4_mapped:
+            return str(IPv6Network((int(found), 64), strict=False))
+    return address
 
 
 def _admit(door: Door, visit: Visit) -> None:

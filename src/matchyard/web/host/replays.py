@@ -39,8 +39,9 @@ class OpenPages(Pages):
     """A game's pages as one viewer may see them. They outlast the versions that played it."""
 
     def __init__(self, folder: Path, onlooker: Onlooker) -> None:
-        super().__init__(folder, sources=onlooker.sees_sources)
+        super().__init__(folder)
         self._onlooker = onlooker
+        self._current: set[str] = set()  # the open game's entries whose version in it still plays
 
     def own_review(self, game: int) -> Review:
         with Results.read(self.folder) as results:
@@ -54,10 +55,15 @@ class OpenPages(Pages):
         )
 
     def _shows_files(self, names: tuple[str, ...]) -> bool:
-        return super()._shows_files(names) or all(map(self._onlooker.owns, names))
+        """Only the finalists' code is published, and never an earlier version or a withdrawn entry."""
+        published = self._current if self._onlooker.sees_sources else ()
+        return all(self._onlooker.owns(name) or name in published for name in names)
 
     def _open(self, results: Results, game: int) -> tuple[Format, StoredGame]:
-        results = results.as_played(game)
+        current, results = results.version_ids, results.as_played(game)
+        self._current = {
+            name for name, version in results.version_ids.items() if current.get(name) == version
+        }
         format = stored_format(self.folder, results.plan)
         stored = stored_game(results, game, format)
         record, owned = stored.record, [self._onlooker.owns(name) for name in stored.names]
@@ -96,6 +102,7 @@ class _Maker:
     def standings(self) -> bytes:
         with Results.read(self._folder) as results:
             fields = structs.asdict(published_standings(results))
+        fields["sidelined"] = dict.fromkeys(fields["sidelined"], "It cannot play. The host sees why.")
         return msgspec.json.encode({key: value for key, value in fields.items() if key != "seed"})
 
 
