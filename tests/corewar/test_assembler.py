@@ -94,6 +94,7 @@ def test_the_last_org_beats_end_unless_it_is_zero(org, end, start):
         ("dat " + "9" * 5000, 1, "digits"),
         ("Bomb dat 0 / jmp bomb", 2, 'Did you mean "Bomb"'),
         ("mvo 0, 1", 1, "Did you mean MOV"),
+        ("jpm 0, 1", 1, "Did you mean JMP"),
         ("mov 0 1", 1, "comma"),
         ("mov.q 0, 1", 1, "not a modifier"),
         ("dat 1 / rof", 2, "no FOR"),

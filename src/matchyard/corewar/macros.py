@@ -221,6 +221,7 @@ def _not_an_instruction(labels: list[str], token: str) -> str:
     if labels and token[1:] == ":":
         return f'a colon must directly follow its label. Write "{labels[-1]}:".'
     for word in reversed(labels[-3:]):
-        for near in get_close_matches(word.upper()[:80], OPCODES, n=1):
+        swapped = [each for each in OPCODES if sorted(each) == sorted(word.upper())]
+        for near in swapped or get_close_matches(word.upper()[:80], OPCODES, n=1):
             return f'"{word}" is not an opcode. Did you mean {near}?'
     return f'expected an opcode before "{token}". A comment starts with ";".'

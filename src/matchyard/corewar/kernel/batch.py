@@ -27,7 +27,7 @@ class Batch:
 
     - `limits` has the fields of rounds.Limits.
     - A program is its 64-bit cells, its start, and its PIN, or 0 for none.
-    - `placements` has 32-bit rows: each warrior's and then the warrior that moves first.
+    - `placements` has 32-bit rows: each warrior's address, and then the warrior that moves first.
     - `battles` has 32-bit rows: each warrior's program, and then the placement of the first round.
       Each later round takes the next placement, and after the last one the first again.
     """
@@ -205,7 +205,7 @@ class LastRound:
         return None if round.over() else (round.lanes[round.turn].warrior, round.head[0] % round.limits.size)
 
     def step(self) -> tuple[int, int, list[int], list[int], int] | None:
-        """The warrior, the the reads, the writes, and how many processes the warrior has left."""
+        """The warrior, the address, the reads, the writes, and how many processes the warrior has left."""
         round: Round = self.round
         if round.over():
             return None

@@ -97,7 +97,7 @@ class Round:
     @cython.nogil
     @cython.exceptval(check=False)
     def load(self, placement: p_uint, watched: bint) -> cython.void:
-        """Starts a round. A placement is each warrior's and then the warrior that moves first."""
+        """Starts a round. A placement is each warrior's address, and then the warrior that moves first."""
         core, size, count = self.core, self.limits.size, self.count
         at: size_t
         each: size_t
