@@ -90,6 +90,30 @@ def test_evolve_leaves_other_peoples_folders_alone(cli, folder):
     assert "other files" in cli("evolve", "best-hall", "--hill", "nano", "-o", "best.red", status=1).stderr
 
 
+def test_evolve_keeps_a_persons_warrior_and_never_meets_its_own(cli, run, folder):
+    assert "is kept" in cli("evolve", "field", "--from", "stone.red", "-o", "stone.red", status=1).stderr
+    assert (folder / "stone.red").read_bytes() == STONE
+    for _ in range(2):
+        score = run("evolve field --hill nano --rounds 100 --from stone.red -o field/best.red")["benchmark"]
+        assert score["wins"] + score["draws"] + score["losses"] == 142 * len(OPPONENTS)
+
+
+@pytest.mark.parametrize("founders", [0, 3])
+def test_evolve_keeps_to_its_budget_where_rounds_are_long(folder, monkeypatch, founders):
+    monkeypatch.setattr("matchyard.corewar.racing._CHEAP_INSTRUCTIONS", 0)
+    played, play = [], Benchmark._play
+
+    def counting(self, programs, battles, rounds, *others):
+        played.append(len(battles) * rounds)
+        return play(self, programs, battles, rounds, *others)
+
+    monkeypatch.setattr(Benchmark, "_play", counting)
+    hill = CoreWar("94", cycles=100)
+    warriors = [hill.assemble(f"mov 0, {step + 1}", 1) for step in range(founders)]
+    Evolution(hill, folder / "field", folder / "best.red", seed=1).run(Budget(rounds=4000), warriors)
+    assert 4000 <= sum(played) < 4800
+
+
 def test_evolve_starts_from_given_warriors_on_any_hill(run):
     hill = "--hill 88,size=160,length=8,cycles=300,fixed=flag,players=3 --no-strict"
     result = run(f"evolve field {hill} --rounds 3000 --seed 1 --from stone.red -o best.red")

@@ -23,6 +23,7 @@ CROWDING = 0.02  # what a line loses, when lines are ended, for each better one 
 FIRST_LINES, LAST_LINES = 64, 4  # on the nano hill; longer rounds leave time for fewer
 CHILDREN = 4  # of each line in a generation
 FOUNDERS = 30  # random warriors for each first line
+FOUNDING = 0.25  # the most of the budget that goes on scoring the first warriors
 CROSSING = 0.08  # the share of children that take some of another line's code
 DOUBT = 0.7  # Mutants are cheap, so it pays to drop them on slight evidence.
 _MAX_REMEMBERED = 50_000
@@ -42,7 +43,7 @@ class Evolver:
         jobs: int = 1,
     ) -> None:
         self._rng = Random(seed)
-        self._race = Race(benchmark, budget, self._rng, jobs)
+        self.race = Race(benchmark, budget, self._rng, jobs)
         self._genes = Genes(benchmark.hill.settings, self._rng)
         self._founders = [Warrior(each.code, each.start % len(each.code), pin=each.pin) for each in founders]
         self._first_lines = max(
@@ -56,13 +57,13 @@ class Evolver:
 
     @property
     def best(self) -> Candidate:
-        return max(self._hall.values(), key=self._race.assured)
+        return max(self._hall.values(), key=self.race.assured)
 
     @property
     def hall(self) -> list[Candidate]:
         """The strongest warriors that are unlike each other, the best first."""
         hall: list[Candidate] = []
-        for candidate in sorted(self._hall.values(), key=self._race.assured, reverse=True):
+        for candidate in sorted(self._hall.values(), key=self.race.assured, reverse=True):
             if len(hall) < HALL_SIZE and not any(alike(candidate.warrior, each.warrior) for each in hall):
                 hall.append(candidate)
         return hall
@@ -71,7 +72,7 @@ class Evolver:
         """Runs the search, and after each generation gives the share of the budget that is gone."""
         self._found()
         yield 0.0
-        while (used := self._race.used) < 1 and not self._race.exhausted:
+        while (used := self.race.used) < 1 and not self.race.exhausted:
             self.cooled = self._began_at + (1 - self._began_at) * used
             self._breed()
             self._end_weak_lines()
@@ -80,27 +81,33 @@ class Evolver:
 
     @property
     def _temperature(self) -> float:
-        return self._race.spread * HOTTEST * float((COLDEST / HOTTEST) ** self.cooled)
+        return self.race.spread * HOTTEST * float((COLDEST / HOTTEST) ** self.cooled)
 
     @property
     def _line_count(self) -> int:
         return round(self._first_lines * float((LAST_LINES / self._first_lines) ** self.cooled))
 
     def _found(self) -> None:
-        race, count = self._race, self._line_count
+        race, count = self.race, self._line_count
         warriors = self._founders or [self._genes.random() for _ in range(FOUNDERS * count)]
         entered = [race.enter(each) for each in dict.fromkeys(warriors)]
-        race.top_up(entered, race.rounds_for(race.spread / 5))
+        rounds = race.affordable(race.rounds_for(race.spread / 5), count)
+        if self._founders:  # They may be the work of hours, so all are kept, with scores as sure as may be.
+            race.top_up(entered, rounds)
+            sure = race.more(race.rounds_for(self._temperature))
+            race.top_up(entered, race.affordable(sure, len(entered), FOUNDING))
+        else:
+            race.top_up(entered[:count], rounds)
+            entered = entered[: max(count, race.affordable(len(entered) * rounds, 1, FOUNDING) // rounds)]
+            race.top_up(entered, rounds)
         entered.sort(key=lambda each: -each.score)
-        if self._founders:  # They may be the work of hours, so their scores must be sure.
-            race.top_up(entered, race.more(race.rounds_for(self._temperature)))
         self._admit(entered if self._founders else entered[:count])
         self.lines = [entered[at % len(entered)] for at in range(count)]
         self.tried += len(entered)
 
     def _breed(self) -> None:
-        race, rng, temperature = self._race, self._rng, self._temperature
-        rounds = race.rounds_for(temperature)
+        race, rng, temperature = self.race, self._rng, self._temperature
+        rounds = race.affordable(race.rounds_for(temperature), CHILDREN * len(self.lines))
         families = [[self._child(parent, temperature) for _ in range(CHILDREN)] for parent in self.lines]
         children = list(dict.fromkeys(child for family in families for child in family))
         self.tried += sum(not child.rounds for child in children)
@@ -123,7 +130,7 @@ class Evolver:
             warrior = self._genes.mutate(parent.warrior)
         if len(self._known) > _MAX_REMEMBERED:
             self._known.clear()
-        child = self._known.setdefault(warrior, self._race.enter(warrior))
+        child = self._known.setdefault(warrior, self.race.enter(warrior))
         child.bar = parent.score + temperature * math.log(1 - rng.random())
         return child
 
@@ -134,7 +141,7 @@ class Evolver:
         ranked = []
         for line in sorted(self.lines, key=lambda each: -each.score):
             design = kind(line.warrior)
-            ranked.append((line.score - CROWDING * self._race.spread * better[design], line))
+            ranked.append((line.score - CROWDING * self.race.spread * better[design], line))
             better[design] += 1
         ranked.sort(key=lambda pair: -pair[0])
         self.lines = [line for _, line in ranked[: self._line_count]]
@@ -142,7 +149,7 @@ class Evolver:
     def _admit(self, candidates: Sequence[Candidate]) -> None:
         for candidate in candidates:
             holder = self._hall.setdefault(design := kind(candidate.warrior), candidate)
-            if self._race.assured(candidate) > self._race.assured(holder):
+            if self.race.assured(candidate) > self.race.assured(holder):
                 self._hall[design] = candidate
         if len(self._hall) > 10 * HALL_SIZE:
             self._hall = {kind(each.warrior): each for each in self.hall}

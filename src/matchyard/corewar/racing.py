@@ -12,6 +12,7 @@ from matchyard.corewar.scoring import Benchmark, Counts
 
 _FIRST_ROUNDS = 24  # against all opponents together, before a candidate can be dropped
 _MAX_SKIPPED = 4096
+_CHEAP_INSTRUCTIONS = 150_000_000  # under a second's work, which any budget can spare
 _MAX_IDLE = 300  # races in a row with nothing to play, after which there is surely nothing left to try
 
 
@@ -77,6 +78,12 @@ class Race:
     def rounds_in(self, share: float) -> int:
         """The rounds against each opponent that a share of the budget buys, at the pace so far."""
         return int(share / max(self.used, 1e-9) * self.rounds_played / len(self.benchmark.opponents))
+
+    def affordable(self, rounds: int, warriors: int, share: float = 0.1) -> int:
+        """So many rounds against each opponent, or as many as a share of the budget buys for each warrior."""
+        hill, opponents = self.benchmark.hill, len(self.benchmark.opponents)
+        cheap = _CHEAP_INSTRUCTIONS // (hill.settings.cycles * hill.warriors * opponents)
+        return max(1, min(rounds, max(cheap, self.rounds_in(share)) // warriors))
 
     def more(self, rounds: int) -> int:
         """The rounds for a leader, whose score must be surer than those of its challengers."""

@@ -205,11 +205,11 @@ def usual_rounds(hill: CoreWar) -> int:
     return hill.exact_rounds if hill.exact else min(USUAL_ROUNDS, hill.placements)
 
 
-def read_opponents(folder: Path, hill: CoreWar, rounds: int) -> dict[str, Warrior]:
+def read_opponents(folder: Path, hill: CoreWar, rounds: int, but: Path | None = None) -> dict[str, Warrior]:
     """The warriors directly in `folder`, by file name. Raises Mistake with every one that is refused."""
-    found = {}
+    found, left_out = {}, but and but.resolve()
     with gathering() as attempt:
-        for path in sorted(folder.iterdir()):
+        for path in sorted(each for each in folder.iterdir() if each.resolve() != left_out):
             if path.suffix.lower() in SUFFIXES and path.is_file() and not path.name.startswith("."):
                 with attempt():
                     opponent = hill.assemble(read_file(path), rounds, str(path))

@@ -119,7 +119,7 @@ class Tuner:
 
     def _search(self) -> None:
         race, pool = self._race, self._pool
-        rounds = race.rounds_for(race.spread * (0.07 - 0.04 * min(1, race.used)))
+        rounds = race.affordable(race.rounds_for(race.spread * (0.07 - 0.04 * min(1, race.used))), GENERATION)
         race.top_up([pool[each] for each in self._leaders[:LEADERS]], race.more(rounds))
         self._rank(self._leaders)
         bar = pool[self._leaders[LEADERS - 1]].score if len(self._leaders) >= LEADERS else -math.inf
@@ -128,9 +128,8 @@ class Tuner:
             if values not in pool and (warrior := self.template.warrior(values)):
                 entered[values] = pool[values] = race.enter(warrior, bar)
         # Until there is a bar, nothing would be dropped, so the first few get only a short look.
-        race.run(
-            list(entered.values()), rounds if bar > -math.inf else race.rounds_for(race.spread / 8), DOUBT
-        )
+        short = min(rounds, race.rounds_for(race.spread / 8))
+        race.run(list(entered.values()), rounds if bar > -math.inf else short, DOUBT)
         self._rank([*self._leaders, *entered])
 
     def _propose(self) -> Values:
@@ -161,7 +160,7 @@ class Tuner:
 
     def _confirm(self, best: Values) -> Tuned:
         race, winner = self._race, self._pool[best]
-        rounds = max(20, race.rounds_in((1 - FINAL_UNTIL) / 2))
+        rounds = max(4, race.affordable(20, 2), race.rounds_in((1 - FINAL_UNTIL) / 2))
         if winner.rounds + rounds > race.placements:  # Too few are left, so it plays them all.
             rounds = race.placements
         warriors, weights = [winner.warrior, self._start.warrior], race.benchmark.weights

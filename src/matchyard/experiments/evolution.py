@@ -18,8 +18,10 @@ from matchyard.corewar.scoring import Benchmark, Score, read_opponents, usual_ro
 from matchyard.corewar.writing import readable
 from matchyard.learning.userdata import read_if_there, write_atomically
 
+AUTHOR = "matchyard evolve"
 HELD_OUT = 10  # One opponent in so many takes no part in breeding.
 WARM = 0.4  # How far a search has cooled when it begins from warriors that are good already.
+JUDGING = 0.1  # The last scores take up to this share of the budget, on top of it.
 SAVE_EVERY = 10.0  # seconds
 CURVE_POINTS = 100  # for each run
 
@@ -70,10 +72,12 @@ class Evolution:
         self._hill, self._output, self._jobs = hill, output, jobs
         self.hall_folder = output.with_name(f"{output.stem}-hall")
         self.state = self._read_state(seed)
-        opponents = read_opponents(folder, hill, usual_rounds(hill))
+        if (written := read_if_there(output)) and f";author {AUTHOR}".encode() not in written:
+            raise Mistake(f"{output}: evolve did not write this file, so it is kept. Give another -o.")
+        opponents = self._read_opponents(folder)
         shares = dict(zip(opponents, weigh(list(opponents), weights or {}), strict=True))
         if held_out:
-            unseen, trained = read_opponents(held_out, hill, usual_rounds(hill)), list(opponents)
+            unseen, trained = self._read_opponents(held_out), list(opponents)
         else:
             names = sorted(opponents, key=lambda name: (shares[name] > 0, derive(self.state.seed, name)))
             count = 0 if sum(share > 0 for share in shares.values()) < 3 else max(1, len(names) // HELD_OUT)
@@ -122,7 +126,8 @@ class Evolution:
         rounds = (
             hill.placements if hill.placements <= max(rounds, usual_rounds(hill)) else min(rounds, 10_000)
         )
-        totals = self._trained.score(hall, rounds, seed=derive(seed, "hall"), jobs=self._jobs).totals
+        ranking, rounds = (evolver.race.affordable(rounds, each, JUDGING / 2) for each in (len(hall), 2))
+        totals = self._trained.score(hall, ranking, seed=derive(seed, "hall"), jobs=self._jobs).totals
         ranked = sorted(zip(totals.tolist(), hall, strict=True), key=lambda pair: -pair[0])
         files = self._write_hall(ranked)
 
@@ -135,6 +140,10 @@ class Evolution:
         return Evolved(
             str(self._output), files, state.seed, *scores, evolver.tried, played, state.seconds, state.curve
         )
+
+    def _read_opponents(self, folder: Path) -> dict[str, Warrior]:
+        """The output may be in the folder too. It is no opponent, or a search that went on would meet it."""
+        return read_opponents(folder, self._hill, usual_rounds(self._hill), but=self._output)
 
     def _read_state(self, seed: int | None) -> State:
         path = self.hall_folder / "state.json"
@@ -167,8 +176,10 @@ class Evolution:
         for path, (score, warrior) in zip(paths, ranked, strict=True):
             name = f"Evolved {derive(0, str(warrior)) % 16**6:06x}"
             note = f"It scores about {score:.1f} on {self._hill.title}, against those it was bred on."
-            named = structs.replace(warrior, name=name, author="matchyard evolve")
+            named = structs.replace(warrior, name=name, author=AUTHOR)
             source = readable(named, self._hill.settings, [note]).encode()
             for target in [path, self._output] if path == paths[0] else [path]:
                 write_atomically(target, source)
+        for place in range(len(ranked) + 1, HALL_SIZE + 1):  # An earlier hall may have been larger.
+            (self.hall_folder / f"{place:02}.red").unlink(missing_ok=True)
         return list(map(str, paths))
