@@ -225,3 +225,16 @@ def test_a_contest_keeps_its_fixed_warrior_and_is_played_again_if_that_changes(c
     (tmp_path / "white.red").unlink()
     cli("report", tmp_path, "-o", tmp_path / "site")
     assert "first round" in next((tmp_path / "site" / "games").iterdir()).read_text()
+
+
+def test_sidelining_goes_on_until_all_the_rest_accept_the_number_of_warriors(cli, tmp_path):
+    files = {"a": IMP, "b": SITTER, "bad": b"mov x, nowhere"}
+    files |= {"five": b";assert WARRIORS == 5\njmp 0", "four": b";assert WARRIORS > 3\njmp 0"}
+    for name, content in files.items():
+        (tmp_path / f"{name}.red").write_bytes(content)
+    (tmp_path / "contest.toml").write_text('game = "corewar:hill=nano,players=all"\nrounds = 1')
+    assert list(json.loads(cli("run", tmp_path, "--json").stdout)["sidelined"]) == ["bad", "five", "four"]
+    assert "2 of 2 battles" in cli("report", tmp_path, "-o", tmp_path / "site").stderr
+    for number in range(12):
+        (tmp_path / f"{number}.red").write_bytes(IMP)
+    assert cli("run", tmp_path, status=1).stderr.count("too small for 17 warriors") == 1

@@ -69,12 +69,21 @@ class Contest(Struct, frozen=True, kw_only=True):
             entries=entries,
             terms=terms,
             sidelined=dict(sorted((self.sidelined | problems).items())),
-        )
+        ).seated()
         if not all_or_none:
             contest._require_a_field()
         elif contest.sidelined:
             raise Mistake("\n".join(contest.sidelined.values()))
         return contest
+
+    def seated(self) -> Self:
+        """Sidelines the entries that cannot play with so many seats, which may change the seats again."""
+        checked = (or_mistake(self.format.check_seats, entry, self.terms) for entry in self.entries)
+        entries, problems = sort_out(zip((entry.name for entry in self.entries), checked, strict=True))
+        if not problems:
+            return self
+        format, sidelined = self.format.for_entries(len(entries)), sorted((self.sidelined | problems).items())
+        return structs.replace(self, format=format, entries=entries, sidelined=dict(sidelined)).seated()
 
     def _require_a_field(self) -> None:
         names = [entry.name for entry in self.entries]

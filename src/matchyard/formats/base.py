@@ -115,6 +115,10 @@ class Format:
     """Its name, with the options that are not at their defaults."""
     seats: int
 
+    def check_seats(self, entry: Entry, terms: Terms) -> Entry:
+        """Raises Mistake if the entry cannot play with as many seats as `for_entries` has given."""
+        return entry
+
     def for_entries(self, count: int) -> "Format":
         """The same, with a number of seats that suits so many entries, if it has that choice."""
         return self

@@ -73,6 +73,7 @@ class BattleFormat(Format):
         paths = [path for path in children(folder) if path.suffix.lower() in SUFFIXES and not path.is_dir()]
         # A warrior can read how many share the core, so it is read as it will be played.
         seated = self.for_entries(len([path for path in paths if path.name not in self.files]))
+        seated.hill.settings.check(seated.hill.warriors, 1)  # A core that is too full is no entry's fault.
         found = {path: or_mistake(seated.read_entry, str(path), terms) for path in paths}
         named: dict[str, Entry | Mistake] = {}
         for path, entry in found.items():
@@ -99,7 +100,10 @@ class BattleFormat(Format):
         return ""
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
-        if self._max_seats != 2 and isinstance(entry, WarriorEntry):  # The seats may have changed since.
+        return entry
+
+    def check_seats(self, entry: Entry, terms: Terms) -> Entry:
+        if self._max_seats not in (None, 2) and isinstance(entry, WarriorEntry):  # It can read WARRIORS.
             self.hill.admit(entry.name, entry.source, self._rounds(terms))
         return entry
 

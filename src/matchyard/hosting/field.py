@@ -33,7 +33,7 @@ class Field:
             sidelined=sidelined,
             seed=derive(self._registry.state().seed, stage, last or 0),
             editions={each.name: self._loaded[each.playing][0] + harnesses for each in playing},
-        )
+        ).seated()
 
     def _load(self, enrolled: Enrolled) -> tuple[str, Entry | Mistake]:
         (version,), format = (
