@@ -16,6 +16,7 @@ from matchyard.arena.store import Store
 from matchyard.cli.output import print_json
 from matchyard.core.text import counted, printable
 from matchyard.entries.entry import Entry
+from matchyard.report.tables import unit_of
 from matchyard.terminal.progress import progress_bar
 
 MAX_WARNINGS = 20  # for each entry
@@ -115,7 +116,7 @@ def admit(contest: Contest, jobs: int | None, *, all_or_none: bool = False) -> C
 def play_and_print(
     run: Run, store: Store, is_kept: bool, as_json: bool, jobs: int | None, cluster: str | None = None
 ) -> None:
-    done, played = store.count(), 0
+    done, played, unit = store.count(), 0, unit_of(store.plan.rounds)
     try:
         with closing(run.missing(jobs, cluster)) as games, progress_bar("Playing") as update:
             update(done, run.total)
@@ -125,13 +126,13 @@ def play_and_print(
     except KeyboardInterrupt:
         if is_kept:
             click.echo(
-                f"{store.count():,} of {run.total:,} games are stored. Run it again to go on.", err=True
+                f"{store.count():,} of {run.total:,} {unit}s are stored. Run it again to go on.", err=True
             )
         elif store.count():
             _print(store, played, as_json)
         raise
     if played < run.total:
-        click.echo(f"Played {counted(played, 'game')}; {run.total - played:,} were stored already.", err=True)
+        click.echo(f"Played {counted(played, unit)}; {run.total - played:,} were stored already.", err=True)
     _print(store, played, as_json)
 
 

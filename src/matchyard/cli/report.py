@@ -59,7 +59,7 @@ def command(
 
         with progress_bar("Reviewing") as progress:
             written = write_site(folder, site, replays, game_file, logs, progress, shows_sources(folder))
-        counts = f"with replays of {written.replays:,} of {counted(written.games, 'game')}"
+        counts = f"with replays of {written.replays:,} of {counted(written.games, written.unit)}"
         click.echo(
             printable("\n".join([*written.damaged, f"Wrote {site / 'index.html'}, {counts}."])), err=True
         )

@@ -15,6 +15,7 @@ from matchyard.frontend import write_assets
 from matchyard.report.pages import EXPORTS, Pages
 from matchyard.report.standings import standings
 from matchyard.report.stored import stored_format
+from matchyard.report.tables import unit_of
 
 _OURS = ("index.html", *EXPORTS, "games", "assets")
 _SIGNATURE = b'<meta name="generator" content="matchyard">'
@@ -23,6 +24,7 @@ _SIGNATURE = b'<meta name="generator" content="matchyard">'
 class Written(Struct, frozen=True):
     replays: int
     games: int
+    unit: str
     damaged: list[str]
     """A message for each game that was left out because it cannot be read."""
 
@@ -43,6 +45,7 @@ def write_site(
             raise Mistake(f"{taken}: this is not from an earlier report, so it is kept. Name another folder.")
     with Results.read(folder) as results:
         total, games, damaged = results.count(), _chosen(results, replays), []
+        unit = unit_of(results.plan.rounds)
         if games:  # so that a refusal comes before any file is written
             stored_format(folder, results.plan, game_file)
         for game in list(games):
@@ -62,7 +65,7 @@ def write_site(
         if old.stem.isdigit():
             old.unlink()
     _write_replays(pages, list(games), site / "games", progress)
-    return Written(len(games), total, damaged)
+    return Written(len(games), total, unit, damaged)
 
 
 def _chosen(results: Results, replays: int) -> dict[int, tuple[str, ...]]:

@@ -18,8 +18,13 @@ class Table(Struct, frozen=True):
     """The columns that hold words. The others hold numbers, which line up on the right."""
 
 
+def unit_of(rounds: int | None) -> str:
+    """The word for one of a contest's games."""
+    return "battle" if rounds else "game"
+
+
 def headline(result: Standings) -> str:
-    unit = "battle" if result.rounds else "game"
+    unit = unit_of(result.rounds)
     parts = [
         counted(result.games, unit)
         if result.games == result.scheduled
@@ -87,7 +92,8 @@ def figures(row: Standing, result: Standings) -> dict[str, str]:
         found |= {"Lost": str(row.losses), "Elo": f"{round(row.rating):+}"}
         return found | {"95% interval": f"{round(row.low):+} to {round(row.high):+}"}
     interval = f"{mean(row.mean_low)} to {mean(row.mean_high)}" if row.games else ""
-    return found | {"Mean": mean(row.mean), "Games": f"{row.games:,}", "95% interval": interval}
+    unit = unit_of(result.rounds)
+    return found | {"Mean": mean(row.mean), f"{unit.title()}s": f"{row.games:,}", "95% interval": interval}
 
 
 def bars(result: Standings) -> list[list[float]]:
@@ -104,7 +110,8 @@ def bars(result: Standings) -> list[list[float]]:
 
 def cross_title(result: Standings) -> str:
     what = "Points" if result.cross_means is None else "Mean points"
-    return f"{what} {'against' if result.seats == 2 else 'in the games shared with'} each rival"
+    how = "against" if result.seats == 2 else f"in the {unit_of(result.rounds)}s shared with"
+    return f"{what} {how} each rival"
 
 
 def _cross_table(result: Standings) -> Table:
