@@ -325,6 +325,13 @@ def test_published_replays_show_only_the_finalists_code(hosted):
     assert shown("") == 2
 
 
+def test_a_warriors_name_cannot_flood_the_standings(hosted):
+    hosted.settings(**NANO)
+    hosted.submit("a", f";name {'N' * 50_000}\n;author {'A' * 50_000}\n{IMP}", "w.red")
+    (row,) = hosted.play().standings.standings
+    assert (row.title, row.author) == ("N" * 200, "A" * 200)
+
+
 def test_one_slow_build_does_not_hold_up_the_checks_of_others(hosted):
     hosted.settings(move_time=5)
     slow = {"bot.py": FIRST.encode(), "bot.toml": b'build = "sleep 100"\nrun = "python3 bot.py"'}

@@ -72,6 +72,7 @@ _RULES: dict[Hill, _Rules] = {
 }
 _BUILT_IN = {"flag": b";name The Flag '88\n;author Lukasz Adamowski\nflag djn flag, #0\n"}
 _FIXED_REGISTERS = "abcde"
+_MAX_BYLINE = 200  # characters of a name or an author, which everyone's standings show
 _MAX_POINTS = 1_000_000
 
 
@@ -317,7 +318,7 @@ def _formula_value(formula: str, registers: dict[str, int]) -> int:
 def byline(warrior: Warrior) -> Byline:
     """The `;name` and `;author`, fit for JSON or a page. Each is empty if it was not given."""
     title, author = (
-        "" if text == absent else legible(text).strip()
+        "" if text == absent else legible(text).strip()[:_MAX_BYLINE]
         for text, absent in ((warrior.name, NAMELESS), (warrior.author, ANONYMOUS))
     )
     return Byline(title, author)
