@@ -22,7 +22,7 @@ def scripted(yard, **replies):
 
 def test_the_write_ups_example_argument_for_argument(yard, cli, tmp_path):
     scripted(yard, bot1="38 30", bot2="84")
-    yard.run("--games", 1)
+    yard.run("--games", 1, "--seed", 1)  # with this seed, the lot makes bot1 X
     cli("export", yard.folder, "-o", tmp_path / "out")
     first, second = (
         (tmp_path / f"out/{name}/data.txt").read_text().splitlines() for name in ("bot1", "bot2")
@@ -39,7 +39,7 @@ def test_the_write_ups_example_argument_for_argument(yard, cli, tmp_path):
 
 def test_the_third_crash_forfeits_and_the_opponent_scores_as_a_winner(yard):
     scripted(yard, bot1="38 30 40 41", bot2="84")
-    rows = yard.run("--games", 1)["rows"]
+    rows = yard.run("--games", 1, "--seed", 1)["rows"]
     # Four cells are taken; bot1 lost a point for 30, and bot2 one for each crash.
     assert (rows["bot1"]["points"], rows["bot2"]["points"]) == (100 + 77 - 1, -3)
     assert rows["bot2"]["faults"] == {"illegal": 0, "timeout": 0, "crash": 3}
@@ -70,7 +70,7 @@ def test_the_example_runs_unchanged_and_champion_wins_it(yard):
     command = "matchyard bot ultimate:rules=classic champion:simulations=10000 --protocol argv --"
     yard.write("instructions.txt", "\n".join(["5", *bots, "champion", command]))
     (yard.folder / "champion").mkdir()
-    result = yard.run("--gauntlet", "champion", "--games", 1)
+    result = yard.run("--gauntlet", "champion", "--games", 1, "--seed", 1)
     best = result["standings"][0]
     assert (result["played"], best["name"], best["wins"], sum(best["faults"].values())) == (
         4,
