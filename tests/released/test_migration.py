@@ -1,4 +1,4 @@
-"""Contests that release 0.1.0 played: each has its folder, its results as SQL, and its JSON."""
+"""Contests that releases played: each has its folder, its results as SQL, and its JSON."""
 
 import json
 import multiprocessing
@@ -21,11 +21,12 @@ FORMAT_1 = Path(__file__).with_name("1")
 KEPT = ("name", "points", "wins", "draws", "losses", "rating", "faults", "median_seconds", "title")
 
 
-def restore(yard, name):
+def restore(yard, name, format="1"):
+    saved = FORMAT_1.with_name(format)
     shutil.copytree(FORMAT_1 / name, yard.folder, dirs_exist_ok=True)
     with closing(sqlite3.connect(yard.folder / "results.sqlite")) as database:
-        database.executescript((FORMAT_1 / f"{name}.sql").read_text() + "PRAGMA journal_mode = WAL;")
-    return json.loads((FORMAT_1 / f"{name}.json").read_text())
+        database.executescript((saved / f"{name}.sql").read_text() + "PRAGMA journal_mode = WAL;")
+    return json.loads((saved / f"{name}.json").read_text())
 
 
 def rows(yard, query):
@@ -55,6 +56,15 @@ def test_games_ids_and_standings_are_kept_and_a_rerun_plays_nothing(yard, name):
     assert (rows(yard, "PRAGMA user_version"), rows(yard, games)) == ([(2,)], before)
     assert yard.play() == 0
     assert table(published(yard)) == table(released)
+
+
+def test_results_of_format_2_open_with_their_files_and_data(yard):
+    released = restore(yard, "classic", format="2")
+    assert table(published(yard)) == table(released)
+    with Results.read(yard.folder) as results:
+        assert results.entry("cy").files.file("cy/bot.sh") == b"exit 1\n"
+        assert results.saved_data("ann").count(b"X") == 6
+    assert yard.play() == 0
 
 
 def test_saved_data_is_kept_and_goes_on(yard):
