@@ -20,7 +20,7 @@ from matchyard.entries.reading import read_entry_path
 from matchyard.hosting import published, service, sources, submissions
 from matchyard.hosting.hill import Challenge
 from matchyard.hosting.registry import shows_sources
-from matchyard.hosting.submissions import Verdict
+from matchyard.hosting.submissions import CheckResult
 from matchyard.report.pages import Pages
 from matchyard.web.host.replays import Onlooker, OpenPages
 
@@ -246,7 +246,9 @@ def accept_unchecked(hosted, **moves):
         (path := hosted.folder.parent / f"{name}.py").write_bytes(
             submissions.content(hosted.registry, version.content)
         )
-        submissions.settle(hosted.registry, version, Verdict(True, "", "", pack_entry(read_entry_path(path))))
+        submissions.settle(
+            hosted.registry, version, CheckResult(True, "", "", pack_entry(read_entry_path(path)))
+        )
 
 
 def marks(hosted):

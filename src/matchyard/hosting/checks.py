@@ -23,7 +23,7 @@ from matchyard.experiments.checker import check_bot
 from matchyard.formats.base import Seat, Seeds
 from matchyard.hosting import submissions
 from matchyard.hosting.registry import Registry
-from matchyard.hosting.submissions import MAX_UNPACKED, Kind, Submission, Verdict
+from matchyard.hosting.submissions import MAX_UNPACKED, CheckResult, Kind, Submission
 from matchyard.report.stored import without_paths
 
 MAX_BUILT = 64 * 2**20
@@ -51,20 +51,20 @@ class Check(Struct, frozen=True):
         return cls(submission.id, name, submission.kind, submission.filename, sent_bytes, memory, field)
 
 
-def check(worker: WorkerState, task: Check) -> Verdict:
+def check(worker: WorkerState, task: Check) -> CheckResult:
     """Whatever goes wrong refuses this one version, so that no submission can stop the contest."""
     contest = structs.replace(worker.contest, format=worker.contest.format.for_entries(task.entries))
     try:
         if task.kind == "builtin":
             contest.format.read_builtin(task.name)
-            return Verdict(True, "It is built in.")
+            return CheckResult(True, "It is built in.")
         return _try(contest, _read(contest, task), is_upload=task.kind == "upload")
     except ConnectionError:
         raise
     except Exception as error:
         text = str(error) if isinstance(error, Mistake) else blame(error) or f"It broke the check: {error!r}"
         message, _, log = text.partition("\n")
-        return Verdict(False, _shown(without_paths(message)), _shown(textwrap.dedent(log)))
+        return CheckResult(False, _shown(without_paths(message)), _shown(textwrap.dedent(log)))
 
 
 def _read(contest: Contest, task: Check) -> Entry:
@@ -80,12 +80,12 @@ def _read(contest: Contest, task: Check) -> Entry:
     return structs.replace(entry, name=task.name)
 
 
-def _try(contest: Contest, entry: Entry, is_upload: bool) -> Verdict:
+def _try(contest: Contest, entry: Entry, is_upload: bool) -> CheckResult:
     format, terms = contest.format, contest.terms
     built = format.admit(entry, terms)
     if not isinstance(built, Program) or not isinstance(entry, Program):
         warnings = "\n".join(built.warnings)
-        return Verdict(True, "OK.", _shown(without_paths(warnings)), pack_entry(entry))
+        return CheckResult(True, "OK.", _shown(without_paths(warnings)), pack_entry(entry))
     if is_upload and built.built and built.built.size > MAX_BUILT:
         raise Mistake(f"Built, an entry may have {MAX_BUILT >> 20} MB.")
     if entry.data_path and built.first_data != entry.first_data:  # so its first data is known unbuilt too
@@ -94,7 +94,7 @@ def _try(contest: Contest, entry: Entry, is_upload: bool) -> Verdict:
     accepted, message, parts = _check_moves(contest, built) if format.game else _check_game(contest, built)
     parts = {"The build's output": built.build_output} | parts
     log = "\n\n".join(f"{title}:\n{_shown(text.rstrip())}" for title, text in parts.items() if text.strip())
-    return Verdict(accepted, _shown(without_paths(message)), log, pack_entry(entry) if accepted else None)
+    return CheckResult(accepted, _shown(without_paths(message)), log, pack_entry(entry) if accepted else None)
 
 
 def _check_moves(contest: Contest, bot: Program) -> tuple[bool, str, dict[str, str]]:
@@ -128,7 +128,7 @@ class Checker:
 
     def __init__(self, registry: Registry, jobs: int | None, cluster: str | None) -> None:
         self._registry, self._jobs, self._cluster = registry, max(MIN_WORKERS, jobs or cores()), cluster
-        self._pool: ContestPool[Check, Verdict] | None = None
+        self._pool: ContestPool[Check, CheckResult] | None = None
         self._running: dict[int, tuple[Submission, object]] = {}  # each with whose turn it is
         self._last_turn: dict[object, float] = {}
         self._losses: Counter[int] = Counter()
@@ -139,7 +139,7 @@ class Checker:
         if self._pool:
             self._pool.move_to(empty)
         else:
-            self._pool = pool_for(empty, check, Verdict, self._jobs, self._cluster)
+            self._pool = pool_for(empty, check, CheckResult, self._jobs, self._cluster)
 
     def step(self) -> bool:
         """Starts checks, and waits a moment for some to end. Returns False if there was nothing to do."""
@@ -154,7 +154,7 @@ class Checker:
                 self._losses[task.id] += 1
                 if self._losses[task.id] < ATTEMPTS:
                     continue
-                verdict = Verdict(False, f"Its check was lost {ATTEMPTS} times. Send it again later.")
+                verdict = CheckResult(False, f"Its check was lost {ATTEMPTS} times. Send it again later.")
             submissions.settle(self._registry, submission, verdict)
         return True
 
@@ -162,7 +162,7 @@ class Checker:
         if self._pool:
             self._pool.close()
 
-    def _start(self, pool: ContestPool[Check, Verdict]) -> None:
+    def _start(self, pool: ContestPool[Check, CheckResult]) -> None:
         busy, firsts = {sharer for _, sharer in self._running.values()}, dict[object, Submission]()
         for submission in submissions.waiting(self._registry):
             if (sharer := submissions.entry(self._registry, submission.entry).sharer) not in busy:

@@ -16,7 +16,7 @@ from matchyard.entries.entry import Entry, digest_of
 from matchyard.entries.packing import pack_entry
 from matchyard.hosting import submissions
 from matchyard.hosting.registry import FILE, HOST, Refusal, Registry, read_settings
-from matchyard.hosting.submissions import Verdict
+from matchyard.hosting.submissions import CheckResult
 from matchyard.report.stored import without_paths
 
 HANDOUTS = "handouts"
@@ -114,5 +114,5 @@ def _take_entry(registry: Registry, name: str, entry: Entry | str) -> int:
         kind: submissions.Kind = "builtin" if packed is None else "packed"
         added = submissions.add_version(registry, enrolled, kind, "", packed or b"")
         if isinstance(entry, str):
-            submissions.settle(registry, added, Verdict(False, without_paths(entry)))
+            submissions.settle(registry, added, CheckResult(False, without_paths(entry)))
     return enrolled.id

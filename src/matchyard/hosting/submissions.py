@@ -67,7 +67,7 @@ class Submission(Struct, frozen=True):
     challenge: str | None
 
 
-class Verdict(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     accepted: bool
     message: str
     log: str = ""
@@ -179,7 +179,7 @@ def let_back(registry: Registry, enrolled: Enrolled) -> None:
         )
 
 
-def settle(registry: Registry, submission: Submission, verdict: Verdict) -> None:
+def settle(registry: Registry, submission: Submission, verdict: CheckResult) -> None:
     """Stores the first verdict on a version. An accepted one plays, unless a later one already does."""
     with registry.changing(field=True):
         if version(registry, submission.entry, submission.version).accepted is not None:

@@ -28,7 +28,7 @@ from matchyard.games.connect4.position import (
     safe_moves,
     win_with,
 )
-from matchyard.games.connect4.table import Entry, Table
+from matchyard.games.connect4.table import Entry, TranspositionTable
 from matchyard.games.connect4.zugzwang import follow_up_ceiling
 
 # Deeper than this, a search is so cheap that it does not pay to wait for the children's table entries.
@@ -97,12 +97,12 @@ class Solver:
     """The positions in which one move reached the target, so that the rest were not searched."""
     table_hits = cython.declare(ulonglong, visibility="public")
     """The positions that the table settled."""
-    table: Table
+    table: TranspositionTable
     book: Book
 
     def __init__(self, megabytes: int, book: bytes) -> None:
         """`book` is the 12-ply book with distances from bitbully-databases, or empty."""
-        self.table, self.book = Table(megabytes), Book(book)
+        self.table, self.book = TranspositionTable(megabytes), Book(book)
 
     def score(
         self,

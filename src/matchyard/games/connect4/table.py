@@ -35,7 +35,7 @@ def holds(entry: pointer[Entry], key: ulonglong) -> bint:
 
 @cython.final
 @cython.cclass
-class Table:
+class TranspositionTable:
     """Keeps the bounds that searches have put on positions' scores, in buckets of two entries.
 
     It never confuses two positions: a key is scrambled one-to-one, its high bits choose the bucket, and the
