@@ -32,7 +32,10 @@ class History(UserList[Move]):
         if "data" in self.__dict__:
             return self.data[index]
         if isinstance(index, slice):
-            return list(map(self._steps.__getitem__, self._places[index]))
+            places = self._places[index]
+            if places.step == 1:  # as in each request, which has the steps since the last
+                return list(self._steps[places.start : places.stop])
+            return [self._steps[place] for place in places]
         return self._steps[self._places[index]]
 
     def copy(self) -> Self:
@@ -71,7 +74,8 @@ class Ask(Struct, Generic[S]):
 
         The caller may append to `steps` later, but not change it otherwise.
         """
-        legal = choice.moves if isinstance(choice.moves, Area) else tuple(choice.moves)
+        moves = choice.moves  # asking whether it is an Area is slow, and most are tuples already
+        legal = moves if isinstance(moves, (tuple, Area)) else tuple(moves)
         if game.hides:
             state, steps = game.observe(state, choice.seat), ()
         return cls(game, state, choice.seat, legal, History(steps), limit, rng)

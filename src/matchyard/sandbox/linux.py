@@ -93,10 +93,8 @@ class LinuxProcessTree(ProcessTree):
     def become_supervisor(self) -> None:
         _libc.prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
 
-    def become_program(self, core: int | None) -> None:
-        super().become_program(core)
-        if core is not None:
-            os.sched_setaffinity(0, [core])
+    def become_program(self) -> None:
+        super().become_program()
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 

@@ -131,6 +131,6 @@ class ProcessTree:
     def become_supervisor(self) -> None:
         """Prepares this process to be the root."""
 
-    def become_program(self, core: int | None) -> None:
+    def become_program(self) -> None:
         """Prepares this process, a new child of the root, to run a program."""
         os.setsid()

@@ -90,7 +90,9 @@ class Supervisor:
             try:
                 asks = self._terms.policy and self._terms.policy.signals
                 listeners = receive(link)[1] if asks else []
-                with suppress(ConnectionError):  # the child has failed, and says why below
+                with suppress(ConnectionError, ProcessLookupError):  # it has failed, and says why below
+                    if self._terms.core is not None:  # only now, so that a spare gets ready on another core
+                        os.sched_setaffinity(program, [self._terms.core])
                     send(link, start, streams)
                 for stream in streams:
                     os.close(stream)
@@ -136,7 +138,7 @@ class Supervisor:
             return child, link
         try:
             link.close()
-            self._tree.become_program(self._terms.core)
+            self._tree.become_program()
             self._terms.bounds.impose()
             if self._confiner:
                 self._confiner.apply(lambda listeners: send(its_link, Listening(), listeners))

@@ -71,7 +71,7 @@ class Finished(Struct, frozen=True):
             len(record.moves),
             tuple((fault.seat, fault.kind) for fault in record.faults),
             tuple(record.rounds),
-            tuple(dict(Counter(map(_microseconds, seat))) for seat in record.times),
+            tuple(map(_histogram, record.times)),
             hashes,
             hashes | {name: content_hash(data) for name, data in changed.items()},
             tuple(record.numbers),
@@ -81,5 +81,9 @@ class Finished(Struct, frozen=True):
         return cls(slot, summary, bytes.fromhex(content_hash(played)), packed, changed)
 
 
-def _microseconds(seconds: float) -> int:
-    return int(float(f"{seconds * 1e6:.2g}") + 0.5)
+def _histogram(times: list[float]) -> dict[int, int]:
+    """How many of the times, in seconds, are each number of microseconds, to two figures."""
+    counts: Counter[int] = Counter()
+    for seconds, count in Counter(times).items():
+        counts[int(float(f"{seconds * 1e6:.2g}") + 0.5)] += count
+    return dict(counts)
