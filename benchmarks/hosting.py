@@ -69,7 +69,9 @@ def make_open(source, folder):
         contest = Pickup(registry).take()
         with registry.changing():
             for entry, version in zip(contest.entries, submissions.waiting(registry), strict=True):
-                submissions.settle(registry, version, submissions.Verdict(True, "", "", pack_entry(entry)))
+                submissions.settle(
+                    registry, version, submissions.CheckResult(True, "", "", pack_entry(entry))
+                )
         registry.set_state(first_game=1)
         ladder = Field(registry, contest, building=False).contest(playing(registry), "ladder")
     plan = structs.replace(plan_of(ladder, 0), is_ladder=True)
