@@ -1,5 +1,7 @@
 """What is kept of a data.txt, however its writer ends."""
 
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -39,30 +41,114 @@ def test_a_file_is_kept_when_its_writer_exits_well_or_only_adds_lines(bench, end
 
 
 FAILING_SAVE = """
-import atexit, json
+import asyncio, atexit, json, multiprocessing, sys, threading
 def save(*_):
     with open("data.txt", "w") as file:
         json.dump({"learnt": 1, "new": {2}}, file)  # JSON has no sets
+async def save_in_a_task():
+    asyncio.create_task(asyncio.to_thread(save))
+    await asyncio.sleep(0.1)
+class Saver:
+    __del__ = save
 """
+PLAYS = "\nfor _ in sys.stdin: print('rock', flush=True)\n"
+EXITED, UNCAUGHT = "exited with status 1", "reported an exception that nothing caught"
+
+
+def kept_by(yard, code, protocol="jsonl", run="python3 bot.py", files=None):
+    """Plays one game. Returns the data that is kept, and what the record says of it."""
+    yard.contest(game="rps:throws=2", memory="keep", games=1, move_time=5)
+    files = {"bot.py": code, "data.txt": '{"learnt": 1}', **(files or {})}
+    yard.program("ann", run if protocol == "jsonl" else "bot.py", files, protocol=protocol)
+    yard.play()
+    return yard.saved_data()["ann"], "".join(yard.records()[0].unsaved.values())
 
 
 @pytest.mark.parametrize(
-    ("protocol", "code"),
+    ("protocol", "code", "cause"),
     [
-        ("jsonl", "print(json.loads(input())['legal'][0], flush=True); save(open(0).read())"),
-        ("function", "choose = save"),
-        ("function", "atexit.register(save)\ndef choose(request): return 'rock'"),
-        ("kaggle", "atexit.register(save)\ndef agent(observation): return 0"),
+        ("jsonl", PLAYS + "save()", EXITED),
+        ("jsonl", "atexit.register(save)" + PLAYS, UNCAUGHT),
+        (
+            "jsonl",
+            "atexit.register(print, 'x' * 9999, file=sys.stderr); atexit.register(save)" + PLAYS,
+            UNCAUGHT,
+        ),
+        ("jsonl", "atexit.register(save)\nwhile input(): print('rock', flush=True)", UNCAUGHT),
+        ("jsonl", "try:\n while input(): print('rock', flush=True)\nfinally: save()", EXITED),
+        ("jsonl", "(saver := threading.Thread(target=save)).start(); saver.join()" + PLAYS, UNCAUGHT),
+        ("jsonl", PLAYS + "multiprocessing.get_context('fork').Process(target=save).start()", UNCAUGHT),
+        ("jsonl", PLAYS + "asyncio.run(save_in_a_task())", UNCAUGHT),
+        ("jsonl", PLAYS + "Saver()", UNCAUGHT),
+        ("function", "choose = save", EXITED),
+        ("function", "atexit.register(save)\ndef choose(request): return 'rock'", UNCAUGHT),
+        ("kaggle", "atexit.register(save)\ndef agent(observation): return 0", UNCAUGHT),
     ],
 )
-def test_an_exception_in_mid_save_leaves_the_last_whole_file(yard, cli, protocol, code):
-    yard.contest(game="rps:throws=1", memory="keep", games=1)
-    files = {"bot.py": FAILING_SAVE + code, "data.txt": '{"learnt": 1}'}
-    yard.program("ann", "python3 bot.py" if protocol == "jsonl" else "bot.py", files, protocol=protocol)
-    yard.play()
-    assert yard.saved_data()["ann"] == b'{"learnt": 1}'
-    (problem,) = yard.records()[0].unsaved.values()
-    assert "exited with status 1. The last whole one stays." in problem
+def test_an_exception_in_mid_save_leaves_the_last_whole_file(yard, protocol, code, cause):
+    data, problem = kept_by(yard, FAILING_SAVE + code, protocol)
+    assert data == b'{"learnt": 1}'
+    assert problem.endswith(f"the bot {cause}. The last whole one stays.")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "while json.loads(sys.stdin.readline()): save(); print('rock', flush=True)",
+        "while json.loads(sys.stdin.readline()): print('rock', flush=True); sum(range(10**6)); save()",
+        "for _ in sys.stdin: save(); print('rock', flush=True)\nos.abort()",
+        "atexit.register(save)\nwhile input(): print('rock', flush=True)",
+        "try:\n while input(): print('rock', flush=True)\nfinally: save()",
+        "try: 1 / 0\nexcept Exception: traceback.print_exc()" + PLAYS + "save()",
+        PLAYS + "save(); zipfile.ZipFile(io.BytesIO(), 'w').fp.close()",
+    ],
+    ids=["as it goes", "after each answer", "killed", "atexit", "finally", "caught", "a library's __del__"],
+)
+def test_an_error_that_cuts_off_no_save_loses_nothing(yard, code):
+    start = "import atexit, io, json, os, sys, traceback, zipfile\ncount = 0\n"
+    save = "def save():\n global count; count += 1\n with open('data.txt', 'w') as f: print(count, file=f)\n"
+    saves_each_move = "save()" in code.split("\n")[0]
+    assert kept_by(yard, start + save + code) == (b"2\n" if saves_each_move else b"1\n", "")
+
+
+JAVA = """import java.io.*;
+class Bot {
+  static void save(String text) {
+    try (var file = new FileWriter("data.txt")) { file.write("new"); file.write(text); }
+    catch (IOException error) { throw new UncheckedIOException(error); }
+  }
+  public static void main(String[] words) {
+    var input = new java.util.Scanner(System.in);
+    if (words.length > 0) Runtime.getRuntime().addShutdownHook(new Thread(() -> save(null)));
+    while (words.length == 0 || input.hasNextLine()) {
+      input.nextLine(); save("er"); System.out.println("rock");
+    }
+  }
+}"""
+
+
+@pytest.fixture(scope="module")
+def java_bot(tmp_path_factory):
+    if not shutil.which("javac"):
+        pytest.skip("javac is not installed")
+    folder = tmp_path_factory.mktemp("java")
+    (folder / "Bot.java").write_text(JAVA)
+    subprocess.run(["javac", "Bot.java"], cwd=folder, check=True)
+    return {"Bot.class": (folder / "Bot.class").read_bytes()}
+
+
+@pytest.mark.parametrize(("run", "kept"), [("java Bot", b"newer"), ("java Bot hook", b'{"learnt": 1}')])
+def test_java_may_read_past_the_end_of_its_input_but_not_fail_in_a_hook(yard, java_bot, run, kept):
+    data, problem = kept_by(yard, "", run=run, files=java_bot)
+    assert (data, UNCAUGHT in problem) == (kept, "hook" in run)
+
+
+@pytest.mark.parametrize("data", [NO_FILE, b"", b"old\n"])
+@pytest.mark.parametrize(("protocol", "start"), [("argv", ""), ("jsonl", "read r; echo 00; read r;")])
+def test_a_save_that_fails_at_the_end_of_a_line_is_not_kept(bench, data, protocol, start):
+    script = f"{start} set -e; {{ echo old; echo 2 rows follow; cat missing; }} > data.txt"
+    saved = play(bench, script, data=data, protocol=protocol, seconds=5)[1]
+    assert (saved.data, EXITED in saved.problem) == (data, True)
 
 
 def test_run_names_once_each_entry_whose_file_was_not_kept(yard, cli):
@@ -86,8 +172,20 @@ def test_run_names_once_each_entry_whose_file_was_not_kept(yard, cli):
         (f"read r; rm data.txt; {SPIN}", "since the bot"),
         ("read r; echo 00; read r; echo a longer line > data.txt; exit 3", "exited with status 3"),
         ("read r; printf 'half a li' >> data.txt; exit 3", "exited with status 3"),
+        ("exec 3> data.txt; printf half >&3; read r; echo 00; read r; exit 3", "exited with status 3"),
+        (f"read r; echo 00; {HALF}; sleep 30", "most of it asleep"),
     ],
-    ids=["after the game", "time-out", "signal", "bound", "removed", "error", "error in mid-line"],
+    ids=[
+        "after the game",
+        "time-out",
+        "signal",
+        "bound",
+        "removed",
+        "error",
+        "in mid-line",
+        "open",
+        "asleep",
+    ],
 )
 def test_a_file_is_not_kept_when_its_writer_is_cut_off(bench, script, cause):
     saved = play(bench, script)[1]

@@ -126,7 +126,7 @@ def test_a_missed_turn_can_be_what_lost():
 
 @pytest.fixture
 def contest(bench):
-    """Ann counts her requests, in this game and in all, and crashes at her second move."""
+    """Ann counts her requests, in this game and in all, and exits at her second move."""
     bench.write("my contest/contest.toml", 'game = "tictactoe"\nbuiltins = ["hard", "easy"]\nseed = 1\n')
     bench.bot(
         "my contest/ann",
@@ -134,9 +134,11 @@ def contest(bench):
         each="""
         asked += 1
         with open("data.txt", "a+") as memory:
-            print(file=memory)
+            memory.write("x")
             print(f"\\x1b[2J request {asked}, {memory.tell()} in all", file=sys.stderr)
-        assert asked < 2, "tired"
+        if asked == 2:
+            print("too tired", file=sys.stderr)
+            break
         """,
         memory="keep",
     )
@@ -166,7 +168,7 @@ def test_the_printed_command_reproduces_a_fault_and_then_shows_the_fix(bench, co
     for part in (
         fault["request"],
         "request 2, 8 in all",
-        "AssertionError: tired",
+        "too tired",
         "CPU time",
         review["rerun"],
     ):

@@ -317,14 +317,22 @@ def test_averages_follow_an_edited_entry(yard):
     }
 
 
-def test_an_entry_keeps_its_data(yard):
-    host(yard, "brutaltester")
-    yard.program(
-        "a", "sh bot.sh", {"bot.sh": "while read line; do echo 1; done; echo . >> data.txt"}, memory="keep"
-    )
+@pytest.mark.parametrize("protocol", ["brutaltester", "brutaltester-old"])
+@pytest.mark.parametrize(
+    ("script", "kept"),
+    [
+        ("while read line; do echo 1; done; echo . >> data.txt", b".\n.\n"),
+        ("while read line; do printf whole > data.txt; echo 1; done; cat missing", b"whole"),
+        ("while read line; do echo 1; done; echo half >> data.txt; cat missing", b""),
+    ],
+    ids=["at the end", "as it goes", "cut off"],
+)
+def test_an_entry_keeps_its_whole_data(yard, protocol, script, kept):
+    host(yard, protocol)
+    yard.program("a", "sh bot.sh", {"bot.sh": script, "data.txt": ""}, memory="keep")
     bot(yard, "b", "echo 2")
     yard.play()
-    assert yard.saved_data()["a"] == b".\n.\n"
+    assert yard.saved_data()["a"] == kept
 
 
 @pytest.mark.parametrize(("memory", "maps"), [("fresh", 1), ("keep", 2)])

@@ -24,6 +24,7 @@ from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.clock import too_slow
 from matchyard.sandbox.process import Process, Reply
 from matchyard.sandbox.sandbox import Access, Sandbox
+from matchyard.sandbox.system import without_java_notice
 
 START_ALLOWANCE = 2.0  # more seconds for a first move, and for saving data after the game
 TIME_TO_EXIT = 0.1  # seconds to exit after the game, for a bot with nothing to save
@@ -159,7 +160,7 @@ class _ProgramPlayer(Player):
     ) -> None:
         self._loaded, self._sandbox, self._data = loaded, sandbox, data
         self._protocol = protocols.find(program.protocol)
-        self._command = program.command
+        self._command, self._on_log = program.command, data.hear if data else None
         self._allowed = limits.move_time + limits.time_margin
         self._first_allowed = first_move_time(program, loaded, limits) + limits.time_margin
         self._running: Process | None = None
@@ -170,11 +171,11 @@ class _ProgramPlayer(Player):
         allowed = self._allowed if self._running else self._first_allowed
         if self._protocol.process_per_move:
             request = " ".join(parts)
-            self._running = Process(self._sandbox, [*self._command, *parts], again=True)
+            self._running = Process(self._sandbox, [*self._command, *parts], again=True, on_log=self._on_log)
             reply = self._running.finish(allowed)
         else:
             request, self._told = "\n".join(parts), len(ask.history)
-            self._running = self._running or Process(self._sandbox, self._command)
+            self._running = self._running or Process(self._sandbox, self._command, on_log=self._on_log)
             reply = self._running.ask(f"{request}\n".encode(), allowed)
         if reply.violation or reply.status is not None:
             self._ended(reply)
@@ -182,6 +183,9 @@ class _ProgramPlayer(Player):
 
     def finish(self, outcome: Outcome, seat: int) -> Saved:
         if self._running:
+            if self._data:
+                self._running.let_rest()
+                self._data.before_input_ends(self._running)
             to_save = min(self._allowed, 60) + START_ALLOWANCE
             self._ended(self._running.finish(to_save if self._data else TIME_TO_EXIT), "after the game ")
         return saved_data(self._data)
@@ -194,7 +198,7 @@ class _ProgramPlayer(Player):
     def _ended(self, reply: Reply, when: str = "") -> None:
         self.end()
         if self._data:
-            self._data.settle(reply.status, reply.cut_off, f"{when}the bot {reply.failure.detail}")
+            self._data.settle(reply.status, reply.cut_off, reply.failure.detail, when)
 
     def _judge(self, ask: Ask[Any], request: str, reply: Reply) -> Answer:
         text, *remarks = self._protocol.split(reply.text)
@@ -204,9 +208,4 @@ class _ProgramPlayer(Player):
         if move is None and fault is None:
             crashed = reply.status or (reply.status == 0 and not self._protocol.process_per_move)
             fault = reply.failure if crashed else _illegal(text, read, ask)
-        return Answer(move, reply.seconds, _without_java_notice(reply.log), fault, request, text, remarks)
-
-
-def _without_java_notice(log: str) -> str:
-    """Java announces the options that the sandbox sets for it, which is no part of the bot's log."""
-    return log.partition("\n")[2] if log.startswith("Picked up JAVA_TOOL_OPTIONS") else log
+        return Answer(move, reply.seconds, without_java_notice(reply.log), fault, request, text, remarks)

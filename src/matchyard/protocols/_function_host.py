@@ -58,7 +58,6 @@ def written(move: object) -> str:
 def main(path: str, *names: str) -> "str | None":
     """Returns the traceback if the entry fails."""
     requests, replies = _loading.take_streams()
-    sys.unraisablehook = _loading.exit_if_saving_fails
     _loading.import_from(os.path.dirname(os.path.abspath(path)))
     try:
         choose = load(path, *names)

@@ -102,7 +102,6 @@ def get_ready(path: str, requests: int, replies: int) -> None:
 def main(path: str, chosen: str = "", referee: str = "") -> None:
     """With `referee`, one of Kaggle's own environments is asking, and takes any JSON as an action."""
     requests, replies = _loading.take_streams()
-    sys.unraisablehook = _loading.exit_if_saving_fails
     folder = os.path.dirname(os.path.abspath(path))
     if referee:  # off the clock, so no import may find the agent's files yet
         get_ready(path, requests, replies)

@@ -22,13 +22,6 @@ def take_streams() -> tuple[int, int]:
     return requests, replies
 
 
-def exit_if_saving_fails(problem: "sys.UnraisableHookArgs") -> None:
-    """Serves as `sys.unraisablehook`. Python's own exits with 0 after an error in an `atexit` function."""
-    sys.__unraisablehook__(problem)
-    if "atexit" in (problem.err_msg or ""):
-        os._exit(1)
-
-
 def import_from(folder: str) -> None:
     """Puts the entry's folder last, so that a random.py in it does not replace the standard library's."""
     sys.path[:] = [*(each for each in sys.path if each != OURS), folder]

@@ -20,6 +20,7 @@ MIN_MAPPED = 16 * 2**20
 """The least that a deleted file counts as when only a mapping holds it, since only root can see its size."""
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _PIDFD_OPEN = 434  # on every architecture
+_READS = (0, 19) if os.uname().machine == "x86_64" else (63, 65)  # read and readv
 _TICKS = os.sysconf("SC_CLK_TCK")
 _libc = ctypes.CDLL(None)
 
@@ -61,6 +62,18 @@ class LinuxProcessTree(ProcessTree):
             if all(_children(parent) == [child] for child, parent in pairwise(reversed(chain))):
                 self.members = {pid: self.members.get(pid) or psutil.Process(pid) for pid in chain[1:]}
                 return True
+        return False
+
+    def is_busy(self) -> bool:
+        states = (_stat(thread)[:1] for pid in self.members for thread in _threads(pid))
+        return any(state in ([b"R"], [b"D"]) for state in states)  # D waits for the disk
+
+    def is_reading(self, pipe: int) -> bool:
+        for thread in (each for pid in self.members for each in _threads(pid)):
+            with suppress(OSError, ValueError):  # the file has the call and its arguments, or "running"
+                call, descriptor = Path(thread, "syscall").read_text().split()[:2]
+                if int(call) in _READS and os.path.samefile(f"{thread}/fd/{int(descriptor, 16)}", pipe):
+                    return True
         return False
 
     def cpu_time(self, member: psutil.Process) -> float:

@@ -68,6 +68,23 @@ class ProcessTree:
         """Says whether the tree is surely one process with one thread. If so, `members` is up to date."""
         return False
 
+    def is_busy(self) -> bool:
+        """Says whether a member surely has work to do."""
+        return False
+
+    def is_reading(self, pipe: int) -> bool:
+        """Says whether a member is surely blocked in a read of the pipe that this descriptor belongs to."""
+        return False
+
+    def is_writing(self, start: str) -> bool:
+        """Says whether a member has a file open to write, whose path has this start."""
+        for member in self.members.values():
+            with suppress(psutil.Error):
+                for file in member.open_files():
+                    if file.path.startswith(start) and getattr(file, "mode", "") != "r":
+                        return True
+        return False
+
     def signal(self, number: int) -> None:
         for pid in self.members:
             try:  # noqa: SIM105 (this runs at every move, and `suppress` is slow)

@@ -4,7 +4,7 @@ import os
 import select
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from matchyard.sandbox.sandbox import Sandbox
 TICK = 0.01
 MAX_REPLY = 64 * 1024
 LOG_TAIL = 4 * 1024
+TIME_TO_REST = 0.25  # CPU seconds for what a program does between an answer and its next read
 
 
 class Reply(Struct):
@@ -43,10 +44,19 @@ class Process:
 
     @host.explaining()
     def __init__(
-        self, sandbox: Sandbox, command: Sequence[str], *, merge_output: bool = False, again: bool = False
+        self,
+        sandbox: Sandbox,
+        command: Sequence[str],
+        *,
+        merge_output: bool = False,
+        again: bool = False,
+        on_log: Callable[[bytes], None] | None = None,
     ) -> None:
-        """With `merge_output`, stdout goes to the log. With `again`, the sandbox prepares another start."""
-        self._sandbox = sandbox
+        """With `merge_output`, stdout goes to the log. With `again`, the sandbox prepares another start.
+
+        `on_log` is given all that the program writes on stderr.
+        """
+        self._sandbox, self._on_log = sandbox, on_log
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
         self._poll = select.poll()
@@ -74,6 +84,20 @@ class Process:
         if is_brisk and not self._output and not (request := self._write(request)):  # no flood may pile up
             return self._brisk_reply(limit) or self._wait(b"", limit, one_line=True)
         return self._wait(request, limit, one_line=True)
+
+    @host.explaining()
+    def let_rest(self) -> None:
+        """Lets the program finish what it does after an answer, at no cost to its clock."""
+        self._resume()
+        deadline = Deadline(self._sandbox.tree, self._meter, self._meter.read(), TIME_TO_REST)
+        while self._sandbox.tree.is_busy() and not deadline.overrun():
+            time.sleep(0.001)
+        self._used = self._meter.read()
+
+    def waits_for_input(self, *, closed: str) -> bool:
+        """Says whether the program is surely in a read of its input, and is not writing the file `closed`."""
+        tree = self._sandbox.tree
+        return self._in in self._open and tree.is_reading(self._in) and not tree.is_writing(closed)
 
     def finish(self, limit: float) -> Reply:
         """Ends the program's input, and waits for it to exit. The text is all that it has left on stdout."""
@@ -111,15 +135,18 @@ class Process:
         self._deadline = Deadline(self._sandbox.tree, self._meter, self._used, limit)
         try:
             unsent = unsent and self._write(unsent)  # first, so that the program wakes only once
-            if self._paused:
-                self._paused = False
-                self._sandbox.tree.signal(signal.SIGCONT)
+            self._resume()
             return self._converse(unsent, limit, one_line)
         except (OSError, HostError):
             with suppress(HostError):
                 self.end()
             with host.explaining():  # only here, since this method runs at every move
                 raise
+
+    def _resume(self) -> None:
+        if self._paused:
+            self._paused = False
+            self._sandbox.tree.signal(signal.SIGCONT)
 
     def _converse(self, unsent: bytes, limit: float, one_line: bool) -> Reply:
         check_at = time.monotonic() + TICK
@@ -163,11 +190,10 @@ class Process:
         elif stream == self._out:
             self._output += data
         else:
-            self._logged(data)
+            self._log = (self._log + data)[-LOG_TAIL:]
+            if self._on_log:
+                self._on_log(data)
         return bool(data)
-
-    def _logged(self, data: bytes) -> None:
-        self._log = (self._log + data)[-LOG_TAIL:]
 
     def _drain(self) -> None:
         """Reads what an ended program left in its pipes."""

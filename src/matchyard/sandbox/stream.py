@@ -12,9 +12,8 @@ class Stream(Process):
     """Either `ask_lines` waits for each answer, or the caller's loop calls `pump` and keeps the clock."""
 
     def __init__(self, sandbox: Sandbox, command: Sequence[str], on_log: Callable[[bytes], None]) -> None:
-        """`on_log` is given all that the program writes on stderr."""
-        super().__init__(sandbox, command)
-        self._on_log, self._wanted, self._answer = on_log, 1, b""
+        super().__init__(sandbox, command, on_log=on_log)
+        self._wanted, self._answer = 1, b""
         self._unsent, self._is_last = bytearray(), False
 
     def ask_lines(self, request: bytes, count: int, limit: float) -> tuple[bytes | None, Reply]:
@@ -84,10 +83,6 @@ class Stream(Process):
             del self._unsent[: len(piece) - len(self._write(piece))]
         if self._is_last and not self._unsent:
             self._close(self._in)
-
-    def _logged(self, data: bytes) -> None:
-        super()._logged(data)
-        self._on_log(data)
 
     def _line(self) -> bytes | None:
         if self._ended and self._output and not self._output.endswith(b"\n"):

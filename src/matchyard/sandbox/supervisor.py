@@ -16,8 +16,6 @@ import time
 from contextlib import ExitStack, suppress
 from typing import NoReturn
 
-import psutil
-
 from matchyard.sandbox import host, signals
 from matchyard.sandbox.backend import process_tree
 from matchyard.sandbox.bounds import Violation, wipe
@@ -117,12 +115,7 @@ class Supervisor:
         if not self._reap(program) and self._tree.adopts_orphans:
             return False
         self._tree.refresh(enough=self._terms.bounds.processes)
-        for member in self._tree.members.values():
-            with suppress(psutil.Error):
-                for file in member.open_files():
-                    if file.path.startswith(f"{self._folder}/entry/") and getattr(file, "mode", "") != "r":
-                        return True
-        return False
+        return self._tree.is_writing(f"{self._folder}/entry/")
 
     def _fork(self) -> tuple[int, socket.socket]:
         """Returns a confined child, and the socket on which it waits for a Start."""

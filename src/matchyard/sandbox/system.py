@@ -143,3 +143,8 @@ def environment(temporary: str, ram_mb: int, granted: tuple[str, ...] | None) ->
         "TMPDIR": temporary,
         "PATH": search_path(granted),
     }
+
+
+def without_java_notice(log: str) -> str:
+    """Java announces the options that `environment` sets for it, which is no part of the bot's log."""
+    return log.partition("\n")[2] if log.startswith("Picked up JAVA_TOOL_OPTIONS") else log

@@ -49,6 +49,8 @@ class Seated:
     def start(self, arguments: Sequence[str] = (), on_log: Callable[[bytes], None] | None = None) -> Stream:
         def logged(data: bytes) -> None:
             self._logged(data)
+            if self._data:
+                self._data.hear(data)
             if on_log:
                 on_log(data)
 
@@ -112,9 +114,16 @@ class Seated:
         self._ended(ended.status, bool(ended.violation) or ended.status < 0 or ended.cut_off or not is_over)
         return ended.violation or (Violation("crash", describe_exit(ended.status)) if is_over else None)
 
+    def before_input_ends(self) -> None:
+        if self.stream and self._data:
+            self._data.before_input_ends(self.stream)
+
     def finish(self) -> Saved:
         """Ends its input, and gives it a moment to exit."""
         if self.stream:
+            if self._data:
+                self.stream.let_rest()
+                self.before_input_ends()
             stream, self.stream = self.stream, None
             reply = stream.finish(self.time_to_exit)
             self._ended(reply.status, reply.cut_off)
@@ -129,7 +138,7 @@ class Seated:
     def _ended(self, status: int | None, cut_off: bool) -> None:
         if self._data:
             how = "did not exit by itself" if cut_off else describe_exit(status or 0)
-            self._data.settle(status, cut_off, f"the bot {how}")
+            self._data.settle(status, cut_off, how)
 
     def _logged(self, data: bytes) -> None:
         self._log, self._stderr = (self._log + data)[-LOG_TAIL:], (self._stderr + data)[-LOG_TAIL:]
