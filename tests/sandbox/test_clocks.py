@@ -14,7 +14,8 @@ from contest_folder import Yard
 from matchyard.sandbox import cores, crowding
 from matchyard.sandbox.linux import LinuxProcessTree
 
-# Each child works for 1 ms. Flag 2 is SA_NOCLDWAIT, which /proc does not show.
+# Its arguments are flags, and the microseconds that each child works.
+# Flag 2 is SA_NOCLDWAIT, which /proc does not show.
 DISCARDING = r"""
 #include <signal.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ int main(int count, char **word) {
   sigaction(SIGCHLD, &action, 0);
   for (int children; scanf("%d", &children) == 1; puts("done"), fflush(stdout))
     while (children--) {
-      if (!fork()) { while (clock() < CLOCKS_PER_SEC / 1000); _exit(0); }
+      if (!fork()) { while (clock() < atoi(word[2])); _exit(0); }
       wait(0);
     }
 }
@@ -133,19 +134,29 @@ def discarding(tmp_path_factory):
     return program.read_bytes()
 
 
-@pytest.mark.parametrize(("counter", "flags"), [(True, "0"), (True, "2"), (False, "0")])
+@pytest.mark.parametrize("counter", [True, False])
+@pytest.mark.parametrize("flags", ["0", "2"])
+@pytest.mark.parametrize("microseconds", [200, 1000])
 def test_children_whose_accounts_are_discarded_are_charged(
-    new_sandboxes, programs, monkeypatch, discarding, counter, flags
+    new_sandboxes, programs, monkeypatch, discarding, counter, flags, microseconds
 ):
     if not counter or not (probe := LinuxProcessTree(os.getpid()).counter()):
         monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
-        children, limit = 1500, 1.0
+        work, limit = 1.0, 0.5
     else:
         probe.close()
-        children, limit = 150, 0.1
-    bot = programs.start("./bot", flags, files={"bot": discarding})
+        work, limit = 0.15, 0.1
+    bot = programs.start("./bot", flags, str(microseconds), files={"bot": discarding})
     assert bot.ask(b"0\n", 30).text == "done"
-    assert "of CPU time" in bot.ask(b"%d\n" % children, limit).violation.detail
+    assert "of CPU time" in bot.ask(b"%d\n" % (work * 1e6 / microseconds), limit).violation.detail
+
+
+def test_with_no_counter_a_shell_that_waits_for_its_children_pays_nothing_for_their_sleep(
+    new_sandboxes, programs, monkeypatch
+):
+    monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
+    naps = "for each in $(seq 20); do (sleep 0.015 &); (sleep 0.03; true) | cat; done"
+    assert programs.start("sh", "-c", naps).finish(5).seconds < 0.3  # of at least 0.6
 
 
 RUNTIMES = {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import psutil
 
 from matchyard.sandbox import crowding
+from matchyard.sandbox.discards import Discards
 from matchyard.sandbox.portable import ProcessTree
 
 if TYPE_CHECKING:
@@ -32,8 +33,7 @@ class Meter:
         self._counter = counter
         self._own: dict[int, float] = {}
         self._last_seen = self._reaped = 0.0  # the time of ended processes, by our samples and by accounts
-        self._turnover = 0.0  # the wall time of samples in which processes ended
-        self._discards = False
+        self._discards = Discards(tree) if tree.adopts_orphans and not counter else None
         self._used = 0.0
 
     def read(self, passed: float = 0.0) -> float:
@@ -44,16 +44,13 @@ class Meter:
         # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
         reaped = sum(map(tree.reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
         self._reaped = max(self._reaped, reaped)
-        rounding = ACCOUNT_ROUNDING * (len(tree.members) + 1)
-        self._discards |= tree.adopts_orphans and self._last_seen > self._reaped + rounding
+        lacks_time = self._last_seen > self._reaped + ACCOUNT_ROUNDING * (len(tree.members) + 1)
+        guess = self._discards.sample(passed, lacks_time=lacks_time) if self._discards else 0.0
         self._own = {}
         for pid, member in tree.members.items():
             with suppress(psutil.Error, OSError):
                 self._own[pid] = tree.cpu_time(member)
-        if gone := before.keys() - self._own.keys():
-            self._last_seen += sum(before[pid] for pid in gone)
-            self._turnover += passed
-        guess = self._turnover if self._discards and not self._counter else 0.0
+        self._last_seen += sum(before[pid] for pid in before.keys() - self._own.keys())
         return self.total(sum(self._own.values()) + max(self._last_seen, self._reaped, guess))
 
     def glance(self) -> float:

@@ -82,6 +82,10 @@ class LinuxProcessTree(ProcessTree):
     def reaped_time(self, parent: psutil.Process) -> float:
         return sum(map(int, _stat(f"/proc/{parent.pid}")[13:15])) / _TICKS  # psutil takes far longer
 
+    def page_faults(self, pid: int) -> tuple[int, int] | None:
+        fields = _stat(f"/proc/{pid}")
+        return (int(fields[7]), int(fields[8])) if fields else None
+
     def counter(self) -> CpuCounter | None:
         with suppress(OSError):
             return CpuCounter(self.root.pid)

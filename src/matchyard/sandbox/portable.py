@@ -119,6 +119,10 @@ class ProcessTree:
             return sum(parent.cpu_times()[2:4])
         return 0.0
 
+    def page_faults(self, pid: int) -> tuple[int, int] | None:
+        """Returns a process's own count, and that of the children that it has waited for, where known."""
+        return None
+
     def counter(self) -> "CpuCounter | None":
         """Returns a new counter for the time of the root's programs, where the system offers one."""
         return None
