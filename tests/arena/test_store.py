@@ -66,6 +66,28 @@ def test_a_reader_that_outlasts_the_run_keeps_its_view_and_holds_back_no_game(ya
     assert (yard.stored(), sql(yard, "PRAGMA integrity_check")) == (stored + 100, [("ok",)])
 
 
+def test_a_reader_that_opens_the_file_as_a_copy_takes_its_place_sees_every_game(yard, monkeypatch):
+    yard.contest(builtins=["random", "easy"], games=50)
+    yard.play(jobs=1)
+    yard.contest(builtins=["random", "easy"], games=100)
+    monkeypatch.setattr(database, "READER_PATIENCE", 1)
+    connect = sqlite3.connect
+
+    def connect_as_the_run_ends(*arguments, **options):
+        monkeypatch.setattr(sqlite3, "connect", connect)
+        connection = connect(*arguments, **options)
+        running.close()
+        return connection
+
+    with ExitStack() as reading, ExitStack() as running:
+        store = running.enter_context(Store.open(yard.folder))
+        reading.enter_context(Results.read(yard.folder))
+        list(Run(read_contest(yard.folder).admitted(), store).missing(1))
+        monkeypatch.setattr(sqlite3, "connect", connect_as_the_run_ends)
+        assert yard.stored() == 100
+    assert (yard.play(), files(yard)) == (0, ["results.sqlite"])
+
+
 def test_a_crash_just_after_the_copy_has_taken_the_files_place_loses_no_game(yard, monkeypatch):
     yard.contest(builtins=["random", "easy"], games=50)
     yard.play(jobs=1)

@@ -112,10 +112,7 @@ def is_writable(path: Path) -> bool:
 def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
     """With no path, the database lasts until the block ends. SQLite's errors in the block become messages."""
     try:
-        # SQLite would make side files, which a reader who may not write could leave in the next run's way.
-        frozen = path and path.exists() and not is_writable(path) and not _has_side_file(path)
-        address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}" if path else ""
-        with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)) as database:
+        with closing(_open(path)) as database:
             # Damaged text then fails where its JSON is read, which can say whose it is.
             database.text_factory = partial(str, encoding="utf-8", errors="replace")
             yield database
@@ -123,6 +120,29 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
         if (explained := _explained(error, path)) is None:
             raise
         raise explained from None
+
+
+def _open(path: Path | None) -> sqlite3.Connection:
+    if path is None:
+        return sqlite3.connect("", isolation_level=None)
+    before = _inode(path)
+    # SQLite would make side files, which a reader who may not write could leave in the next run's way.
+    frozen = before and not is_writable(path) and not _has_side_file(path)
+    address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}"
+    database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=0)
+    with suppress(sqlite3.DatabaseError):  # the caller's first statement meets a lasting error again
+        database.execute("PRAGMA schema_version")  # only a read opens the log
+    if before and _inode(path) != before:  # `_replace_with_copy` may have taken that log away first
+        database.close()
+        return _open(path)
+    database.execute("PRAGMA busy_timeout = 30000")
+    return database
+
+
+def _inode(path: Path) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_ino
+    return None
 
 
 def _has_side_file(path: Path) -> bool:
