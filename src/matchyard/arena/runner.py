@@ -15,7 +15,6 @@ from matchyard.arena.store import Store
 from matchyard.arena.store.rows import Finished, content_hash
 from matchyard.arena.walk import Walk
 from matchyard.arena.worker import BrokenGame, Fixture, Pool, play_fixture, pool_for, try_fixture
-from matchyard.core.bot import Builtin
 from matchyard.core.errors import HostError
 from matchyard.core.text import printable
 from matchyard.entries.entry import Entry, InProcessBot, Program, digest_of
@@ -72,6 +71,7 @@ class Run:
             if is_changed or store.count() < self.total:  # a damaged game must not count beside its replay
                 walk = self._new_walk()
                 holding = walk.holding(self._scheduler.slots() if store.has_games() else ())
+                # With the same plan, the walk can stop at the last game that counted.
                 store.count_only(holding if is_changed else islice(holding, store.count()))
                 store.set_data(walk.data)
         store.commit()
@@ -141,7 +141,7 @@ def plan_of(contest: Contest, seed: int, seated_by_name: Sequence[str] = ()) -> 
 def _version(entry: Entry, digest: str, access: Access) -> Version:
     if isinstance(entry, Program):  # what it can reach is part of how it plays
         digest = digest_of(digest, access.confined and sorted(access.as_written))
-    is_built_in = isinstance(entry, InProcessBot) and isinstance(entry.bot, Builtin)
+    is_built_in = entry.builtin is not None
     first_data = content_hash(entry.first_data) if entry.remembers else ""
     return Version(entry.name, digest, entry.remembers, entry.title, entry.author, is_built_in, first_data)
 

@@ -9,10 +9,8 @@ import click
 
 from matchyard.catalog import find_game
 from matchyard.cli.options import FILE, seed_option, unconfined_option
-from matchyard.core.bot import Builtin
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import read_moves
-from matchyard.entries.entry import InProcessBot
 from matchyard.entries.reading import home_of, read_bot
 from matchyard.formats.base import Seat
 from matchyard.learning.menace import Menace
@@ -53,7 +51,7 @@ def command(
     bot_text = bot_text or ("menace" if brain else "medium" if "medium" in loaded.bots else "random")
     rival, home = read_bot(bot_text, loaded), home_of(bot_text)
     access = Access(not unconfined, hidden=(os.path.realpath(home),) if home else ())
-    bot = rival.bot if isinstance(rival, InProcessBot) and isinstance(rival.bot, Builtin) else Seat(rival)
+    bot = rival.builtin or Seat(rival)
     if brain:
         if not isinstance(bot, Menace):
             raise Mistake(f"--brain is for the bot menace, not {bot_text}.")

@@ -61,6 +61,11 @@ class Entry(Struct, frozen=True):
         return Snapshot({})
 
     @property
+    def builtin(self) -> Builtin[Any] | None:
+        """The built-in bot that it is, if it is one."""
+        return None
+
+    @property
     def remembers(self) -> bool:
         """Whether it saves data from one game for the next."""
         return False
@@ -125,6 +130,10 @@ class InProcessBot(Entry, frozen=True):
     """A trusted bot that plays inside the runner's workers: a built-in, or a class from Python."""
 
     bot: Builtin[Any] | Callable[[], Bot[Any]]
+
+    @property
+    def builtin(self) -> Builtin[Any] | None:
+        return self.bot if isinstance(self.bot, Builtin) else None
 
     @property
     def remembers(self) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct, structs
 
 from matchyard.arena.worker import WorkerState
-from matchyard.core.bot import Builtin
 from matchyard.core.errors import Mistake, unknown
 from matchyard.core.options import options, split_options
-from matchyard.entries.entry import Command, Entry, InProcessBot, Program, digest_of
+from matchyard.entries.entry import Command, Entry, Program, digest_of
 from matchyard.entries.reading import home_of, with_options
 from matchyard.formats.base import Format, Seat, Seeds, Terms
 from matchyard.stats.spsa import Range
@@ -73,7 +72,7 @@ def _first_value(
             ) from None
         is_whole = isinstance(low, int) and isinstance(high, int) and not (value or 0) % 1
         return (int(value) if is_whole and value is not None else value), is_whole
-    known = options(entry.bot) if isinstance(entry, InProcessBot) and isinstance(entry.bot, Builtin) else []
+    known = options(entry.builtin) if entry.builtin else []
     numbers = {each.name.lower(): each for each in known if each.kind.endswith("number")}
     if name not in numbers:
         raise Mistake(f"{entry.name}: {unknown('numeric option', name, numbers)}")

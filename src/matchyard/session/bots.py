@@ -10,7 +10,7 @@ from msgspec import structs
 from matchyard.core.bot import Ask, Builtin
 from matchyard.core.definition import LoadedGame
 from matchyard.core.referee import Referee
-from matchyard.entries.entry import InProcessBot, Limits
+from matchyard.entries.entry import Limits
 from matchyard.entries.players import Answer, Player, seat_player
 from matchyard.formats.base import Seat
 from matchyard.learning.memories import after_game, before_game
@@ -43,9 +43,7 @@ class Bots:
     def is_builtin(self, seat: int) -> bool:
         """A contest may have a built-in among its entries, too."""
         player = self.players[seat]
-        return isinstance(player, Builtin) or (
-            isinstance(player.entry, InProcessBot) and isinstance(player.entry.bot, Builtin)
-        )
+        return isinstance(player, Builtin) or player.entry.builtin is not None
 
     def answer(self, ask: Ask[Any]) -> Answer:
         player, limits = self.players[ask.seat], self._limits

@@ -53,7 +53,7 @@ SUREST = cython.declare(cython.const[cython.float], 0.99)
 OWN_VALUE = cython.declare(cython.const[cython.float], 0.47)
 # In a node's mean, sample n weighs about n ** -EARLY_WEIGHT, as late ones follow the line that is in favour.
 EARLY_WEIGHT = cython.declare(cython.const[cython.float], 0.2)
-# The move that is played is the best after taking off this much for one visit, or a tenth for a hundred.
+# The move that is played is the best after taking off this much, divided by the root of its visits.
 CAUTION = cython.declare(cython.const[cython.float], 0.6)
 NEVER = cython.declare(cython.const[cython.float], -1e30)
 
