@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,14 @@ def test_the_usual_mistakes_are_named(bench, monkeypatch, code, diagnosis):
     assert (
         diagnosis in checker.check_bot(read_entry_path(Path("bot")), loaded, Limits(0.05), Access()).problem
     )
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
+def test_a_slow_java_bot_is_told_that_its_collector_is_charged(bench):
+    main = 'System.out.println("rock"); while (true) {}'
+    bench.write("Bot.java", f"class Bot {{ public static void main(String[] words) {{ {main} }} }}")
+    told = bench.run("check Bot.java --game rps --move-time 0.1", status=1).stdout
+    assert "garbage collection counts too" in " ".join(told.split())
 
 
 def test_a_failed_check_shows_the_evidence_and_exits_with_1(bench):

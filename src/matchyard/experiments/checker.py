@@ -2,6 +2,7 @@
 
 import re
 import time
+from pathlib import PurePath
 from random import Random
 from statistics import median
 from typing import Any
@@ -26,6 +27,7 @@ MAX_SEATS = 4  # or a crowd's check would take time for each entry in each seat
 PATIENCE = 10.0  # CPU seconds beyond the limit, for a second try at a first move that timed out
 
 _FLUSHING = "Python: print(move, flush=True). C: fflush(stdout). C++: std::endl. Java: System.out.flush()."
+_COLLECTING = "Java's garbage collection counts too, so stop a search by System.nanoTime()."
 
 
 class Checkup(Struct, frozen=True):
@@ -129,7 +131,9 @@ class _Checker:
         assert last.fault
         fact = f"At its move {len(answers)} it {last.fault.detail}."
         if last.fault.kind == "timeout":
-            return f"{self._lateness(ask, answers)} {fact} {self.differences}".rstrip()
+            collects = "CPU" in last.fault.detail and PurePath(self.bot.run.words[0]).name == "java"
+            parts = self._lateness(ask, answers), fact, _COLLECTING * collects, self.differences
+            return " ".join(filter(None, parts))
         if last.fault.kind == "illegal":
             return f"{self._wrong_reply(ask, answers)} At its move {len(answers)}, {last.fault.detail}."
         if last.fault.kind == "crash" and len(answers) > 1 and last.fault.detail.endswith(" status 0"):
