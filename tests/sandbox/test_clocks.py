@@ -159,6 +159,23 @@ def test_with_no_counter_a_shell_that_waits_for_its_children_pays_nothing_for_th
     assert programs.start("sh", "-c", naps).finish(5).seconds < 0.3  # of at least 0.6
 
 
+def test_with_no_counter_a_program_that_discards_accounts_pays_once_for_its_own_work(
+    new_sandboxes, programs, monkeypatch
+):
+    monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
+    work = """
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    began = time.monotonic()
+    for _ in range(15):
+        os.spawnvp(os.P_NOWAIT, "sleep", ["sleep", "0.012"]), burn(0.03)
+    reply = time.monotonic() - began
+    """
+    bot = programs.python()
+    bot.do("pass")
+    reply = bot.do(work, 30)
+    assert 0.45 < reply.seconds < 1.25 * float(reply.text)
+
+
 RUNTIMES = {
     "node": ("bot.js", "console.log(require('os').availableParallelism?.() ?? 1, process.execArgv[0])"),
     "java": (

@@ -38,20 +38,23 @@ class Meter:
 
     def read(self, passed: float = 0.0) -> float:
         """`passed` is how long the program has been running since the last sample of this move."""
-        tree, before = self._tree, self._own
+        tree, before = self._tree, self._own.copy()  # a glance changes them
         if not tree.refresh() and before.keys() == tree.members.keys() and self.glance() < math.inf:
             return self._used  # as at most moves, no process has been born or has ended
         # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
         reaped = sum(map(tree.reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
         self._reaped = max(self._reaped, reaped)
         lacks_time = self._last_seen > self._reaped + ACCOUNT_ROUNDING * (len(tree.members) + 1)
-        guess = self._discards.sample(passed, lacks_time=lacks_time) if self._discards else 0.0
         self._own = {}
         for pid, member in tree.members.items():
             with suppress(psutil.Error, OSError):
                 self._own[pid] = tree.cpu_time(member)
         self._last_seen += sum(before[pid] for pid in before.keys() - self._own.keys())
-        return self.total(sum(self._own.values()) + max(self._last_seen, self._reaped, guess))
+        unseen = 0.0
+        if self._discards:
+            worked = sum(now - before.get(pid, 0) for pid, now in self._own.items())
+            unseen = self._discards.sample(passed - worked, lacks_time=lacks_time)
+        return self.total(sum(self._own.values()) + max(self._last_seen + unseen, self._reaped))
 
     def glance(self) -> float:
         """Adds what the processes of the last reading have used since. Returns infinity if one has ended."""

@@ -2,7 +2,8 @@
 
 from matchyard.sandbox.portable import ProcessTree
 
-SURE = 3  # samples in a row. One can miss a brief child, or an account that is moving to a parent
+SURE = 3  # samples in a row that find too little, since one can miss an account that is moving to a parent
+MISSED = 2  # samples after an ending that count too, since many fall between two brief children
 
 
 class Discards:
@@ -13,23 +14,29 @@ class Discards:
 
     def __init__(self, tree: ProcessTree) -> None:
         self._tree = tree
-        self._living: dict[int, int] = {}  # each process's own faults
-        self._due: int | None = None  # the least that the accounts must show, from processes that have ended
-        self._shortfalls, self._quiet = 0, SURE  # samples in a row with too few faults, and with no ending
+        self._living: dict[int, int] = {}  # the faults of each process
+        self._ended = 0  # the faults that processes had when they were last seen
+        self._before: int | None = None  # the faults of the supervisor's earlier children
+        self._shortfalls = self._to_count = 0
         self._turnover = 0.0
 
-    def sample(self, passed: float, *, lacks_time: bool) -> float:
-        """Returns the seconds to charge so far. `lacks_time` says that the accounts' time is too low."""
+    def sample(self, unexplained: float, *, lacks_time: bool) -> float:
+        """Returns the seconds to charge so far.
+
+        `unexplained` is the time since the last sample that no living process has used. Clocks move in
+        ticks, so it may be negative. `lacks_time` says that the accounts show less time than ended
+        processes were seen to use.
+        """
         tree = self._tree
-        earlier = (tree.page_faults(tree.root.pid) or (0, 0))[1]
+        _, in_supervisor = tree.page_faults(tree.root.pid) or (0, 0)
+        self._before = in_supervisor if self._before is None else self._before
         found = {pid: faults for pid in tree.members if (faults := tree.page_faults(pid))}
-        self._due = earlier if self._due is None else self._due
+        accounted = in_supervisor - self._before + sum(reaped for _, reaped in found.values())
         if self._shortfalls < SURE:
-            is_short = lacks_time or earlier + sum(reaped for _, reaped in found.values()) < self._due
-            self._shortfalls = self._shortfalls + 1 if is_short else 0
+            self._shortfalls = self._shortfalls + 1 if lacks_time or accounted < self._ended else 0
         gone = (self._living.keys() | tree.members.keys()) - found.keys()
-        self._due += sum(self._living.get(pid, 0) for pid in gone)
-        self._quiet = 0 if gone else self._quiet + 1
-        self._turnover += passed if self._quiet < SURE else 0
+        self._ended += sum(self._living.get(pid, 0) for pid in gone)
         self._living = {pid: own for pid, (own, _) in found.items()}
-        return self._turnover if self._shortfalls == SURE else 0.0
+        self._to_count = 1 + MISSED if gone else self._to_count - 1
+        self._turnover += unexplained if self._to_count > 0 else 0
+        return max(self._turnover, 0.0) if self._shortfalls == SURE else 0.0
