@@ -129,14 +129,17 @@ def _open(path: Path | None) -> sqlite3.Connection:
     # SQLite would make side files, which a reader who may not write could leave in the next run's way.
     frozen = before and not is_writable(path) and not _has_side_file(path)
     address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}"
-    database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=0)
-    with suppress(sqlite3.DatabaseError):  # the caller's first statement meets a lasting error again
+    database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)
+    try:
         database.execute("PRAGMA schema_version")  # only a read opens the log
-    if before and _inode(path) != before:  # `_replace_with_copy` may have taken that log away first
-        database.close()
-        return _open(path)
-    database.execute("PRAGMA busy_timeout = 30000")
-    return database
+    except sqlite3.DatabaseError:
+        if before in (None, _inode(path)):
+            database.close()
+            raise
+    if before in (None, _inode(path)):
+        return database
+    database.close()  # `_replace_with_copy` may have taken that log away first
+    return _open(path)
 
 
 def _inode(path: Path) -> int | None:
