@@ -37,7 +37,7 @@ def _short_allowance(monkeypatch):
     ("ending", "kept"), [("printf new > data.txt", b"new"), ("echo new >> data.txt; exit 1", b"oldnew\n")]
 )
 def test_a_file_is_kept_when_its_writer_exits_well_or_only_adds_lines(bench, ending, kept):
-    assert play(bench, f"read r; echo 00; read r; {ending}", seconds=5)[1] == Saved(kept)
+    assert play(bench, f"read r; echo thinking >&2; echo 00; read r; {ending}", seconds=5)[1] == Saved(kept)
 
 
 FAILING_SAVE = """
@@ -71,17 +71,27 @@ def kept_by(yard, code, protocol="jsonl", run="python3 bot.py", files=None):
         ("jsonl", "atexit.register(save)" + PLAYS, UNCAUGHT),
         (
             "jsonl",
-            "atexit.register(print, 'x' * 9999, file=sys.stderr); atexit.register(save)" + PLAYS,
+            "atexit.register(print, 'x' * 300_000, file=sys.stderr); atexit.register(save)" + PLAYS,
             UNCAUGHT,
         ),
         ("jsonl", "atexit.register(save)\nwhile input(): print('rock', flush=True)", UNCAUGHT),
         ("jsonl", "try:\n while input(): print('rock', flush=True)\nfinally: save()", EXITED),
         ("jsonl", "(saver := threading.Thread(target=save)).start(); saver.join()" + PLAYS, UNCAUGHT),
         ("jsonl", PLAYS + "multiprocessing.get_context('fork').Process(target=save).start()", UNCAUGHT),
+        (
+            "jsonl",
+            "threading.Thread(target=save).start()" + PLAYS + "open('data.txt', 'a').write('+')",
+            UNCAUGHT,
+        ),
         ("jsonl", PLAYS + "asyncio.run(save_in_a_task())", UNCAUGHT),
         ("jsonl", PLAYS + "Saver()", UNCAUGHT),
         ("function", "choose = save", EXITED),
         ("function", "atexit.register(save)\ndef choose(request): return 'rock'", UNCAUGHT),
+        (
+            "function",
+            "sys.stderr = open('log', 'w'); atexit.register(save); choose = lambda _: 'rock'",
+            UNCAUGHT,
+        ),
         ("kaggle", "atexit.register(save)\ndef agent(observation): return 0", UNCAUGHT),
     ],
 )
@@ -99,16 +109,69 @@ def test_an_exception_in_mid_save_leaves_the_last_whole_file(yard, protocol, cod
         "for _ in sys.stdin: save(); print('rock', flush=True)\nos.abort()",
         "atexit.register(save)\nwhile input(): print('rock', flush=True)",
         "try:\n while input(): print('rock', flush=True)\nfinally: save()",
+        "def read():\n while input(): print('rock', flush=True)\n"
+        "(reader := threading.Thread(target=read)).start(); reader.join(); save()",
+        "(other := threading.Thread(target=lambda: 1 / 0)).start(); other.join()" + PLAYS + "save()",
         "try: 1 / 0\nexcept Exception: traceback.print_exc()" + PLAYS + "save()",
         PLAYS + "save(); zipfile.ZipFile(io.BytesIO(), 'w').fp.close()",
     ],
-    ids=["as it goes", "after each answer", "killed", "atexit", "finally", "caught", "a library's __del__"],
+    ids=[
+        "as it goes",
+        "after each answer",
+        "killed",
+        "atexit",
+        "finally",
+        "reader",
+        "before the save",
+        "caught",
+        "a library's __del__",
+    ],
 )
 def test_an_error_that_cuts_off_no_save_loses_nothing(yard, code):
-    start = "import atexit, io, json, os, sys, traceback, zipfile\ncount = 0\n"
+    start = "import atexit, io, json, os, sys, threading, traceback, zipfile\ncount = 0\n"
     save = "def save():\n global count; count += 1\n with open('data.txt', 'w') as f: print(count, file=f)\n"
     saves_each_move = "save()" in code.split("\n")[0]
     assert kept_by(yard, start + save + code) == (b"2\n" if saves_each_move else b"1\n", "")
+
+
+def test_a_shell_that_forks_to_save_after_each_answer_never_loses_a_game(yard):
+    yard.contest(game="rps:throws=1", memory="keep", games=40)
+    script = (
+        "while read r; do echo rock; n=$(cat data.txt | xargs expr 1 +); echo $n > data.txt; done; exit 1"
+    )
+    yard.program("ann", "sh bot.sh", {"bot.sh": script, "data.txt": "0"})
+    yard.play()
+    assert yard.saved_data()["ann"] == b"40\n"
+
+
+def test_a_mapped_file_that_changes_as_the_bot_fails_is_not_kept(yard):
+    code = """import ctypes, os, sys
+map = ctypes.CDLL(None).mmap
+map.restype = ctypes.c_void_p
+with open('data.txt', 'r+') as file:
+    memory = map(None, ctypes.c_size_t(9), 3, 1, file.fileno(), ctypes.c_long(0))
+ctypes.memmove(memory, b'WHOLE', 5)"""
+    assert kept_by(yard, code + PLAYS + "ctypes.memmove(memory, b'HA', 2); os.abort()")[0] == b'{"learnt": 1}'
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_node_may_not_fail_as_it_exits_with_0(yard):
+    code = """require('readline').createInterface(process.stdin)
+      .on('line', () => console.log('rock')).on('close', () => process.exit(0));
+    process.on('exit', () => { require('fs').writeFileSync('data.txt', 'half'); null.rest; });"""
+    data, problem = kept_by(yard, "", run="node bot.js", files={"bot.js": code})
+    assert (data, UNCAUGHT in problem) == (b'{"learnt": 1}', True)
+
+
+@pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
+def test_a_rust_thread_may_not_panic_in_mid_save(yard, tmp_path):
+    code = """fn main() {
+        for _ in std::io::stdin().lines() { println!("rock") }
+        let _ = std::thread::spawn(|| { std::fs::write("data.txt", "half").unwrap(); panic!() }).join();
+    }"""
+    subprocess.run(["rustc", "-o", tmp_path / "bot", "-"], input=code, text=True, check=True)
+    data, problem = kept_by(yard, "", run="./bot", files={"bot": (tmp_path / "bot").read_bytes()})
+    assert (data, UNCAUGHT in problem) == (b'{"learnt": 1}', True)
 
 
 JAVA = """import java.io.*;
@@ -119,10 +182,9 @@ class Bot {
   }
   public static void main(String[] words) {
     var input = new java.util.Scanner(System.in);
-    if (words.length > 0) Runtime.getRuntime().addShutdownHook(new Thread(() -> save(null)));
-    while (words.length == 0 || input.hasNextLine()) {
-      input.nextLine(); save("er"); System.out.println("rock");
-    }
+    Runnable play = () -> { while (true) { input.nextLine(); save("er"); System.out.println("rock"); } };
+    if (words[0].equals("hook")) Runtime.getRuntime().addShutdownHook(new Thread(() -> save(null)));
+    if (words[0].equals("main")) play.run(); else new Thread(play).start();
   }
 }"""
 
@@ -137,10 +199,12 @@ def java_bot(tmp_path_factory):
     return {"Bot.class": (folder / "Bot.class").read_bytes()}
 
 
-@pytest.mark.parametrize(("run", "kept"), [("java Bot", b"newer"), ("java Bot hook", b'{"learnt": 1}')])
-def test_java_may_read_past_the_end_of_its_input_but_not_fail_in_a_hook(yard, java_bot, run, kept):
-    data, problem = kept_by(yard, "", run=run, files=java_bot)
-    assert (data, UNCAUGHT in problem) == (kept, "hook" in run)
+@pytest.mark.parametrize(
+    ("way", "kept"), [("main", b"newer"), ("thread", b"newer"), ("hook", b'{"learnt": 1}')]
+)
+def test_java_may_read_past_the_end_of_its_input_but_not_fail_in_a_hook(yard, java_bot, way, kept):
+    data, problem = kept_by(yard, "", run=f"java Bot {way}", files=java_bot)
+    assert (data, UNCAUGHT in problem) == (kept, way == "hook")
 
 
 @pytest.mark.parametrize("data", [NO_FILE, b"", b"old\n"])

@@ -323,9 +323,10 @@ def test_averages_follow_an_edited_entry(yard):
     [
         ("while read line; do echo 1; done; echo . >> data.txt", b".\n.\n"),
         ("while read line; do printf whole > data.txt; echo 1; done; cat missing", b"whole"),
+        ("while read line; do echo 1; seq 2000000 | tail -1 > data.txt; done; cat missing", b"2000000\n"),
         ("while read line; do echo 1; done; echo half >> data.txt; cat missing", b""),
     ],
-    ids=["at the end", "as it goes", "cut off"],
+    ids=["at the end", "as it goes", "after each answer", "cut off"],
 )
 def test_an_entry_keeps_its_whole_data(yard, protocol, script, kept):
     host(yard, protocol)

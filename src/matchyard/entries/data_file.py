@@ -1,31 +1,21 @@
 """Follows a program's data.txt through a game, so that only a whole version of it is kept."""
 
+import errno
 import os
-import re
-from contextlib import suppress
+import stat
 from pathlib import Path
 
 from matchyard.core.errors import HostError
 from matchyard.entries.entry import NO_FILE
-from matchyard.sandbox.process import LOG_TAIL, Process
-from matchyard.sandbox.system import without_java_notice
+from matchyard.entries.error_log import ErrorLog
+from matchyard.sandbox.portable import ProcessTree
 
 MAX_BYTES = 16 * 2**20
-# Python and Java report these exceptions on stderr, and still exit with 0.
-_REPORTS = (
-    "Exception ignored in atexit",
-    "Error in atexit",  # before Python 3.10
-    'Exception in thread (?!"main")',  # a Java shutdown hook is a thread too
-    r'Exception ignored .{,200}\nTraceback.{,30}\n  File "(?!.{,400}/lib(64)?/py)',  # its own __del__
-    "Task exception was never retrieved",
-    r"Process .{,80}:\nTraceback",
-)
-_UNCAUGHT = re.compile("|".join(_REPORTS))
-_END_OF_INPUT = "EOFError: EOF when reading a line"  # how `while True: input()` always ends
+_NOT_A_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.ELOOP, errno.ENXIO)
 
 
 class DataFile:
-    """Give `hear` all that the program writes on stderr, and call `settle` each time that it has ended.
+    """Give a Process `on_log` and `on_rest`, and call `settle` each time that the program has ended.
 
     None of its processes is left by then, so nothing can change between a check of the path and its use.
     """
@@ -39,23 +29,30 @@ class DataFile:
         self._forget_process()
 
     def _forget_process(self) -> None:
-        self._log, self._is_uncaught = "", False
-        self._closed_as: tuple[int, ...] | None = None
+        self._log = ErrorLog()
+        self._finished: bytes | None = None  # a new version that the program had closed when it came to rest
+        self._suspect: bytes | None = None  # such a version, if an exception may have cut it short
 
-    def hear(self, data: bytes) -> None:
-        log = self._log + data.decode(errors="replace")
-        self._log, self._is_uncaught = log[-LOG_TAIL:], self._is_uncaught or bool(_UNCAUGHT.search(log))
+    def on_log(self, data: bytes) -> None:
+        self._log.add(data)
 
-    def before_input_ends(self, process: Process) -> None:
+    def on_rest(self, tree: ProcessTree) -> None:
         """Notes a file that the program has finished with. Many bots save as they go, and fail at the end."""
-        if (stamp := self._stamp()) and process.waits_for_input(closed=str(self._path)):
-            self._closed_as = stamp
+        content = self._read()
+        if tree.is_writing(str(self._path)):
+            return
+        if content != self.whole and self._log.has_uncaught():
+            self._suspect = content or b""
+        elif content not in (self.whole, NO_FILE):
+            self._finished = content
+        self._log = ErrorLog()  # what it has said so far is not about a later save
 
     def settle(self, status: int | None, cut_off: bool, how: str, when: str = "") -> None:
         """Takes the file as whole, or puts the last whole version back. `how` says how the program ended."""
         content = self._read()
         if content != self.whole and not self._spoilt:
-            if self._is_uncaught:
+            holds_suspect = self._suspect is not None and (content or b"").startswith(self._suspect)
+            if holds_suspect or self._log.has_uncaught():
                 self._roll_back("the bot reported an exception that nothing caught")
             elif not self._is_complete(content, status, cut_off):
                 self._roll_back(f"{when}the bot {how}")
@@ -66,20 +63,14 @@ class DataFile:
         self._forget_process()
 
     def _is_complete(self, content: bytes | None, status: int | None, cut_off: bool) -> bool:
-        if self._closed_as and self._closed_as == self._stamp():
+        if content is not None and content == self._finished:
             return True
         if cut_off:
             return False
-        if not status or _END_OF_INPUT in self._log.rpartition("Traceback")[2]:
+        if not status or self._log.ends_with_the_input():
             return True
         # It names no error, so it chose to stop, as a classic bot that logs a move and gives up does.
-        return not without_java_notice(self._log).strip() and _adds_lines(self.whole, content)
-
-    def _stamp(self) -> tuple[int, ...] | None:
-        with suppress(OSError):
-            file = self._path.lstat()
-            return file.st_ino, file.st_size, file.st_ctime_ns
-        return None
+        return self._log.is_blank() and _adds_lines(self.whole, content)
 
     def _roll_back(self, cause: str) -> None:
         self._refuse(f"it may be half written, since {cause}")
@@ -96,14 +87,25 @@ class DataFile:
         self.problem = f"{self._path.name} was not kept: {reason}. The last whole one stays."
 
     def _read(self) -> bytes | None:
+        """A program that is still running cannot make this block, or follow a link in the file's place."""
         try:
-            if os.path.realpath(self._path) != str(self._path) or not self._path.is_file():
+            if os.path.realpath(self._path.parent) != str(self._path.parent):
                 return NO_FILE
-            return self._path.read_bytes() if self._path.stat().st_size <= MAX_BYTES else None
+            with open(self._path, "rb", opener=_open_at_once) as file:
+                found = os.fstat(file.fileno())
+                if not stat.S_ISREG(found.st_mode):
+                    return NO_FILE
+                return file.read(found.st_size) if found.st_size <= MAX_BYTES else None
         except PermissionError:
             return None
         except OSError as error:
+            if error.errno in _NOT_A_FILE:
+                return NO_FILE
             raise HostError(f"{self._path}: cannot read a bot's saved data: {error.strerror}.") from error
+
+
+def _open_at_once(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 def _adds_lines(old: bytes, new: bytes | None) -> bool:

@@ -160,7 +160,9 @@ class _ProgramPlayer(Player):
     ) -> None:
         self._loaded, self._sandbox, self._data = loaded, sandbox, data
         self._protocol = protocols.find(program.protocol)
-        self._command, self._on_log = program.command, data.hear if data else None
+        self._command = program.command
+        self._on_log = data.on_log if data else None
+        self._on_rest = data.on_rest if data else None
         self._allowed = limits.move_time + limits.time_margin
         self._first_allowed = first_move_time(program, loaded, limits) + limits.time_margin
         self._running: Process | None = None
@@ -175,7 +177,9 @@ class _ProgramPlayer(Player):
             reply = self._running.finish(allowed)
         else:
             request, self._told = "\n".join(parts), len(ask.history)
-            self._running = self._running or Process(self._sandbox, self._command, on_log=self._on_log)
+            self._running = self._running or Process(
+                self._sandbox, self._command, on_log=self._on_log, on_rest=self._on_rest
+            )
             reply = self._running.ask(f"{request}\n".encode(), allowed)
         if reply.violation or reply.status is not None:
             self._ended(reply)
@@ -183,9 +187,6 @@ class _ProgramPlayer(Player):
 
     def finish(self, outcome: Outcome, seat: int) -> Saved:
         if self._running:
-            if self._data:
-                self._running.let_rest()
-                self._data.before_input_ends(self._running)
             to_save = min(self._allowed, 60) + START_ALLOWANCE
             self._ended(self._running.finish(to_save if self._data else TIME_TO_EXIT), "after the game ")
         return saved_data(self._data)

@@ -19,7 +19,15 @@ def take_streams() -> tuple[int, int]:
     os.close(nothing)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    sys.unraisablehook = _report_on_stderr
     return requests, replies
+
+
+def _report_on_stderr(problem: "sys.UnraisableHookArgs") -> None:
+    """The runner learns of a failed `atexit` function there, even if the entry logs to a file."""
+    own, sys.stderr = sys.stderr, sys.__stderr__
+    sys.__unraisablehook__(problem)
+    sys.stderr = own
 
 
 def import_from(folder: str) -> None:

@@ -20,7 +20,8 @@ MIN_MAPPED = 16 * 2**20
 """The least that a deleted file counts as when only a mapping holds it, since only root can see its size."""
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _PIDFD_OPEN = 434  # on every architecture
-_READS = (0, 19) if os.uname().machine == "x86_64" else (63, 65)  # read and readv
+# The system calls read and readv.
+_READS = {"x86_64": (0, 19), "aarch64": (63, 65), "riscv64": (63, 65)}.get(os.uname().machine, ())
 _TICKS = os.sysconf("SC_CLK_TCK")
 _libc = ctypes.CDLL(None)
 
@@ -65,13 +66,17 @@ class LinuxProcessTree(ProcessTree):
         return False
 
     def is_busy(self) -> bool:
-        states = (_stat(thread)[:1] for pid in self.members for thread in _threads(pid))
-        return any(state in ([b"R"], [b"D"]) for state in states)  # D waits for the disk
+        self.refresh(force=True)
+        before = self.progress()
+        if any(_is_busy(thread) for pid in self.members for thread in _threads(pid)):
+            return True
+        self.refresh(force=True)
+        return self.progress() != before  # one may have woken another, or started it, during the look
 
     def is_reading(self, pipe: int) -> bool:
         for thread in (each for pid in self.members for each in _threads(pid)):
-            with suppress(OSError, ValueError):  # the file has the call and its arguments, or "running"
-                call, descriptor = Path(thread, "syscall").read_text().split()[:2]
+            with suppress(OSError, ValueError):
+                call, descriptor = _blocked_in(thread)[:2]
                 if int(call) in _READS and os.path.samefile(f"{thread}/fd/{int(descriptor, 16)}", pipe):
                     return True
         return False
@@ -169,6 +174,18 @@ def _stat(folder: str) -> list[bytes]:
             return file.read(1024).rpartition(b") ")[2].split()
     except (FileNotFoundError, ProcessLookupError):
         return []
+
+
+def _blocked_in(thread: str) -> list[str]:
+    """Returns a thread's system call and its arguments, or "running", or nothing if they are hidden."""
+    with suppress(OSError):
+        return Path(thread, "syscall").read_text().split()
+    return []
+
+
+def _is_busy(thread: str) -> bool:
+    """D waits for the disk. A thread has the state S from a moment before it sleeps, and may never do so."""
+    return _stat(thread)[:1] in ([b"R"], [b"D"]) or _blocked_in(thread) == ["running"]
 
 
 def _wants_core(pid: int) -> bool:

@@ -69,7 +69,7 @@ class ProcessTree:
         return False
 
     def is_busy(self) -> bool:
-        """Says whether a member surely has work to do."""
+        """Says whether a member has work to do, where that can be known."""
         return False
 
     def is_reading(self, pipe: int) -> bool:

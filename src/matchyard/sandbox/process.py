@@ -14,12 +14,13 @@ from matchyard.sandbox import host
 from matchyard.sandbox.bounds import Violation
 from matchyard.sandbox.channel import Ended
 from matchyard.sandbox.clock import Deadline, too_slow
+from matchyard.sandbox.portable import ProcessTree
+from matchyard.sandbox.rest import Rest
 from matchyard.sandbox.sandbox import Sandbox
 
 TICK = 0.01
 MAX_REPLY = 64 * 1024
 LOG_TAIL = 4 * 1024
-TIME_TO_REST = 0.25  # CPU seconds for what a program does between an answer and its next read
 
 
 class Reply(Struct):
@@ -51,12 +52,15 @@ class Process:
         merge_output: bool = False,
         again: bool = False,
         on_log: Callable[[bytes], None] | None = None,
+        on_rest: Callable[[ProcessTree], None] | None = None,
     ) -> None:
         """With `merge_output`, stdout goes to the log. With `again`, the sandbox prepares another start.
 
-        `on_log` is given all that the program writes on stderr.
+        `on_log` is given all that the program writes on stderr. With `on_rest`, its input ends only once
+        it has done what it does after an answer. If it then waits for input, `on_rest` is called first.
         """
-        self._sandbox, self._on_log = sandbox, on_log
+        self._sandbox, self._on_log, self._on_rest = sandbox, on_log, on_rest
+        self._rest: Rest | None = None
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._open = {self._in, self._out, self._err}
         self._poll = select.poll()
@@ -85,22 +89,13 @@ class Process:
             return self._brisk_reply(limit) or self._wait(b"", limit, one_line=True)
         return self._wait(request, limit, one_line=True)
 
-    @host.explaining()
-    def let_rest(self) -> None:
-        """Lets the program finish what it does after an answer, at no cost to its clock."""
-        self._resume()
-        deadline = Deadline(self._sandbox.tree, self._meter, self._meter.read(), TIME_TO_REST)
-        while self._sandbox.tree.is_busy() and not deadline.overrun():
-            time.sleep(0.001)
-        self._used = self._meter.read()
-
-    def waits_for_input(self, *, closed: str) -> bool:
-        """Says whether the program is surely in a read of its input, and is not writing the file `closed`."""
-        tree = self._sandbox.tree
-        return self._in in self._open and tree.is_reading(self._in) and not tree.is_writing(closed)
-
     def finish(self, limit: float) -> Reply:
         """Ends the program's input, and waits for it to exit. The text is all that it has left on stdout."""
+        if self._on_rest and not self._ended:
+            self._resume()
+            while not self._end_input():
+                time.sleep(0.0005)
+            self._used = self._meter.read()
         self._close(self._in)
         return self._wait(b"", limit, one_line=False)
 
@@ -114,6 +109,20 @@ class Process:
         finally:
             for stream in list(self._open):
                 self._close(stream)
+
+    def _end_input(self) -> bool:
+        """Closes the input, unless the program should first come to rest. Says whether it is closed."""
+        if self._on_rest and not self._ended and self._in in self._open:
+            with host.explaining():
+                self._rest = self._rest or Rest(self._sandbox.tree, self._meter, self._in)
+                if not self._rest.is_over():
+                    return False
+                if self._sandbox.tree.is_reading(self._in):
+                    if self._err in self._open:
+                        self._read(self._err)
+                    self._on_rest(self._sandbox.tree)
+        self._close(self._in)
+        return True
 
     def _brisk_reply(self, limit: float) -> Reply | None:
         """Returns a reply that comes at once and in time, with no pause and no look for new processes.

@@ -4,6 +4,7 @@ import select
 from collections.abc import Callable, Sequence
 
 from matchyard.sandbox.channel import Ended
+from matchyard.sandbox.portable import ProcessTree
 from matchyard.sandbox.process import MAX_REPLY, Process, Reply
 from matchyard.sandbox.sandbox import Sandbox
 
@@ -11,8 +12,14 @@ from matchyard.sandbox.sandbox import Sandbox
 class Stream(Process):
     """Either `ask_lines` waits for each answer, or the caller's loop calls `pump` and keeps the clock."""
 
-    def __init__(self, sandbox: Sandbox, command: Sequence[str], on_log: Callable[[bytes], None]) -> None:
-        super().__init__(sandbox, command, on_log=on_log)
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        command: Sequence[str],
+        on_log: Callable[[bytes], None],
+        on_rest: Callable[[ProcessTree], None] | None = None,
+    ) -> None:
+        super().__init__(sandbox, command, on_log=on_log, on_rest=on_rest)
         self._wanted, self._answer = 1, b""
         self._unsent, self._is_last = bytearray(), False
 
@@ -82,7 +89,7 @@ class Stream(Process):
             piece = bytes(self._unsent[:MAX_REPLY])
             del self._unsent[: len(piece) - len(self._write(piece))]
         if self._is_last and not self._unsent:
-            self._close(self._in)
+            self._end_input()
 
     def _line(self) -> bytes | None:
         if self._ended and self._output and not self._output.endswith(b"\n"):

@@ -221,8 +221,6 @@ class StandIn:
             self._end_move(self._before + seconds)
             self.seated.begin_move()
             self._printed, self.limit = 0, self.seated.move_time
-        if not data:  # with no wait for it to rest, since the referee may be timing its rivals
-            self.seated.before_input_ends()
         self.is_owing |= bool(data)
         self.seated.sent(data)
         stream.send(data)

@@ -50,11 +50,12 @@ class Seated:
         def logged(data: bytes) -> None:
             self._logged(data)
             if self._data:
-                self._data.hear(data)
+                self._data.on_log(data)
             if on_log:
                 on_log(data)
 
-        self.stream = Stream(self._sandbox, [*self.program.command, *arguments], logged)
+        on_rest = self._data.on_rest if self._data else None
+        self.stream = Stream(self._sandbox, [*self.program.command, *arguments], logged, on_rest)
         return self.stream
 
     def ask(self, request: bytes, lines: int, limit: float) -> bytes | None:
@@ -114,16 +115,9 @@ class Seated:
         self._ended(ended.status, bool(ended.violation) or ended.status < 0 or ended.cut_off or not is_over)
         return ended.violation or (Violation("crash", describe_exit(ended.status)) if is_over else None)
 
-    def before_input_ends(self) -> None:
-        if self.stream and self._data:
-            self._data.before_input_ends(self.stream)
-
     def finish(self) -> Saved:
         """Ends its input, and gives it a moment to exit."""
         if self.stream:
-            if self._data:
-                self.stream.let_rest()
-                self.before_input_ends()
             stream, self.stream = self.stream, None
             reply = stream.finish(self.time_to_exit)
             self._ended(reply.status, reply.cut_off)

@@ -1,0 +1,22 @@
+"""Waits for a program to finish what it does after its last answer, such as saving."""
+
+from matchyard.sandbox.clock import Deadline, Meter
+from matchyard.sandbox.portable import ProcessTree
+
+PATIENCE = 0.25  # CPU seconds
+PATIENCE_WHILE_READING = 0.02  # for other threads, which may think for as long as they are let
+
+
+class Rest:
+    def __init__(self, tree: ProcessTree, meter: Meter, input: int) -> None:
+        """`input` is our end of the program's input."""
+        self._tree, self._meter, self._input = tree, meter, input
+        self._before = meter.read()
+        self._deadline = Deadline(tree, meter, self._before, PATIENCE)
+
+    def is_over(self) -> bool:
+        if not self._tree.is_busy() or self._deadline.overrun():
+            return True
+        return self._meter.read() - self._before > PATIENCE_WHILE_READING and self._tree.is_reading(
+            self._input
+        )
