@@ -195,6 +195,14 @@ def test_runtimes_see_one_core(programs, runtime, says):
     assert programs.start(runtime, name, files={name: text}).finish(60).text == says
 
 
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_node_collects_its_garbage_before_it_passes_the_bound(programs):
+    code = """const grow = (depth) => depth ? [grow(depth - 1), grow(depth - 1)] : null, trees = [];
+    for (let count = 0; count < 12000; count++) trees[count % 1000] = grow(10);"""  # 64 MB are alive
+    reply = programs.start("node", "bot.js", files={"bot.js": code}, ram_mb=400).finish(60)
+    assert (reply.violation, reply.status) == (None, 0)
+
+
 @pytest.mark.skipif(not shutil.which("java"), reason="java is not installed")
 @pytest.mark.parametrize(("options", "heap_mb"), [((), 307), (("-Xmx100m",), 100)])
 def test_java_starts_with_its_whole_heap(programs, options, heap_mb):

@@ -139,6 +139,8 @@ def environment(temporary: str, ram_mb: int, granted: tuple[str, ...] | None) ->
         "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={ram_mb}m -XX:MaxRAMPercentage=60 -XX:InitialRAMPercentage=60 "
         "-XX:ActiveProcessorCount=1 -XX:-UseContainerSupport -XX:-UsePerfData "
         f'-Djava.io.tmpdir="{temporary}"',
+        # Node too would go by the whole machine, and pass the bound with garbage before it collected any.
+        "NODE_OPTIONS": f"--max-old-space-size={ram_mb}",
         **(os.environ if granted is None else {}),
         "TMPDIR": temporary,
         "PATH": search_path(granted),
