@@ -199,7 +199,7 @@ def test_runtimes_see_one_core(programs, runtime, says):
 def test_node_collects_its_garbage_before_it_passes_the_bound(programs):
     code = """const grow = (depth) => depth ? [grow(depth - 1), grow(depth - 1)] : null, trees = [];
     for (let count = 0; count < 12000; count++) trees[count % 1000] = grow(10);"""  # 64 MB are alive
-    reply = programs.start("node", "bot.js", files={"bot.js": code}, ram_mb=400).finish(60)
+    reply = programs.start("node", "bot.js", files={"bot.js": code}, ram_mb=250).finish(60)
     assert (reply.violation, reply.status) == (None, 0)
 
 
