@@ -76,7 +76,7 @@ def test_a_guest_can_only_play_their_own_seat_while_they_have_it(listening):
                 ("open", {"game": "ludo", "players": []}),
                 ("restart", {}),
                 ("change", {"at": 0}),
-                ("change", {"players": ["guest", "guest"]}),
+                ("change", {"players": {0: "guest", 1: "guest"}}),
                 ("name", {"seat": 0, "name": "Fool"}),
             ]:
                 assert send(guest, kind, **fields)["error"] == "Only the host can do that."
@@ -84,7 +84,7 @@ def test_a_guest_can_only_play_their_own_seat_while_they_have_it(listening):
                 assert "error" in send(guest, kind, id=1, **fields)
             send(host, "play", seat=0, move="scissors", at=0)
             assert json.loads(guest.recv(60))["view"]["steps"] == []
-            send(host, "change", players=["you", "easy"])
+            send(host, "change", players={1: "easy"})
             assert "taken this seat back" in json.loads(guest.recv(60))["error"]
             assert "not your turn" in send(guest, "play", seat=1, move="rock", at=0)["error"]
         with dial(server, path) as guest, pytest.raises(ConnectionClosed, match="taken this seat back"):

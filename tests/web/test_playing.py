@@ -278,6 +278,17 @@ def test_a_bot_speaks_in_words_and_no_move_is_credited_to_its_successor(page, si
     expect(page.locator("#status")).to_have_text("O wins: three in a row")
 
 
+def test_two_seats_that_are_chosen_before_the_server_answers_both_change(page, sit, expect):
+    sit("connect4", "you", "you")
+    page.evaluate("""() => ["easy", "hard"].forEach((player, seat) => {
+        const select = document.getElementById(`seat-${seat}`);
+        select.value = player;
+        select.dispatchEvent(new Event("change"));
+    })""")
+    expect(page.locator("#players .row + p")).to_have_count(2)
+    assert [page.input_value(f"#seat-{seat}") for seat in (0, 1)] == ["easy", "hard"]
+
+
 def test_space_pauses_after_a_click_on_rematch(page, sit, expect):
     sit("ludo", "you", "you", moves="6")
     page.select_option("#seat-0", "easy")

@@ -231,7 +231,7 @@ def test_a_quick_rematch_does_not_cost_the_learner_its_lesson(server, channel):
 def test_a_game_is_kept_when_bots_play_on_from_an_earlier_position(channel):
     start(channel, "connect4", ["random", "you"], "1 2 1 2 1")
     send(channel, "change", at=0)
-    send(channel, "change", players=["hard", "hard"])
+    send(channel, "change", players={0: "hard", 1: "hard"})
     assert not send(channel, "change", paused=False)["earlier"]
     earlier = json.loads(channel.recv(60))["earlier"]
     update = send(channel, "resume", saved=earlier)

@@ -81,7 +81,8 @@ class Change(Request, frozen=True):
 
     at: int | None = None
     paused: bool | None = None
-    players: list[Word] | None = None
+    players: dict[int, Word] | None = None
+    """By seat. The others stay, since the page may not have heard of its last change yet."""
     controls: Controls | None = None
 
 
@@ -176,7 +177,8 @@ class GameChannel(Page):
         match request:
             case Change(at=int(at)):
                 await game.seek(at)
-            case Change(players=list(players)):
+            case Change(players=dict(changed)):
+                players = [changed.get(seat, player) for seat, player in enumerate(game.setup.players)]
                 await game.seat(fill_seats(self._config, game.loaded, players)[0])
             case Change(controls=Controls() as controls):
                 await game.adjust(controls)

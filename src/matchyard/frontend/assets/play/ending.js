@@ -71,7 +71,6 @@ export class Ending {
   #retry(at, seat) {
     const page = this.#page;
     this.#goTo(at);
-    if (!page.state.mine.includes(seat))
-      page.command("change", { players: page.state.players.with(seat, PERSON) });
+    if (!page.state.mine.includes(seat)) page.command("change", { players: { [seat]: PERSON } });
   }
 }

@@ -42,7 +42,7 @@ function playerSelect(page, seat) {
   }
   if (entries.children.length) select.append(entries);
   select.value = players[seat];
-  select.onchange = () => page.command("change", { players: players.with(seat, select.value) });
+  select.onchange = () => page.command("change", { players: { [seat]: select.value } });
   return select;
 }
 

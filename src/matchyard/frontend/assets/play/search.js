@@ -49,7 +49,7 @@ export class SearchPanel {
     find("oppose").onclick = () => {
       const mine = state.mine[0] ?? 0;
       const players = state.players.map((_, seat) => (seat === mine ? PERSON : state.controls.engine));
-      page.command("change", { players });
+      page.command("change", { players: { ...players } });
     };
     field("depth").oninput = () => this.#refresh();
     this.#panel.ontoggle = () => this.#panel.open !== state.controls.open && this.#send();
