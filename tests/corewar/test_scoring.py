@@ -164,3 +164,9 @@ def test_a_score_starts_no_more_threads_than_the_process_has_cores(monkeypatch):
     monkeypatch.setattr("threading.Thread.start", lambda thread: started.append(thread))
     imps = warriors(NANO, "mov 0, 1")
     assert (Benchmark(NANO, imps * 4).score(imps).totals.tolist(), started) == ([100], [])
+
+
+def test_a_link_to_itself_in_the_folder_is_no_opponent(score, tmp_path):
+    before = score("--json", "--seed", 1).stdout
+    (tmp_path / "loop.red").symlink_to("loop.red")
+    assert score("--json", "--seed", 1).stdout == before

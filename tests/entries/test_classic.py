@@ -78,3 +78,11 @@ def test_the_example_runs_unchanged_and_champion_wins_it(yard):
         4,
         0,
     )
+
+
+def test_a_folder_that_is_a_link_to_itself_sidelines_only_its_bot(yard):
+    yard.write("instructions.txt", "3\nann\nfalse\nbob\nfalse\ncy\nfalse\n")
+    for name in ("ann", "cy"):
+        yard.write(f"{name}/data.txt", "")
+    (yard.folder / "bob").symlink_to("bob")
+    assert list(yard.run()["sidelined"]) == ["bob"]

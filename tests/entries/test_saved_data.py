@@ -291,3 +291,12 @@ def test_the_last_whole_file_is_not_put_back_through_a_link(bench):
     script = f"rm data.txt; ln -s {Path('outside').resolve()} data.txt; kill -KILL $$"
     assert play(bench, script, protocol="argv", seconds=5)[1].data == b"old"
     assert Path("outside").read_text() == "the host's"
+
+
+def test_a_classic_bot_that_leaves_a_loop_in_its_folders_place_stops_no_run(yard):
+    yard.write("instructions.txt", "2\nann\nsh ann/bot.sh\nbob\nfalse\n")
+    yard.write("ann/bot.sh", "rm -r ann; ln -s ann ann; kill -KILL $$")
+    yard.write("ann/data.txt", "old")
+    yard.write("bob/data.txt", "")
+    yard.play()
+    assert yard.saved_data()["ann"] == b"old"

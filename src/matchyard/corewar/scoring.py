@@ -209,7 +209,7 @@ def read_opponents(folder: Path, hill: CoreWar, rounds: int, but: Path | None = 
     """The warriors directly in `folder`, by file name. Raises Mistake with every one that is refused."""
     found, left_out = {}, but and but.resolve()
     with gathering() as attempt:
-        for path in sorted(each for each in folder.iterdir() if each.resolve() != left_out):
+        for path in sorted(each for each in folder.iterdir() if each.exists() and each.resolve() != left_out):
             if path.suffix.lower() in SUFFIXES and path.is_file() and not path.name.startswith("."):
                 with attempt():
                     opponent = hill.assemble(read_file(path), rounds, str(path))

@@ -68,10 +68,11 @@ def _home(root: Path, name: str, homes: Mapping[str, Path]) -> Path:
         raise Mistake(f"each bot needs a folder of its name: {problem}")
     home = homes[name]
     if home.is_symlink():
-        real, root = home.resolve(), root.resolve()
+        real, root = Path(os.path.realpath(home)), root.resolve()
         targets = (real, Path(os.path.normpath(root / home.readlink())))
         rivals = [rival for rival in homes.values() if rival != home]
-        holds = any(real in rival.resolve().parents for rival in rivals) or root.is_relative_to(real)
+        theirs = (Path(os.path.realpath(rival)) for rival in rivals)  # `resolve` raises on a loop
+        holds = any(real in each.parents for each in theirs) or root.is_relative_to(real)
         if holds or any(target.is_relative_to(root / rival.name) for rival in rivals for target in targets):
             raise Mistake(
                 f"{home.name} is a link to the contest's or a rival's files. Make it a real folder."

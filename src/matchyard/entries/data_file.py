@@ -75,7 +75,7 @@ class DataFile:
     def _roll_back(self, cause: str) -> None:
         self._refuse(f"it may be half written, since {cause}")
         try:
-            if self._path.parent.resolve() != self._path.parent:
+            if self._is_behind_a_link():
                 raise NotADirectoryError
             self._path.unlink(missing_ok=True)
             if self.whole != NO_FILE:
@@ -86,10 +86,13 @@ class DataFile:
     def _refuse(self, reason: str) -> None:
         self.problem = f"{self._path.name} was not kept: {reason}. The last whole one stays."
 
+    def _is_behind_a_link(self) -> bool:
+        return os.path.realpath(self._path.parent) != str(self._path.parent)  # `resolve` raises on a loop
+
     def _read(self) -> bytes | None:
         """A program that is still running cannot make this block, or follow a link in the file's place."""
         try:
-            if os.path.realpath(self._path.parent) != str(self._path.parent):
+            if self._is_behind_a_link():
                 return NO_FILE
             with open(self._path, "rb", opener=_open_at_once) as file:
                 found = os.fstat(file.fileno())

@@ -51,7 +51,7 @@ class Access(Struct, frozen=True):
         if not venv.is_absolute() or not os.path.isfile(venv / "pyvenv.cfg") or not os.path.isfile(program):
             return
         if not self.can_read(str(venv / "pyvenv.cfg")):
-            if any(venv.resolve().is_relative_to(Path(path).resolve()) for path in self.hidden):
+            if any(venv.resolve().is_relative_to(os.path.realpath(path)) for path in self.hidden):
                 raise Mistake(f"{program} is inside the contest's folder. Name it by a relative path.")
             raise HostError(
                 f"{program} belongs to a virtual environment that confined entries cannot read. "

@@ -87,7 +87,7 @@ def readable(granted: tuple[str, ...], hidden: tuple[str, ...]) -> list[str]:
     usual += [path for prefix in prefixes for part in _PARTS for path in prefix.glob(part)]
     usual += [Path(matchyard.__file__).parent.parent, *Path(site.getuserbase()).glob("lib/python*")]
     builds = platformdirs.user_cache_dir("matchyard")
-    secrets = [Path(path).resolve() for path in (*hidden, tempfile.gettempdir(), builds)]
+    secrets = [Path(os.path.realpath(path)) for path in (*hidden, tempfile.gettempdir(), builds)]
     paths = {*_excluding(usual, [*secrets, Path.home().resolve()]), *_excluding(map(Path, granted), secrets)}
     return sorted(str(path) for path in paths if paths.isdisjoint(path.parents))
 
