@@ -171,6 +171,15 @@ def test_a_damaged_record_is_named_and_the_rest_opens(yard, cli, tmp_path, damag
     assert yard.stored() == 3
 
 
+def test_a_walk_through_a_finished_board_counts_no_damaged_game_beside_its_replay(yard):
+    yard.contest(game="rps:throws=1", builtins=["random", "adaptive"], games=3)
+    yard.play(jobs=1)
+    sql(yard, "UPDATE games SET summary = '{' WHERE id = 2")
+    with Store.open(yard.folder) as store:  # as `compare` goes through its games
+        list(Run(read_contest(yard.folder).admitted(), store).games(1))
+    assert yard.stored() == 3
+
+
 def test_a_record_with_a_damaged_name_is_called_damaged(yard):
     yard.contest(builtins=["random", "easy"])
     yard.play()

@@ -68,16 +68,24 @@ class Run:
             self._new_walk = partial(
                 Walk, store, first_data, {name: contest.digests[name] for name in with_files}
             )
-            if is_changed or store.count() < self.total:  # a damaged game must not count beside its replay
-                walk = self._new_walk()
-                holding = walk.holding(self._scheduler.slots() if store.has_games() else ())
-                # With the same plan, the walk can stop at the last game that counted.
-                store.count_only(holding if is_changed else islice(holding, store.count()))
-                store.set_data(walk.data)
+            self._is_recounted = False
+            if is_changed or store.count() < self.total:
+                self._recount(is_changed=is_changed)
         store.commit()
+
+    def _recount(self, *, is_changed: bool = False) -> None:
+        """Counts just the stored games that fill slots, or a damaged one would count beside its replay."""
+        store, walk, self._is_recounted = self._store, self._new_walk(), True
+        holding = walk.holding(self._scheduler.slots() if store.has_games() else ())
+        # With the same plan, the walk can stop at the last game that counted.
+        store.count_only(holding if is_changed else islice(holding, store.count()))
+        store.set_data(walk.data)
 
     def games(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
         """Yields every game of the schedule, stored or new. Close the iterator to stop early."""
+        if not self._is_recounted:  # a finished board, which `missing` never walks
+            with self._store.changing():
+                self._recount()
         play = play_fixture if self._broken is None else try_fixture
         open_pool = partial(pool_for, self._contest, play, Finished, jobs, cluster)
         with closing(
