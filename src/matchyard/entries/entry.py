@@ -147,7 +147,7 @@ class InProcessBot(Entry, frozen=True):
         if not module.startswith("matchyard."):  # ours have a version instead
             with suppress(OSError, TypeError, KeyError):
                 code = inspect.getsource(sys.modules[module])
-        content = self.bot.fingerprint() if isinstance(self.bot, Builtin) else ""
+        content = self.builtin.fingerprint() if self.builtin else ""
         return digest_of(self.name, repr(self.bot), getattr(self.bot, "version", 0), code, content)
 
 

@@ -17,7 +17,7 @@ _REPORTS = (
     rb"thread '(?!main').{,200} panicked at",
     rb"\n\nNode\.js v\d",
 )
-_UNCAUGHT = re.compile(b"|".join(_REPORTS))
+_UNCAUGHT = b"|".join(_REPORTS)
 
 
 class ErrorLog:
@@ -33,7 +33,7 @@ class ErrorLog:
             del self._text[:-WINDOW]
 
     def has_uncaught(self) -> bool:
-        return self._had_uncaught or bool(_UNCAUGHT.search(self._text))
+        return self._had_uncaught or bool(re.search(_UNCAUGHT, self._text))
 
     def ends_with_the_input(self) -> bool:
         """Says whether it ends as `while True: input()` always does."""

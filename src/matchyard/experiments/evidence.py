@@ -8,7 +8,6 @@ from msgspec import structs
 
 from matchyard.arena.contest import Contest
 from matchyard.arena.store.rows import Summary
-from matchyard.core.bot import Builtin
 from matchyard.core.moves import position
 from matchyard.core.record import Record
 from matchyard.entries.entry import Entry, InProcessBot
@@ -146,7 +145,7 @@ class Leads:
 def same_bot(one: Entry, other: Entry) -> bool:
     """Whether two entries differ in name alone."""
     if isinstance(one, InProcessBot) and isinstance(other, InProcessBot):
-        comparable = isinstance(one.bot, Builtin) and type(one.bot) is type(other.bot)
+        comparable = one.builtin and type(one.bot) is type(other.bot)
         if not comparable:
             return one.bot is other.bot
     return structs.replace(one, name="").digest() == structs.replace(other, name="").digest()

@@ -83,6 +83,11 @@ class Deadline:
         self.elapsed = 0.0
         """The time that the program has spent working or asleep, up to the last sample."""
 
+    @property
+    def seconds(self) -> float:
+        """What the move has cost, up to the last sample."""
+        return self.charge(self._used)
+
     def charge(self, used: float) -> float:
         """Returns what the move costs, when the meter reads `used`."""
         seconds = max(used - self._used_before, 0.0)
@@ -98,7 +103,7 @@ class Deadline:
         crowding.record(waited)
         self._checked, self._used = now, used
         self.elapsed += passed - waited
-        if (seconds := self.charge(used)) > self._limit:
+        if (seconds := self.seconds) > self._limit:
             return too_slow(seconds, self._limit)
         if (
             self.elapsed > WALL_FACTOR * self._limit

@@ -10,13 +10,10 @@ PATIENCE_WHILE_READING = 0.02  # for other threads, which may think for as long 
 class Rest:
     def __init__(self, tree: ProcessTree, meter: Meter, input: int) -> None:
         """`input` is our end of the program's input."""
-        self._tree, self._meter, self._input = tree, meter, input
-        self._before = meter.read()
-        self._deadline = Deadline(tree, meter, self._before, PATIENCE)
+        self._tree, self._input = tree, input
+        self._deadline = Deadline(tree, meter, meter.read(), PATIENCE)
 
     def is_over(self) -> bool:
         if not self._tree.is_busy() or self._deadline.overrun():
             return True
-        return self._meter.read() - self._before > PATIENCE_WHILE_READING and self._tree.is_reading(
-            self._input
-        )
+        return self._deadline.seconds > PATIENCE_WHILE_READING and self._tree.is_reading(self._input)
