@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -14,6 +15,7 @@ from matchyard.arena.folder import read_contest
 from matchyard.arena.schedulers.base import Slot
 from matchyard.arena.store.rows import Finished
 from matchyard.formats.base import Seat, Seeds
+from matchyard.sandbox.sandbox import close_idle_sandboxes
 
 ROCK = r"""
 #include <unistd.h>
@@ -90,6 +92,17 @@ def jsonl_move(root: Path) -> None:
     print(f"jsonl move {ours * 1e6:.1f} us, bare pipe round trip {bare * 1e6:.1f} us: {ours / bare:.1f}x")
 
 
+def traced_moves(root: Path) -> None:
+    """The same moves on a host that forbids performance counters."""
+    close_idle_sandboxes()
+    (root / "traced").mkdir()
+    print("traced:")
+    with patch("matchyard.sandbox.linux.PerformanceCounter", side_effect=OSError):
+        jsonl_move(root / "traced")
+        argv_move(root / "traced")
+    close_idle_sandboxes()
+
+
 def argv_move(root: Path) -> None:
     entry = 'run = "./bot"\nbuild = "cc -O2 -w -o bot bot.c"\nprotocol = "argv"'
     folder = contest(root / "argv", 'game = "ultimate"', entry, c=FIRST_LEGAL)
@@ -135,6 +148,6 @@ def growth(root: Path) -> None:
 if __name__ == "__main__":
     print(f"{len(os.sched_getaffinity(0))} cores")
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (jsonl_move, argv_move, two_jobs, growth):
+        for part in (jsonl_move, argv_move, traced_moves, two_jobs, growth):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(Path(scratch))

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from matchyard.sandbox import counter
 from matchyard.sandbox.process import Process
 from matchyard.sandbox.sandbox import Access, Sandbox, close_idle_sandboxes
 from matchyard.sandbox.snapshot import Snapshot
@@ -44,10 +45,15 @@ class Programs:
     def __init__(self, cleanup):
         self._cleanup = cleanup
 
-    def start(self, *command, files=None, confined=True, ram_mb=512):
+    @staticmethod
+    def sandbox(files=None, confined=True, ram_mb=512):
         snapshot = Snapshot({name: os.fsencode(text) for name, text in (files or {}).items()})
-        sandbox = Sandbox.acquire(snapshot, Access(confined), ram_mb)
-        self._cleanup.callback(sandbox.release)
+        return Sandbox.acquire(snapshot, Access(confined), ram_mb)
+
+    def start(self, *command, **options):
+        return self.run(self._cleanup.enter_context(self.sandbox(**options)), *command)
+
+    def run(self, sandbox, *command):
         process = Obedient(sandbox, command)
         self._cleanup.callback(process.end)
         return process
@@ -71,3 +77,26 @@ def new_sandboxes():
     close_idle_sandboxes()
     yield
     close_idle_sandboxes()
+
+
+def counters_are_allowed():
+    try:
+        counter.PerformanceCounter(os.getpid()).close()
+    except OSError:
+        return False
+    return True
+
+
+@pytest.fixture
+def traced(new_sandboxes, monkeypatch):
+    """Makes this a host that forbids performance counters. List it before `programs`."""
+    monkeypatch.setattr(counter, "_PERF_EVENT_OPEN", -1)
+
+
+@pytest.fixture(params=["counted", "traced"])
+def either_counter(request):
+    """Runs a test with performance counters and without. List it before `programs`."""
+    if request.param == "traced":
+        request.getfixturevalue("traced")
+    elif not counters_are_allowed():
+        pytest.skip("this machine forbids performance counters")

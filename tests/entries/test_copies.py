@@ -21,7 +21,7 @@ from matchyard.sandbox.host import SandboxLostError
 from matchyard.sandbox.sandbox import Access
 
 GAME = find_game("tictactoe")
-pytestmark = pytest.mark.usefixtures("new_sandboxes")
+pytestmark = pytest.mark.usefixtures("new_sandboxes", "either_counter")
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ for file in files:
     ],
     ids=["ram", "children", "processes", "threads", "size", "writes", "count", "deleted", "mapped", "a page"],
 )
-def test_each_bound_has_its_own_fault(programs, greed, kind):
+def test_each_bound_has_its_own_fault(either_counter, programs, greed, kind):
     reply = programs.python(ram_mb=100).do(f"{greed}\ntime.sleep(10)")
     assert reply.violation.kind == kind
     assert reply.cut_off
@@ -71,11 +71,13 @@ def test_a_deleted_file_cannot_be_parked_in_a_socket(programs):
         ("kill -9 $$", True),
     ],
 )
-def test_finish_says_whether_the_program_was_cut_off(programs, ending, cut_off):
+def test_finish_says_whether_the_program_was_cut_off(either_counter, programs, ending, cut_off):
     assert programs.start("sh", "-c", ending).finish(0.2).cut_off == cut_off
 
 
-def test_before_linux_6_12_a_program_can_signal_its_own_threads_and_children(programs, monkeypatch):
+def test_before_linux_6_12_a_program_can_signal_its_own_threads_and_children(
+    either_counter, programs, monkeypatch
+):
     monkeypatch.setattr(confinement, "landlock_abi", lambda: 4)
     own = """
     if not (child := os.fork()):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -12,38 +13,18 @@ import pytest
 from contest_folder import Yard
 
 from matchyard.sandbox import cores, crowding
-from matchyard.sandbox.linux import LinuxProcessTree
-
-# Its arguments are flags, and the microseconds that each child works.
-# Flag 2 is SA_NOCLDWAIT, which /proc does not show.
-DISCARDING = r"""
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
-int main(int count, char **word) {
-  struct sigaction action = {.sa_flags = atoi(word[1])};
-  action.sa_handler = action.sa_flags ? SIG_DFL : SIG_IGN;
-  sigaction(SIGCHLD, &action, 0);
-  for (int children; scanf("%d", &children) == 1; puts("done"), fflush(stdout))
-    while (children--) {
-      if (!fork()) { while (clock() < atoi(word[2])); _exit(0); }
-      wait(0);
-    }
-}
-"""
 
 
-@pytest.fixture(params=["linux", "macos says running", "macos says sleeping"])
+@pytest.fixture(params=["linux", "linux, traced", "macos says running", "macos says sleeping"])
 def bot(request, monkeypatch):
     """A Python program under the Linux backend, or under the portable one with macOS's wrong statuses."""
-    if request.param != "linux":
+    if "traced" in request.param:
+        request.getfixturevalue("traced")
+    if "macos" in request.param:
         request.getfixturevalue("new_sandboxes")
         monkeypatch.setenv("MATCHYARD_SANDBOX", "portable")
         monkeypatch.setattr(psutil.Process, "status", lambda _: request.param.split()[-1])
-    return request.getfixturevalue("programs").python(confined=request.param == "linux")
+    return request.getfixturevalue("programs").python(confined="linux" in request.param)
 
 
 @contextmanager
@@ -123,57 +104,8 @@ def test_an_orphan_is_charged_and_ends_with_the_program(bot):
     ],
     ids=["thinks", "dozes", "brief children", "thread"],
 )
-def test_too_long_a_move_is_a_timeout(programs, dawdle):
+def test_too_long_a_move_is_a_timeout(either_counter, programs, dawdle):
     assert programs.python().do(dawdle, 0.1).violation.kind == "timeout"
-
-
-@pytest.fixture(scope="module")
-def discarding(tmp_path_factory):
-    program = tmp_path_factory.mktemp("c") / "bot"
-    subprocess.run(["cc", "-xc", "-o", program, "-"], input=DISCARDING, text=True, check=True)
-    return program.read_bytes()
-
-
-@pytest.mark.parametrize("counter", [True, False])
-@pytest.mark.parametrize("flags", ["0", "2"])
-@pytest.mark.parametrize("microseconds", [200, 1000])
-def test_children_whose_accounts_are_discarded_are_charged(
-    new_sandboxes, programs, monkeypatch, discarding, counter, flags, microseconds
-):
-    if not counter or not (probe := LinuxProcessTree(os.getpid()).counter()):
-        monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
-        work, limit = 1.0, 0.5
-    else:
-        probe.close()
-        work, limit = 0.15, 0.1
-    bot = programs.start("./bot", flags, str(microseconds), files={"bot": discarding})
-    assert bot.ask(b"0\n", 30).text == "done"
-    assert "of CPU time" in bot.ask(b"%d\n" % (work * 1e6 / microseconds), limit).violation.detail
-
-
-def test_with_no_counter_a_shell_that_waits_for_its_children_pays_nothing_for_their_sleep(
-    new_sandboxes, programs, monkeypatch
-):
-    monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
-    naps = "for each in $(seq 20); do (sleep 0.015 &); (sleep 0.03; true) | cat; done"
-    assert programs.start("sh", "-c", naps).finish(5).seconds < 0.3  # of at least 0.6
-
-
-def test_with_no_counter_a_program_that_discards_accounts_pays_once_for_its_own_work(
-    new_sandboxes, programs, monkeypatch
-):
-    monkeypatch.setattr(LinuxProcessTree, "counter", lambda _: None)
-    work = """
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    began = time.monotonic()
-    for _ in range(15):
-        os.spawnvp(os.P_NOWAIT, "sleep", ["sleep", "0.012"]), burn(0.03)
-    reply = time.monotonic() - began
-    """
-    bot = programs.python()
-    bot.do("pass")
-    reply = bot.do(work, 30)
-    assert 0.45 < reply.seconds < 1.25 * float(reply.text)
 
 
 RUNTIMES = {
@@ -231,8 +163,16 @@ def test_games_at_once_get_different_cores_and_the_seats_of_one_game_share():
         assert other.submit(cores.claim).result() is not mine
 
 
-def test_a_bot_is_paused_between_its_moves(programs):
+def test_a_bot_is_paused_between_its_moves(either_counter, programs):
     bot = programs.python()
     process = psutil.Process(int(bot.do("reply = os.getpid()").text))
     child = psutil.Process(int(bot.do("reply = subprocess.Popen(['sleep', '30']).pid").text))
-    Yard.until(lambda: process.status() == child.status() == psutil.STATUS_STOPPED, patience=10)
+    stopped = {psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP}
+    Yard.until(lambda: {process.status(), child.status()} <= stopped, patience=10)
+
+
+def test_no_thread_works_during_a_pause(either_counter, programs):
+    bot = programs.python()
+    bot.do("threading.Thread(target=burn, args=[20], daemon=True).start()")
+    time.sleep(0.6)
+    assert bot.do("pass").seconds < 0.2

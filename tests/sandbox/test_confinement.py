@@ -12,6 +12,7 @@ import sys
 import tempfile
 
 import pytest
+from small_programs import counters_are_allowed
 
 from matchyard.core.errors import Mistake
 from matchyard.sandbox import confinement
@@ -105,7 +106,8 @@ def test_every_attempt_fails_when_confined(yard, probe):
 
 def test_every_attempt_succeeds_when_unconfined(yard, probe):
     yard.run("--unconfined")
-    assert probe() == list(ATTEMPTS)
+    taken = [] if counters_are_allowed() else ["trace a process"]  # a process has one tracer at most
+    assert probe() == [name for name in ATTEMPTS if name not in taken]
 
 
 def test_seccomp_alone_stops_signals_on_an_older_kernel(yard, probe, monkeypatch):

@@ -77,6 +77,32 @@ def test_too_few_descriptors_stop_the_run(contest):
     assert "ulimit -n" in done.stderr
 
 
+FORBIDDING = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+for call in sys.argv[1].split():
+    rules.add_rule(pyseccomp.ERRNO(errno.EPERM), call)
+rules.load()
+os.execvp(sys.argv[2], sys.argv[2:])
+"""
+
+
+def test_a_container_that_forbids_counters_plays_as_usual(contest):
+    done = run_after(contest, "", sys.executable, "-c", FORBIDDING, "perf_event_open")
+    assert done.returncode == 0, done.stderr
+    assert [record.faults for record in contest.records()] == [[]]
+
+
+def test_a_host_that_forbids_both_counters_and_tracing_is_told_the_remedy(contest):
+    wrapper = [sys.executable, "-c", FORBIDDING, "perf_event_open ptrace"]
+    done = run_after(contest, "", *wrapper)
+    assert (done.returncode, contest.stored()) == (1, 0)
+    assert "kernel.perf_event_paranoid=2" in done.stderr
+    unconfined = [sys.executable, "-m", "matchyard", "run", contest.folder, "--unconfined"]
+    subprocess.run([*wrapper, *unconfined], check=True)
+    assert [record.faults for record in contest.records()] == [[]]
+
+
 def test_an_old_libseccomp_is_named(programs, monkeypatch):
     real = pyseccomp.resolve_syscall
     monkeypatch.setattr(pyseccomp, "resolve_syscall", lambda a, n: -1 if n == "memfd_secret" else real(a, n))

@@ -20,6 +20,10 @@ class Configure(Struct, tag=True):
     core: int | None
 
 
+class Trace(Struct, tag=True):
+    """Comes with an eventfd, in which the supervisor is to tally the time of every process that ends."""
+
+
 class Start(Struct, tag=True):
     """Comes with the program's three standard streams. Each is answered by exactly one Ended."""
 
@@ -72,7 +76,7 @@ class Listening(Struct, tag=True):
     """Comes from a new child with the descriptor on which it asks to send signals."""
 
 
-Message = Configure | Start | Stop | Pause | Resume | Ready | Ended | Failed | Listening
+Message = Configure | Trace | Start | Stop | Pause | Resume | Ready | Ended | Failed | Listening
 _decode = msgspec.msgpack.Decoder(Message).decode
 
 

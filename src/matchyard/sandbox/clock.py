@@ -3,18 +3,12 @@
 import math
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import psutil
 
 from matchyard.sandbox import crowding
-from matchyard.sandbox.discards import Discards
-from matchyard.sandbox.portable import ProcessTree
+from matchyard.sandbox.portable import CpuCounter, ProcessTree
 
-if TYPE_CHECKING:
-    from matchyard.sandbox.counter import CpuCounter
-
-ACCOUNT_ROUNDING = 0.02  # /proc rounds a parent's account down by up to two ticks
 WALL_FACTOR = 3
 HOPELESS_FACTOR = 300  # of the limit: a move ends here however busy the machine is
 
@@ -23,38 +17,30 @@ class Meter:
     """Counts the CPU seconds that one program and its descendants use.
 
     It adds up the clocks of the living and the accounts of those that have ended. A parent that ignores
-    SIGCHLD makes the kernel discard its children's accounts. The kernel's performance counter still has
-    their time. Without that counter, the time in which such children came and went is charged in full.
+    SIGCHLD makes the kernel discard its children's accounts. The counter still has their time.
     """
 
-    def __init__(self, tree: ProcessTree, reaped_before: float, counter: "CpuCounter | None") -> None:
+    def __init__(self, tree: ProcessTree, reaped_before: float, counter: CpuCounter | None) -> None:
         """`reaped_before` is the time of the supervisor's earlier children."""
         self._tree, self._reaped_before = tree, reaped_before
         self._counter = counter
         self._own: dict[int, float] = {}
         self._last_seen = self._reaped = 0.0  # the time of ended processes, by our samples and by accounts
-        self._discards = Discards(tree) if tree.adopts_orphans and not counter else None
         self._used = 0.0
 
-    def read(self, passed: float = 0.0) -> float:
-        """`passed` is how long the program has been running since the last sample of this move."""
+    def read(self) -> float:
         tree, before = self._tree, self._own.copy()  # a glance changes them
         if not tree.refresh() and before.keys() == tree.members.keys() and self.glance() < math.inf:
             return self._used  # as at most moves, no process has been born or has ended
         # Accounts come first, so that a child that is reaped meanwhile is not counted twice.
         reaped = sum(map(tree.reaped_time, [tree.root, *tree.members.values()])) - self._reaped_before
         self._reaped = max(self._reaped, reaped)
-        lacks_time = self._last_seen > self._reaped + ACCOUNT_ROUNDING * (len(tree.members) + 1)
         self._own = {}
         for pid, member in tree.members.items():
             with suppress(psutil.Error, OSError):
                 self._own[pid] = tree.cpu_time(member)
         self._last_seen += sum(before[pid] for pid in before.keys() - self._own.keys())
-        unseen = 0.0
-        if self._discards:
-            worked = sum(now - before.get(pid, 0) for pid, now in self._own.items())
-            unseen = self._discards.sample(passed - worked, lacks_time=lacks_time)
-        return self.total(sum(self._own.values()) + max(self._last_seen + unseen, self._reaped))
+        return self.total(sum(self._own.values()) + max(self._last_seen, self._reaped))
 
     def glance(self) -> float:
         """Adds what the processes of the last reading have used since. Returns infinity if one has ended."""
@@ -69,7 +55,8 @@ class Meter:
 
     def total(self, accounted: float) -> float:
         """Returns the program's time so far, given the part of it that the accounts show."""
-        self._used = max(self._used, self._counter.correct(accounted) if self._counter else accounted)
+        counted = self._counter.correct(accounted, self._tree.members) if self._counter else accounted
+        self._used = max(self._used, counted)
         return self._used
 
 
@@ -98,7 +85,7 @@ class Deadline:
         """Takes a sample. Says how the move has run out of time, if it has."""
         now = time.monotonic()
         passed = now - self._checked
-        used = self._meter.read(passed)
+        used = self._meter.read()
         waited = self._tree.waited_for_core(passed, used - self._used, first=self._checked == self._started)
         crowding.record(waited)
         self._checked, self._used = now, used

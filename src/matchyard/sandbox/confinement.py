@@ -38,7 +38,7 @@ _ABSENT = "io_uring_setup clone3 memfd_create memfd_secret"
 # Calls that libseccomp may be too old to name. Their numbers are the same on every architecture.
 _FCHMODAT2, _SETXATTRAT, _REMOVEXATTRAT, _FILE_SETATTR = 452, 463, 466, 469
 _SET_FILE_FLAGS = (0x40086602, 0x401C5820)  # the ioctls behind chattr
-_CLONE_NEWUSER, _CLONE_THREAD, _CLONE_FILES = 0x1000_0000, 0x1_0000, 0x400
+_CLONE_NEWUSER, _CLONE_UNTRACED, _CLONE_THREAD, _CLONE_FILES = 0x1000_0000, 0x80_0000, 0x1_0000, 0x400
 _CLOSE_RANGE, _CLOSE_RANGE_UNSHARE, _PR_SET_DUMPABLE = 436, 2, 4
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 _F_SETLEASE, _F_SETOWN, _F_SETOWN_EX, _FIOSETOWN, _SIOCSPGRP = 1024, 8, 15, 0x8901, 0x8902
@@ -127,7 +127,8 @@ def _syscall_filter(abi: int, building: bool) -> bytes:
     shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS  # memory that can be held without showing in any process
     rules.add_rule(denied, "mmap", Arg(3, MASKED_EQ, shared, shared))
     _deny_commands(rules, "fcntl", _F_SETLEASE)  # a lease on a library would block a rival that opens it
-    rules.add_rule(denied, "clone", Arg(0, MASKED_EQ, _CLONE_NEWUSER, _CLONE_NEWUSER))
+    for flag in (_CLONE_NEWUSER, _CLONE_UNTRACED):
+        rules.add_rule(denied, "clone", Arg(0, MASKED_EQ, flag, flag))
     # These, like sendmsg, would let a program hold a deleted file where the supervisor does not look.
     rules.add_rule(denied, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_FILES, _CLONE_THREAD))
     rules.add_rule(denied, _CLOSE_RANGE, Arg(2, MASKED_EQ, _CLOSE_RANGE_UNSHARE, _CLOSE_RANGE_UNSHARE))

@@ -5,7 +5,10 @@ import os
 import struct
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
+
+from matchyard.sandbox.portable import CpuCounter
 
 NOISE = 0.02  # seconds by which it may differ from the accounts, since stolen time comes in ticks
 _PERF_EVENT_OPEN = {"x86_64": 298, "aarch64": 241, "riscv64": 241}.get(os.uname().machine, -1)
@@ -14,9 +17,7 @@ _DISABLED, _INHERIT, _UNPRIVILEGED, _ENABLE_ON_EXEC = 1, 2, 32 | 64, 4096
 _libc = ctypes.CDLL(None)
 
 
-class CpuCounter:
-    """Counts the time of all the programs that one supervisor starts, with their descendants."""
-
+class PerformanceCounter(CpuCounter):
     def __init__(self, supervisor: int) -> None:
         """Raises OSError where the host forbids such counters."""
         # The kernel swaps equal sets of events between a parent and its child, and ours would then end
@@ -30,14 +31,12 @@ class CpuCounter:
         os.close(self._anchor)
 
     def restart(self, core: int | None) -> None:
-        """Begins the count for a program, which is held to `core` or may use any."""
         self._core = b"cpu" if core is None else b"cpu%d" % core
         self._before = self._read()
         if time.monotonic() - self._stolen_at > 1:  # it is too slow to read for every start
             self._stolen_before, self._stolen_at = _stolen(), time.monotonic()
 
-    def correct(self, accounted: float) -> float:
-        """Returns the program's time: `accounted`, or more if the accounts have missed some."""
+    def correct(self, accounted: float, members: Iterable[int]) -> float:
         counted = self._read() - self._before - NOISE
         if counted <= accounted:
             return accounted

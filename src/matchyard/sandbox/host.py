@@ -16,6 +16,7 @@ from matchyard.sandbox.bounds import MB
 
 MIN_FREE_BYTES, MIN_FREE_FILES = 256 * MB, 8_000  # so that no entry can fill the disk within its bounds
 MIN_DESCRIPTORS = 24
+UNTRACEABLE = -1  # stands for an errno, when the host allows neither performance counters nor ptrace
 PATIENCE = 2.0  # seconds in which an entry that has filled the disk is caught, and its files removed
 _MOVE = "set TMPDIR to another folder."
 _DESCRIPTORS = 'Raise the limit, as with "ulimit -n 1024", or lower --jobs.'
@@ -43,6 +44,11 @@ def _explained(error: OSError) -> HostError:
         return SandboxLostError("This machine is out of memory or processes. Free some, or lower --jobs.")
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return disk_error()
+    if error.errno == UNTRACEABLE:
+        return HostError(
+            "Entries cannot be timed fairly here: neither performance counters nor ptrace can be used. Run "
+            '"sysctl kernel.perf_event_paranoid=2" as root. If you trust all the entries, add --unconfined.'
+        )
     return HostError(f"A sandbox cannot be set up: {error}. If that is a temporary file, {_MOVE}")
 
 

@@ -3,17 +3,18 @@
 import ctypes
 import os
 import signal
+import socket
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 
 import psutil
 
-from matchyard.sandbox.counter import CpuCounter
-from matchyard.sandbox.portable import ProcessTree
+from matchyard.sandbox import procfs
+from matchyard.sandbox.counter import PerformanceCounter
+from matchyard.sandbox.portable import CpuCounter, ProcessTree
+from matchyard.sandbox.tracer import Tally
 
 STALE = 0.1  # seconds after which processes are listed again, whatever the kernel's counter says
 MIN_MAPPED = 16 * 2**20
@@ -54,13 +55,13 @@ class LinuxProcessTree(ProcessTree):
         """
         with suppress(OSError, psutil.Error):
             chain = [self.root.pid]
-            while len(children := _children(chain[-1])) == 1 and len(chain) < 3:
-                if not _has_one_thread(children[0]):  # each thread has its own list of children
+            while len(children := procfs.children(chain[-1])) == 1 and len(chain) < 3:
+                if not procfs.has_one_thread(children[0]):  # each thread has its own list of children
                     return False
                 chain += children
             if children:
                 return False
-            if all(_children(parent) == [child] for child, parent in pairwise(reversed(chain))):
+            if all(procfs.children(parent) == [child] for child, parent in pairwise(reversed(chain))):
                 self.members = {pid: self.members.get(pid) or psutil.Process(pid) for pid in chain[1:]}
                 return True
         return False
@@ -68,47 +69,44 @@ class LinuxProcessTree(ProcessTree):
     def is_busy(self) -> bool:
         self.refresh(force=True)
         before = self.progress()
-        if any(_is_busy(thread) for pid in self.members for thread in _threads(pid)):
+        if any(procfs.is_busy(thread) for pid in self.members for thread in procfs.threads(pid)):
             return True
         self.refresh(force=True)
         return self.progress() != before  # one may have woken another, or started it, during the look
 
     def is_reading(self, pipe: int) -> bool:
-        for thread in (each for pid in self.members for each in _threads(pid)):
+        for thread in (each for pid in self.members for each in procfs.threads(pid)):
             with suppress(OSError, ValueError):
-                call, descriptor = _blocked_in(thread)[:2]
+                call, descriptor = procfs.blocked_in(thread)[:2]
                 if int(call) in _READS and os.path.samefile(f"{thread}/fd/{int(descriptor, 16)}", pipe):
                     return True
         return False
 
     def cpu_time(self, member: psutil.Process) -> float:
-        return time.clock_gettime(~member.pid << 3 | 2)  # as clock_getcpuclockid(3); /proc has only ticks
+        return time.clock_gettime(procfs.cpu_clock(member.pid))
 
     def reaped_time(self, parent: psutil.Process) -> float:
-        return sum(map(int, _stat(f"/proc/{parent.pid}")[13:15])) / _TICKS  # psutil takes far longer
+        return sum(map(int, procfs.stat(f"/proc/{parent.pid}")[13:15])) / _TICKS  # psutil takes far longer
 
-    def page_faults(self, pid: int) -> tuple[int, int] | None:
-        fields = _stat(f"/proc/{pid}")
-        return (int(fields[7]), int(fields[8])) if fields else None
-
-    def counter(self) -> CpuCounter | None:
-        with suppress(OSError):
-            return CpuCounter(self.root.pid)
-        return None
+    def counter(self, supervisor: socket.socket) -> CpuCounter:
+        try:
+            return PerformanceCounter(self.root.pid)
+        except OSError:
+            return Tally(supervisor)
 
     def deleted_bytes(self, folder: str) -> int:
         mapped: dict[int, int] = {}  # by inode, so that a file held twice counts once
         opened: dict[int, int] = {}
         for pid in self.members:
-            for thread in _threads(pid)[-1:]:  # threads share their files, and the first may have ended
+            for thread in procfs.threads(pid)[-1:]:  # threads share their files, and the first may have ended
                 with suppress(FileNotFoundError, ProcessLookupError):
-                    for inode, length in _deleted_mappings(thread, folder):
+                    for inode, length in procfs.deleted_mappings(thread, folder):
                         mapped[inode] = max(length, mapped.get(inode, MIN_MAPPED))
-                    opened.update(_deleted_open_files(thread, folder))
+                    opened.update(procfs.deleted_open_files(thread, folder))
         return sum((mapped | opened).values())
 
     def waited_for_core(self, passed: float, worked: float, *, first: bool) -> float:
-        asleep = worked < passed / 2 and self.members and not any(map(_wants_core, self.members))
+        asleep = worked < passed / 2 and self.members and not any(map(procfs.wants_core, self.members))
         return 0 if asleep else max(passed - worked, 0)
 
     def exit_notices(self, pid: int) -> list[int]:
@@ -122,72 +120,3 @@ class LinuxProcessTree(ProcessTree):
     def become_program(self) -> None:
         super().become_program()
         _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
-
-
-def _has_one_thread(pid: int) -> bool:
-    return os.stat(f"/proc/{pid}/task").st_nlink == 3  # two, and one for each thread
-
-
-def _children(pid: int) -> list[int]:
-    """Returns the first few children of a process's first thread."""
-    listing = os.open(f"/proc/{pid}/task/{pid}/children", os.O_RDONLY)
-    try:
-        return [int(word) for word in os.read(listing, 64).split()]
-    finally:
-        os.close(listing)
-
-
-def _threads(pid: int) -> list[str]:
-    """Returns the folder in /proc of each thread of a process."""
-    with suppress(FileNotFoundError, ProcessLookupError):
-        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
-    return []
-
-
-def _deleted_mappings(thread: str, folder: str) -> Iterator[tuple[int, int]]:
-    """Yields the inode of each deleted file that a thread has mapped, and the length of that mapping."""
-    for line in Path(thread, "maps").read_bytes().splitlines():
-        if line.endswith(b" (deleted)") and os.fsencode(folder) in line:
-            addresses, _, _, _, inode = line.split()[:5]
-            start, end = (int(address, 16) for address in addresses.split(b"-"))
-            yield int(inode), end - start
-
-
-def _deleted_open_files(thread: str, folder: str) -> Iterator[tuple[int, int]]:
-    """Yields the inode and size of each. PermissionError means that the thread hides them."""
-    device = os.stat(folder).st_dev
-    try:
-        for descriptor in os.listdir(f"{thread}/fd"):
-            with suppress(FileNotFoundError):
-                file = os.stat(f"{thread}/fd/{descriptor}")
-                if file.st_nlink == 0 and file.st_dev == device:
-                    yield file.st_ino, file.st_size
-    except PermissionError:
-        if Path(thread, "maps").read_bytes():  # otherwise it is only exiting
-            raise
-
-
-def _stat(folder: str) -> list[bytes]:
-    """Returns the fields of a `stat` file in /proc from the state on, or none if the process is gone."""
-    try:
-        with open(f"{folder}/stat", "rb", buffering=0) as file:
-            return file.read(1024).rpartition(b") ")[2].split()
-    except (FileNotFoundError, ProcessLookupError):
-        return []
-
-
-def _blocked_in(thread: str) -> list[str]:
-    """Returns a thread's system call and its arguments, or "running", or nothing if they are hidden."""
-    with suppress(OSError):
-        return Path(thread, "syscall").read_text().split()
-    return []
-
-
-def _is_busy(thread: str) -> bool:
-    """D waits for the disk. A thread has the state S from a moment before it sleeps, and may never do so."""
-    return _stat(thread)[:1] in ([b"R"], [b"D"]) or _blocked_in(thread) == ["running"]
-
-
-def _wants_core(pid: int) -> bool:
-    """Says whether any thread of a process is running or waiting to run. It is usually the first."""
-    return _stat(f"/proc/{pid}")[:1] == [b"R"] or any(_stat(each)[:1] == [b"R"] for each in _threads(pid))

@@ -6,18 +6,29 @@ A program can slip away from it on purpose, so it serves only for `--unconfined`
 
 import os
 import signal
+import socket
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import psutil
 
-if TYPE_CHECKING:
-    from matchyard.sandbox.counter import CpuCounter
-
 FORGET = 2.0  # seconds without a listing after which a stranger's number may have been reused
 STALLED = 1.0  # seconds within which even a crowded machine gives every thread a turn
+
+
+class CpuCounter(Protocol):
+    """Counts the time of the programs that one supervisor starts, even where their accounts are discarded."""
+
+    def restart(self, core: int | None) -> None:
+        """Begins the count for a program, which is held to `core` or may use any."""
+
+    def correct(self, accounted: float, members: Iterable[int]) -> float:
+        """Returns the program's time: `accounted`, or more if the accounts have missed some."""
+
+    def close(self) -> None: ...
 
 
 class ProcessTree:
@@ -119,11 +130,7 @@ class ProcessTree:
             return sum(parent.cpu_times()[2:4])
         return 0.0
 
-    def page_faults(self, pid: int) -> tuple[int, int] | None:
-        """Returns a process's own count, and that of the children that it has waited for, where known."""
-        return None
-
-    def counter(self) -> "CpuCounter | None":
+    def counter(self, supervisor: socket.socket) -> CpuCounter | None:
         """Returns a new counter for the time of the root's programs, where the system offers one."""
         return None
 

@@ -91,7 +91,7 @@ class Sandbox:
             assert isinstance(ready, Ready)
             self.folder = Path(os.fsdecode(ready.folder), "entry")
             self.tree = self._tree = backend.process_tree(self._supervisor.pid)
-            self._counter = self.tree.counter()
+            self._counter = self.tree.counter(self.channel)
         except BaseException:
             self.close()
             raise

@@ -63,14 +63,14 @@ class Stream(Process):
         """Whether the program has ended, and `pump` has returned all that it printed."""
         return self._ended is not None and self._open <= {self._in}
 
-    def used(self, passed: float = 0.0) -> float:
-        """Its CPU seconds so far. `passed` is the time since the last call."""
-        self._used = self._meter.total(self._ended.seconds) if self._ended else self._meter.read(passed)
+    def used(self) -> float:
+        """Its CPU seconds so far."""
+        self._used = self._meter.total(self._ended.seconds) if self._ended else self._meter.read()
         return self._used
 
     def sample(self, passed: float, *, first: bool) -> tuple[float, float]:
         """How many of the last `passed` seconds it spent working, and how many waiting for a core."""
-        worked = -self._used + self.used(passed)
+        worked = -self._used + self.used()
         return worked, self._sandbox.tree.waited_for_core(passed, worked, first=first)
 
     def stop(self) -> Ended:

@@ -13,8 +13,9 @@ import socket
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from matchyard.sandbox import host, signals
 from matchyard.sandbox.backend import process_tree
@@ -27,11 +28,15 @@ from matchyard.sandbox.channel import (
     Ready,
     Resume,
     Start,
+    Trace,
     receive,
     send,
     send_failure,
 )
 from matchyard.sandbox.confinement import Confiner
+
+if TYPE_CHECKING:
+    from matchyard.sandbox.tracer import Tracer
 
 TICK = 0.02
 FOLDER_TICK = 0.2
@@ -45,6 +50,7 @@ class Supervisor:
         self._tree = process_tree(os.getpid())
         self._tree.become_supervisor()
         self._confiner: Confiner | None = None
+        self._tracer: Tracer | None = None
         self._spare: tuple[int, socket.socket] | None = None
         self._status: int | None = None
 
@@ -55,6 +61,10 @@ class Supervisor:
                 message, streams = receive(self._channel)
                 if isinstance(message, Configure):
                     self._configure(message)
+                elif isinstance(message, Trace):
+                    from matchyard.sandbox import tracer
+
+                    self._tracer = tracer.Tracer(*streams)
                 elif isinstance(message, Start):
                     send(self._channel, self._run(message, streams))
                     if message.again and not self._emptied:
@@ -86,6 +96,8 @@ class Supervisor:
             try:
                 asks = self._terms.policy and self._terms.policy.signals
                 listeners = receive(link)[1] if asks else []
+                if self._tracer and not self._tracer.follow(program, exempt=start.adopts) and self._confiner:
+                    raise OSError(host.UNTRACEABLE, "ptrace is forbidden")
                 with suppress(ConnectionError, ProcessLookupError):  # it has failed, and says why below
                     if self._terms.core is not None:  # only now, so that a spare gets ready on another core
                         os.sched_setaffinity(program, [self._terms.core])
@@ -127,6 +139,7 @@ class Supervisor:
             return child, link
         try:
             link.close()
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])  # a tracer blocks it
             self._tree.become_program()
             self._terms.bounds.impose()
             if self._confiner:
@@ -152,7 +165,8 @@ class Supervisor:
         """Returns when the program's first process ends, it breaks a bound, or the runner says stop."""
         bounds, exits = self._terms.bounds, self._tree.exit_notices(program)
         events = select.poll()
-        for each in (self._channel.fileno(), *exits, *listeners):
+        stops = [self._tracer.notices] if self._tracer else []
+        for each in (self._channel.fileno(), *exits, *stops, *listeners):
             events.register(each, select.POLLIN)
         check_at, measure_at = time.monotonic() + TICK, time.monotonic() + FOLDER_TICK
         progress = measured = object()
@@ -160,7 +174,7 @@ class Supervisor:
             while True:
                 for source, event in events.poll(TICK * 1000):
                     if source == self._channel.fileno():
-                        if not isinstance(receive(self._channel)[0], Pause) or not self._pause():
+                        if not isinstance(receive(self._channel)[0], Pause) or not self._pause(program):
                             return None
                         check_at, measure_at = time.monotonic() + TICK, time.monotonic() + FOLDER_TICK
                     if source in listeners and event & select.POLLIN:
@@ -184,19 +198,22 @@ class Supervisor:
             for each in (*exits, *listeners):
                 os.close(each)
 
-    def _pause(self) -> bool:
+    def _pause(self, template: int) -> bool:
         """Sleeps between a template's games, and says whether another has begun."""
         if self._terms.bounds.check_files(self._folder, self._tree) or not host.has_space(self._folder):
             return False
         send(self._channel, Pause())
+        channel = self._channel.fileno()
+        while self._tracer and channel not in select.select([channel, self._tracer.notices], [], [])[0]:
+            self._reap(template)  # so that it can fork its next copy
         return isinstance(receive(self._channel)[0], Resume)
 
     def _reap(self, program: int) -> bool:
         """Collects the children that have ended, and says whether any is left."""
         try:
-            while (child := os.waitpid(-1, os.WNOHANG))[0]:
-                if child[0] == program:
-                    self._status = os.waitstatus_to_exitcode(child[1])
+            for child, status in self._tracer.collect() if self._tracer else _ended_children():
+                if child == program:
+                    self._status = os.waitstatus_to_exitcode(status)
         except ChildProcessError:
             return False
         return True
@@ -219,6 +236,11 @@ def _fork_quickly() -> int:
     return child
 
 
+def _ended_children() -> Iterator[tuple[int, int]]:
+    while (child := os.waitpid(-1, os.WNOHANG))[0]:
+        yield child
+
+
 def _reaped_time() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -228,6 +250,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     for ignored in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, lambda *_: None)  # a program would inherit SIG_IGN, but not a handler
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if the runner ignores it, so would we
     channel = socket.socket(fileno=0)
     with ExitStack() as cleanup:
         try:
