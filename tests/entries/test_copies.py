@@ -228,6 +228,11 @@ def test_a_move_is_charged_its_own_time_and_its_childrens_but_no_earlier_games(e
     assert game(entry()).seconds < 0.05
 
 
+def test_a_copy_that_crashes_is_not_charged_for_its_templates_start(entry):
+    answer = game(entry("print(time.process_time(), flush=True); os._exit(3)", "import numpy"))
+    assert answer.seconds < float(answer.log) + 0.03
+
+
 def test_a_lasting_data_file_is_saved_at_the_exit(entry):
     setup = "import atexit\nfile = open('data.txt', 'a')\natexit.register(file.write, 'end')"
     program, referee = entry("file.write('move ')", setup, memory="keep"), Referee(GAME.game, 0)

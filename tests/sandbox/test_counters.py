@@ -1,10 +1,15 @@
 """Children whose accounts are discarded are charged, by a performance counter or else by a tracer."""
 
+import ctypes
+import os
 import subprocess
 import time
+from functools import partial
 
 import pytest
+from small_programs import BURN
 
+from matchyard.sandbox import procfs
 from matchyard.sandbox.counter import NOISE
 
 # Its arguments are the flags for SIGCHLD, the microseconds that each child works, and how a child goes
@@ -86,14 +91,41 @@ def test_a_tracer_charges_each_move_all_that_its_children_used(
         assert int(reply.text) / 1e6 <= reply.seconds < time.monotonic() - began + 0.005
 
 
-def test_a_program_that_ends_pays_for_its_discarded_children_and_the_next_does_not(
-    either_counter, programs, discarding
-):
-    command = ["sh", "-c", "echo $0 | ./bot 0 1000 plain"]
-    with programs.sandbox(discarding) as sandbox:
-        first, second = (programs.run(sandbox, *command, count).finish(30) for count in ("200", "0"))
-    assert first.seconds > 0.2 - 3 * NOISE
-    assert second.seconds < 0.05
+def test_a_program_that_ends_pays_for_its_discarded_children(either_counter, programs, discarding):
+    bot = programs.start("sh", "-c", "echo 200 | ./bot 0 1000 plain", files=discarding)
+    assert bot.finish(30).seconds > 0.2 - 3 * NOISE
+
+
+def test_a_program_pays_nothing_for_one_that_was_killed_before_it(either_counter, programs):
+    with programs.sandbox() as sandbox:
+        slow = programs.run(
+            sandbox, "python3", "-S", "-c", f"import time{BURN}burn(0.2); print('x'); input()"
+        )
+        slow.ask(b"", 30)
+        slow.end()
+        assert programs.run(sandbox, "true").finish(30).seconds < 0.1
+
+
+def test_a_process_has_not_ended_while_a_thread_outlives_its_first(traced, programs):
+    outlive = """
+    import ctypes
+    if not (reply := os.fork()):
+        threading.Thread(target=time.sleep, args=[9]).start()
+        ctypes.CDLL(None).pthread_exit(0)
+    while b") Z " not in open(f"/proc/{reply}/stat", "rb").read():
+        time.sleep(0.01)
+    """
+    child = int(programs.python(confined=False).do(outlive).text)
+    assert not procfs.has_ended(child)
+
+
+def test_a_thread_that_waits_for_a_working_tracer_is_not_asleep():
+    ask_for_tracing = partial(ctypes.CDLL(None).ptrace, 0, 0, 0, 0)
+    with subprocess.Popen(["sleep", "9"], preexec_fn=ask_for_tracing) as child:
+        os.waitpid(child.pid, 0)  # until it has stopped
+        found = procfs.wants_core(child.pid), procfs.is_busy(f"/proc/{child.pid}")
+        child.kill()
+    assert found == (True, True)
 
 
 @pytest.mark.parametrize(
