@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -122,6 +123,15 @@ def test_a_killed_supervisor_is_trouble_that_may_pass(programs):
     os.kill(int(bot.do("reply = os.getppid()").text), 9)
     with pytest.raises(host.SandboxLostError):
         bot.do("time.sleep(9)")
+
+
+def test_a_runner_that_ignores_sigchld_still_learns_how_a_program_ended(new_sandboxes, programs):
+    usual = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        bot = programs.start("sh", "-c", "exit 3")
+    finally:
+        signal.signal(signal.SIGCHLD, usual)
+    assert bot.finish(10).status == 3
 
 
 def test_a_program_cannot_pretend_that_it_could_not_start(programs):
