@@ -5,15 +5,17 @@ import re
 from matchyard.sandbox.system import without_java_notice
 
 WINDOW = 64 * 1024  # bytes within which a report says what it is
-# Runtimes report these exceptions, and may still exit with 0. A thread that reads past the end of the input
-# is left out, and so is a library's __del__.
+# These only say that a thread has read past the end of the input, unless another exception follows.
+_PYTHONS_END = rb"EOFError(: EOF when reading a line)?\n(?!\n(During handling|The above exception))"
+_JAVAS_END = rb"java.util.NoSuchElement.{,200}\n\tat .{,40}java.util.Scanner\."
+# Runtimes report these exceptions, and may still exit with 0. A library's __del__ is left out.
 _REPORTS = (
     rb"Exception ignored in atexit",
     rb"Error in atexit",  # before Python 3.10
     rb'Exception ignored .{,200}\nTraceback.{,30}\n  File "(?!.{,400}/lib(64)?/py)',
-    rb"(Exception in thread|Process) .{,200}:\nTraceback.{,30}\n(  .*\n){,100}+(?!EOFError).*\n",
+    rb"(Exception in thread|Process) .{,200}:\nTraceback.{,30}\n(  .*\n){,100}+(?!%b).*\n" % _PYTHONS_END,
     rb"Task exception was never retrieved",
-    rb'Exception in thread "(?!main").{,200}?" (?!java.util.NoSuchElement)\w',  # a shutdown hook is one too
+    rb'Exception in thread "(?!main").{,200}?" (?!%b)\w' % _JAVAS_END,  # a shutdown hook is one too
     rb"thread '(?!main').{,200} panicked at",
     rb"\n\nNode\.js v\d",
 )
