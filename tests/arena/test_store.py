@@ -180,6 +180,12 @@ def test_a_walk_through_a_finished_board_counts_no_damaged_game_beside_its_repla
     assert yard.stored() == 3
 
 
+def test_results_that_link_to_themselves_are_named(yard, cli):
+    yard.contest(builtins=["random", "easy"], games=1)
+    (yard.folder / "results.sqlite").symlink_to("results.sqlite")
+    assert "results.sqlite: " in cli("run", yard.folder, status=1).stderr
+
+
 def test_a_record_with_a_damaged_name_is_called_damaged(yard):
     yard.contest(builtins=["random", "easy"])
     yard.play()

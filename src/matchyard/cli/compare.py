@@ -1,6 +1,7 @@
 import secrets
 import shlex
 from collections.abc import Generator
+from os.path import basename, realpath
 from pathlib import Path
 
 import click
@@ -88,7 +89,7 @@ def command(
         return
     hypotheses, games = Hypotheses(elo0, 20 if elo1 is None else elo1), games or comparison.MAX_GAMES
     terms = structs.replace(terms, openings=read_openings(openings, format) if openings else ())
-    are_namesakes = new != old and Path(new).resolve().name == Path(old).resolve().name
+    are_namesakes = new != old and basename(realpath(new)) == basename(realpath(old))
     bots = [(bot if are_namesakes else None, bot) for bot in (new, old)]
     contest = comparison.comparison_contest(bots, format, terms, games, opening, benchmark, seed)
     contest = contests.admit(contest, jobs)

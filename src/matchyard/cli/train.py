@@ -1,3 +1,4 @@
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def command(
     if "menace" not in loaded.bots:
         raise Mistake(f"{game}: the bead learner needs a game in which two players take turns, with no dice.")
     brain = Brain(loaded.definition.name, loaded.game, path)
-    if export and export.resolve() == brain.path.resolve():
+    if export and realpath(export) == realpath(brain.path):
         raise Mistake(f"{export}: --export would overwrite the brain. Name another file.")
     training = Training(brain.learner, seed)
     try:

@@ -128,7 +128,7 @@ def _open(path: Path | None) -> sqlite3.Connection:
     before = _inode(path)
     # SQLite would make side files, which a reader who may not write could leave in the next run's way.
     frozen = before and not is_writable(path) and not _has_side_file(path)
-    address = f"{path.resolve().as_uri()}?immutable={int(bool(frozen))}"
+    address = f"{Path(os.path.realpath(path)).as_uri()}?immutable={int(bool(frozen))}"
     database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)
     try:
         database.execute("PRAGMA schema_version")  # only a read opens the log
