@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from contest_folder import Yard
 
 from matchyard import find_game
 from matchyard.core.referee import Referee
@@ -231,6 +232,13 @@ def test_a_move_is_charged_its_own_time_and_its_childrens_but_no_earlier_games(e
 def test_a_copy_that_crashes_is_not_charged_for_its_templates_start(entry):
     answer = game(entry("print(time.process_time(), flush=True); os._exit(3)", "import numpy"))
     assert answer.seconds < float(answer.log) + 0.03
+
+
+def test_the_next_copy_is_forked_between_games(entry):
+    template = psutil.Process(seen(entry("print(os.getppid())")))
+    Yard.until(
+        lambda: [each.status() for each in template.children()] == [psutil.STATUS_SLEEPING], patience=10
+    )
 
 
 def test_a_lasting_data_file_is_saved_at_the_exit(entry):

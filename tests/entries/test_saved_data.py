@@ -84,6 +84,18 @@ def kept_by(yard, code, protocol="jsonl", run="python3 bot.py", files=None):
             UNCAUGHT,
         ),
         ("jsonl", PLAYS + "asyncio.run(save_in_a_task())", UNCAUGHT),
+        (
+            "jsonl",
+            "def read():\n try:\n  while input(): print('rock', flush=True)\n except EOFError: save()\n"
+            "threading.Thread(target=read).start()",
+            UNCAUGHT,
+        ),
+        (
+            "jsonl",
+            PLAYS + "import pickle; merge = lambda: pickle.load(open('data.txt', 'wb+'))\n"
+            "threading.Thread(target=merge).start()",
+            UNCAUGHT,
+        ),
         ("jsonl", PLAYS + "Saver()", UNCAUGHT),
         ("function", "choose = save", EXITED),
         ("function", "atexit.register(save)\ndef choose(request): return 'rock'", UNCAUGHT),
@@ -127,14 +139,14 @@ def test_an_exception_in_mid_save_leaves_the_last_whole_file(yard, protocol, cod
         "a library's __del__",
     ],
 )
-def test_an_error_that_cuts_off_no_save_loses_nothing(yard, code):
+def test_an_error_that_cuts_off_no_save_loses_nothing(either_counter, yard, code):
     start = "import atexit, io, json, os, sys, threading, traceback, zipfile\ncount = 0\n"
     save = "def save():\n global count; count += 1\n with open('data.txt', 'w') as f: print(count, file=f)\n"
     saves_each_move = "save()" in code.split("\n")[0]
     assert kept_by(yard, start + save + code) == (b"2\n" if saves_each_move else b"1\n", "")
 
 
-def test_a_shell_that_forks_to_save_after_each_answer_never_loses_a_game(yard):
+def test_a_shell_that_forks_to_save_after_each_answer_never_loses_a_game(either_counter, yard):
     yard.contest(game="rps:throws=1", memory="keep", games=40)
     script = (
         "while read r; do echo rock; n=$(cat data.txt | xargs expr 1 +); echo $n > data.txt; done; exit 1"

@@ -150,7 +150,7 @@ def test_three_players_can_share_a_place_and_one_can_fail(yard, protocol):
         ("yes | tr -d '\\n'", "output"),
     ],
 )
-def test_a_fault_loses_even_where_the_referee_has_no_clock(yard, protocol, second_move, kind):
+def test_a_fault_loses_even_where_the_referee_has_no_clock(either_counter, yard, protocol, second_move, kind):
     host(yard, protocol, contest={"move_time": 0.05})
     bot(yard, "a", second_move, first="read line; echo 9; echo my words >&2")
     bot(yard, "b", "echo 1")

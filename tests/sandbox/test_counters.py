@@ -2,15 +2,20 @@
 
 import ctypes
 import os
+import signal
 import subprocess
 import time
 from functools import partial
 
+import psutil
 import pytest
+from contest_folder import Yard
 from small_programs import BURN
 
 from matchyard.sandbox import procfs
 from matchyard.sandbox.counter import NOISE
+from matchyard.sandbox.host import SandboxLostError
+from matchyard.sandbox.linux import LinuxProcessTree
 
 # Its arguments are the flags for SIGCHLD, the microseconds that each child works, and how a child goes
 # about it. Flag 2 is SA_NOCLDWAIT, which /proc does not show. Each request is a number of children, and
@@ -119,13 +124,15 @@ def test_a_process_has_not_ended_while_a_thread_outlives_its_first(traced, progr
     assert not procfs.has_ended(child)
 
 
-def test_a_thread_that_waits_for_a_working_tracer_is_not_asleep():
+def test_a_program_that_waits_for_a_working_tracer_is_neither_asleep_nor_at_rest():
     ask_for_tracing = partial(ctypes.CDLL(None).ptrace, 0, 0, 0, 0)
     with subprocess.Popen(["sleep", "9"], preexec_fn=ask_for_tracing) as child:
         os.waitpid(child.pid, 0)  # until it has stopped
-        found = procfs.wants_core(child.pid), procfs.is_busy(f"/proc/{child.pid}")
-        child.kill()
-    assert found == (True, True)
+        tree = LinuxProcessTree(os.getpid())
+        tree.members, tree.refresh = {child.pid: psutil.Process(child.pid)}, lambda **_: False
+        found = tree.waited_for_core(1, 0, first=True), tree.is_busy()
+        child.kill(), tree.close()
+    assert found == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +162,7 @@ def test_a_shell_pays_nothing_for_its_childrens_sleep(either_counter, programs):
     assert reply.seconds < 0.3  # of at least 0.6
 
 
-def test_signals_and_stops_reach_a_traced_program_as_they_would_any(either_counter, programs):
+def test_a_program_catches_signals_and_stops_and_kills_its_child(either_counter, programs):
     job = """
     caught = []
     signal.signal(signal.SIGUSR1, lambda *_: caught.append("caught"))
@@ -169,8 +176,12 @@ def test_signals_and_stops_reach_a_traced_program_as_they_would_any(either_count
     assert programs.python().do(job).text == "(['caught'], 19, -5, set())"
 
 
-def test_a_program_that_stops_itself_is_asleep(either_counter, programs):
-    reply = programs.python().do("os.kill(os.getpid(), signal.SIGSTOP)", 0.1)
+def test_a_stop_that_comes_late_costs_no_move(either_counter, programs):
+    assert programs.python().do("os.kill(os.getpid(), signal.SIGSTOP)", 0.3).text == "done"
+
+
+def test_a_program_that_keeps_stopping_itself_is_asleep(either_counter, programs):
+    reply = programs.python().do("while True: os.kill(os.getpid(), signal.SIGSTOP)", 0.1)
     assert float(reply.violation.detail.split()[4]) < 10  # "gave no answer in 0.31 s"; the last resort is 40
 
 
@@ -186,3 +197,12 @@ def test_a_storm_of_signals_keeps_no_bound_from_being_checked(either_counter, pr
     time.sleep(5)
     """
     assert programs.python(ram_mb=100).do(storm).violation.kind == "memory"
+
+
+def test_a_killed_tracer_takes_every_traced_process_with_it(traced, programs):
+    bot = programs.python()
+    supervisor, child = eval(bot.do("reply = os.getppid(), subprocess.Popen(['sleep', '30']).pid").text)
+    os.kill(supervisor, signal.SIGKILL)
+    Yard.until(lambda: procfs.has_ended(child), patience=10)
+    with pytest.raises(SandboxLostError):
+        bot.do("pass")

@@ -83,7 +83,7 @@ def test_an_illegal_reply_is_kept(yard):
         ("os.close(0)", {"crash": 1}),
         ("len(request['legal']) < 9 and [os.close(1), time.sleep(30)]", {"timeout": 1}),
         ("os.kill(os.getpid(), 11)", {"crash": 1}),
-        ("len(request['legal']) < 9 and os.kill(os.getpid(), 19)", {"timeout": 1}),
+        ("while len(request['legal']) < 9: os.kill(os.getpid(), 19)", {"timeout": 1}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -67,12 +67,21 @@ class LinuxProcessTree(ProcessTree):
         return False
 
     def is_busy(self) -> bool:
-        self.refresh(force=True)
-        before = self.progress()
-        if any(procfs.is_busy(thread) for pid in self.members for thread in procfs.threads(pid)):
+        try:
+            before = self._clocks()
+            if any(procfs.is_busy(thread) for pid in before for thread in procfs.threads(pid)):
+                return True
+            return self._clocks() != before  # one may have woken another, or started it, during the look
+        except OSError:  # one has just ended
             return True
+
+    def _clocks(self) -> dict[int, int]:
         self.refresh(force=True)
-        return self.progress() != before  # one may have woken another, or started it, during the look
+        return {pid: time.clock_gettime_ns(procfs.cpu_clock(pid)) for pid in self._with_tracer()}
+
+    def _with_tracer(self) -> list[int]:
+        """A traced member that stops or ends must wait for its tracer, whose work then counts as its own."""
+        return [*self.members, *filter(None, set(map(procfs.tracer, self.members)))]
 
     def is_reading(self, pipe: int) -> bool:
         for thread in (each for pid in self.members for each in procfs.threads(pid)):
@@ -106,7 +115,7 @@ class LinuxProcessTree(ProcessTree):
         return sum((mapped | opened).values())
 
     def waited_for_core(self, passed: float, worked: float, *, first: bool) -> float:
-        asleep = worked < passed / 2 and self.members and not any(map(procfs.wants_core, self.members))
+        asleep = worked < passed / 2 and self.members and not any(map(procfs.wants_core, self._with_tracer()))
         return 0 if asleep else max(passed - worked, 0)
 
     def exit_notices(self, pid: int) -> list[int]:

@@ -158,7 +158,7 @@ class Process:
             self._sandbox.tree.signal(signal.SIGCONT)
 
     def _converse(self, unsent: bytes, limit: float, one_line: bool) -> Reply:
-        check_at = time.monotonic() + TICK
+        check_at, was_nudged = time.monotonic() + TICK, False
         while True:
             # A line counts even if the program has exited since. Its exit then answers the next request.
             if one_line and self._output and not unsent and (line := self._line()) is not None:
@@ -173,6 +173,10 @@ class Process:
                 check_at = time.monotonic() + TICK
                 if overrun := self._deadline.overrun():
                     return self._failed(Violation("timeout", overrun))
+                if not was_nudged and self._deadline.elapsed - self._deadline.seconds > limit / 2:
+                    # If a traced program with threads calls exec, its last pause can arrive after the resume.
+                    was_nudged = True
+                    self._sandbox.tree.signal(signal.SIGCONT)
             for stream, _ in self._poll.poll(1 if unsent else TICK * 1000):
                 if stream == self._channel:
                     self._ended = self._sandbox.wait()

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-_WORKING = ([b"R"], [b"D"])  # D waits for the disk
-
 
 def cpu_clock(pid: int) -> int:
     """Works as clock_getcpuclockid(3). The files in /proc have only ticks."""
@@ -78,22 +76,18 @@ def blocked_in(thread: str) -> list[str]:
     return []
 
 
-def _state(thread: str) -> list[bytes]:
-    """Returns a thread's state, if it has one. While it waits for a working tracer, that is R."""
-    if (state := stat(thread)[:1]) != [b"t"]:
-        return state
+def tracer(pid: int) -> int:
+    """Returns the process that traces this one, or 0."""
     with suppress(FileNotFoundError, ProcessLookupError):
-        tracer = int(Path(thread, "status").read_bytes().partition(b"\nTracerPid:")[2].split()[0])
-        if stat(f"/proc/{tracer}")[:1] in _WORKING:
-            return [b"R"]
-    return stat(thread)[:1]  # the tracer may have let it go on meanwhile
+        return int(Path(f"/proc/{pid}/status").read_bytes().partition(b"\nTracerPid:")[2].split()[0])
+    return 0
 
 
 def is_busy(thread: str) -> bool:
-    """A thread has the state S from a moment before it sleeps, and may never do so."""
-    return _state(thread) in _WORKING or blocked_in(thread) == ["running"]
+    """D waits for the disk. A thread has the state S from a moment before it sleeps, and may never do so."""
+    return stat(thread)[:1] in ([b"R"], [b"D"]) or blocked_in(thread) == ["running"]
 
 
 def wants_core(pid: int) -> bool:
     """Says whether any thread of a process is running or waiting to run. It is usually the first."""
-    return _state(f"/proc/{pid}") == [b"R"] or any(_state(each) == [b"R"] for each in threads(pid))
+    return stat(f"/proc/{pid}")[:1] == [b"R"] or any(stat(each)[:1] == [b"R"] for each in threads(pid))
