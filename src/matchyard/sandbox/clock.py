@@ -29,7 +29,7 @@ class Meter:
         self._used = 0.0
 
     def read(self) -> float:
-        tree, before = self._tree, self._own.copy()  # a glance changes them
+        tree, before = self._tree, self._own
         if not tree.refresh() and before.keys() == tree.members.keys() and self.glance() < math.inf:
             return self._used  # as at most moves, no process has been born or has ended
         # Accounts come first, so that a child that is reaped meanwhile is not counted twice.

@@ -77,7 +77,7 @@ class LinuxProcessTree(ProcessTree):
 
     def _clocks(self) -> dict[int, int]:
         self.refresh(force=True)
-        return {pid: time.clock_gettime_ns(procfs.cpu_clock(pid)) for pid in self._with_tracer()}
+        return {pid: procfs.cpu_nanoseconds(pid) for pid in self._with_tracer()}
 
     def _with_tracer(self) -> list[int]:
         """A traced member that stops or ends must wait for its tracer, whose work then counts as its own."""
@@ -92,7 +92,7 @@ class LinuxProcessTree(ProcessTree):
         return False
 
     def cpu_time(self, member: psutil.Process) -> float:
-        return time.clock_gettime(procfs.cpu_clock(member.pid))
+        return procfs.cpu_nanoseconds(member.pid) / 1e9
 
     def reaped_time(self, parent: psutil.Process) -> float:
         return sum(map(int, procfs.stat(f"/proc/{parent.pid}")[13:15])) / _TICKS  # psutil takes far longer

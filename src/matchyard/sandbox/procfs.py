@@ -1,14 +1,15 @@
 """Reads what Linux shows of processes and threads: see proc(5)."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 
-def cpu_clock(pid: int) -> int:
-    """Works as clock_getcpuclockid(3). The files in /proc have only ticks."""
-    return ~pid << 3 | 2
+def cpu_nanoseconds(pid: int) -> int:
+    """Reads the clock that clock_getcpuclockid(3) names. The files in /proc have only ticks."""
+    return time.clock_gettime_ns(~pid << 3 | 2)
 
 
 def has_ended(pid: int) -> bool:

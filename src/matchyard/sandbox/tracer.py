@@ -9,13 +9,12 @@ import os
 import signal
 import socket
 import struct
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from matchyard.sandbox.channel import Trace, send
 from matchyard.sandbox.portable import CpuCounter
-from matchyard.sandbox.procfs import cpu_clock, has_ended
+from matchyard.sandbox.procfs import cpu_nanoseconds, has_ended
 
 _CONTINUE, _SEIZE, _LISTEN = 7, 0x4206, 0x4208
 _FOLLOW_FORK, _FOLLOW_VFORK, _FOLLOW_CLONE, _KILL_WITH_TRACER = 2, 4, 8, 1 << 20
@@ -45,7 +44,7 @@ class Tally(CpuCounter):
             return accounted
         for pid in members:
             with suppress(OSError):
-                counted += 0 if has_ended(pid) else time.clock_gettime_ns(cpu_clock(pid))
+                counted += 0 if has_ended(pid) else cpu_nanoseconds(pid)
         return max(accounted, counted / 1e9)
 
     def _take(self) -> int:
@@ -104,4 +103,4 @@ class Tracer:
         if zombie in self._uncounted and zombie != self._exempt:
             self._uncounted.remove(zombie)
             with suppress(OSError):  # only a process has a clock, which holds the time of all its threads
-                os.eventfd_write(self._tally, time.clock_gettime_ns(cpu_clock(zombie)))
+                os.eventfd_write(self._tally, cpu_nanoseconds(zombie))

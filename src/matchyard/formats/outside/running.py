@@ -11,6 +11,7 @@ from matchyard.sandbox.process import describe_exit
 from matchyard.sandbox.sandbox import Access, Sandbox
 from matchyard.sandbox.snapshot import Snapshot
 from matchyard.sandbox.stream import Stream
+from matchyard.sandbox.system import without_java_notice
 
 TICK = 0.02
 RAM_MB = 4096
@@ -59,8 +60,7 @@ class RunningReferee:
 
     @property
     def log(self) -> str:
-        text = self._log[-MAX_LOG:].decode(errors="replace")
-        return text.partition("\n")[2] if text.startswith("Picked up JAVA_TOOL_OPTIONS") else text
+        return without_java_notice(self._log[-MAX_LOG:].decode(errors="replace"))
 
     def clear_log(self) -> None:
         self._log.clear()
