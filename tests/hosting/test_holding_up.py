@@ -14,8 +14,19 @@ from contest_folder import Yard
 from open_contest import DWARF, FIRST, IMP, LAST, accept_unchecked
 
 from matchyard.contest.arena import pool, turns
+from matchyard.contest.arena.store import Results
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.hosting import field, ladder, published, service, submissions
+from matchyard.contest.hosting import (
+    early_games,
+    field,
+    hill,
+    history,
+    ladder,
+    published,
+    service,
+    submissions,
+)
+from matchyard.contest.hosting.registry import Registry
 from matchyard.contest.sandbox import host
 from matchyard.contest.sandbox.sandbox import close_idle_sandboxes
 from matchyard.core.errors import HostError
@@ -29,7 +40,7 @@ HANGING = {
 
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
-    for module in (pool, ladder):
+    for module in (pool, ladder, early_games):
         monkeypatch.setattr(module, "SLOW", 0.5)
     for module in (turns, field):
         monkeypatch.setattr(module, "RETRY_AFTER", 0.1)
@@ -70,6 +81,33 @@ def test_a_newcomer_plays_while_a_slow_bot_holds_every_worker(hosted, monkeypatc
         submissions.set_removed(hosted.registry, hosted.entry("Slow").id, True)
         games.step()
         assert psutil.wait_procs(held, 60)[1] == []
+
+
+def test_a_newcomer_to_a_hill_plays_during_a_slow_challenge_and_those_games_count(hosted, monkeypatch):
+    def games_of(name):
+        with Results.read(hosted.folder) as results:
+            found = history.games_of(hosted.registry, results, hosted.entry(name), history.Wanted())
+            return {each.id: each.summary.seed for each in found}
+
+    hosted.settings("size = 3", game="rps:throws=2", builtins=["random", "easy"], games=4, move_time=200)
+    hosted.play()
+    enter_sleeper(hosted, monkeypatch)
+    accept_unchecked(hosted, Cy="rock")
+    shutil.copytree(hosted.folder, twin := hosted.folder.with_name("twin"))
+    for _ in range(2):  # a restart plays none of them again
+        with hosted.games(1) as games:
+            step_until(games.step, lambda: len(games_of("Cy")) == 8 and len(sleepers()) > 2)
+    early = games_of("Cy")
+    assert hill.report(hosted.registry, hosted.entry("Cy").playing or 0) is None
+    submissions.set_removed(hosted.registry, hosted.entry("Slow").id, True)
+    hosted.play()
+    assert (games_of("Cy"), hosted.counted("Cy")) == (early, 8)
+
+    with Registry.open(twin) as hosted.registry:  # the same contest, with nobody to wait for
+        hosted.folder = twin
+        submissions.set_removed(hosted.registry, hosted.entry("Slow").id, True)
+        hosted.play()
+        assert sorted(games_of("Cy").values()) == sorted(early.values())
 
 
 def test_removing_an_entry_ends_its_game_in_the_final(hosted, monkeypatch):

@@ -11,7 +11,7 @@ from typing import Self
 from msgspec import Struct, field, structs
 
 from matchyard.contest.arena.plan import Schedule
-from matchyard.contest.entries.entry import Entry, Program, digest_of
+from matchyard.contest.entries.entry import Entry, InProcessBot, Program, digest_of
 from matchyard.contest.entries.sides import require_side, shortages
 from matchyard.contest.formats.base import Format, Terms
 from matchyard.contest.sandbox.sandbox import close_idle_sandboxes
@@ -52,6 +52,13 @@ class Contest(Struct, frozen=True, kw_only=True, dict=True):
         """By name, the digest of each entry with its edition."""
         own = {entry.name: entry.digest() for entry in self.entries}
         return own | {name: digest_of(own[name], self.editions[name]) for name in own.keys() & self.editions}
+
+    @cached_property
+    def file_digests(self) -> dict[str, str]:
+        """The digests of the entries that have files."""
+        return {
+            each.name: self.digests[each.name] for each in self.entries if not isinstance(each, InProcessBot)
+        }
 
     def admitted(self, jobs: int | None = None, *, all_or_none: bool = False) -> Self:
         """Builds and checks the entries, and sidelines those that fail. Raises Mistake if too few pass.

@@ -18,7 +18,7 @@ from matchyard.contest.arena.store import Store
 from matchyard.contest.arena.store.rows import Finished, content_hash
 from matchyard.contest.arena.walk import Walk
 from matchyard.contest.arena.worker import Fixture, play_fixtures
-from matchyard.contest.entries.entry import Entry, InProcessBot, Program, digest_of
+from matchyard.contest.entries.entry import Entry, Program, digest_of
 from matchyard.contest.formats.base import Format
 from matchyard.core.errors import HostError, in_words, is_machine_trouble
 from matchyard.core.text import printable
@@ -71,10 +71,7 @@ class Run:
         for entry in contest.entries:
             store.keep_files(entry)
         first_data = {each.name: store.keep_first_data(each) for each in contest.entries if each.remembers}
-        with_files = [each.name for each in contest.entries if not isinstance(each, InProcessBot)]
-        self._new_walk = partial(
-            Walk, store, first_data, {name: contest.digests[name] for name in with_files}
-        )
+        self._new_walk = partial(Walk, store, first_data, contest.file_digests)
         self._is_recounted = False
         if is_changed or store.count() < self.total:
             self._recount(is_changed=is_changed)

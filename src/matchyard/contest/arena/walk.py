@@ -62,11 +62,7 @@ class Walk:
                 unknown |= self.savers(slot)
 
     def fixture(self, position: int, slot: Slot) -> Fixture:
-        with_files = [name for name in sorted(slot.names) if name in self._digests]
-        files = [self._digests[name] for name in with_files]
-        seeds = seeds_of(
-            self._store.plan, slot, files, [self.data[name] for name in with_files if name in self.data]
-        )
+        seeds = seeds_of(self._store.plan, slot, self._digests, self.data)
         return Fixture(
             position, slot, seeds, {name: self._store.blob(self.data[name]) for name in self.savers(slot)}
         )
@@ -81,8 +77,12 @@ class Walk:
         return ids
 
 
-def seeds_of(plan: Plan, slot: Slot, files: Iterable[str] = (), data: Iterable[str] = ()) -> Seeds:
+def seeds_of(plan: Plan, slot: Slot, files: Mapping[str, str], data: Mapping[str, str]) -> Seeds:
     """The entries' files and data go into the seed, so no change of them meets dice that were seen."""
-    players, lap = (*sorted(slot.names), *files), slot.number // plan.games_a_lap
-    game = derive(plan.seed, "game", slot.number, *players, *data)
+    names, lap = sorted(slot.names), slot.number // plan.games_a_lap
+    with_files = [name for name in names if name in files]
+    players = (*names, *[files[name] for name in with_files])
+    game = derive(
+        plan.seed, "game", slot.number, *players, *[data[name] for name in with_files if name in data]
+    )
     return Seeds(game, derive(plan.seed, "opening", lap, *players), lap)

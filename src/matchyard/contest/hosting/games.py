@@ -12,6 +12,7 @@ from matchyard.contest.arena.pool import PATIENCE
 from matchyard.contest.arena.runner import Broken, Counted, Run, plan_of
 from matchyard.contest.arena.store import Store
 from matchyard.contest.hosting import hill, history, published, submissions
+from matchyard.contest.hosting.early_games import EarlyGames
 from matchyard.contest.hosting.field import Field
 from matchyard.contest.hosting.ladder import Ladder
 from matchyard.contest.hosting.pickup import LOOK_EVERY, read_open_contest, terms_digest
@@ -56,6 +57,7 @@ class Games:
     def __init__(self, registry: Registry, store: Store, jobs: int | None, cluster: str | None) -> None:
         self._registry, self._store, self._jobs, self._cluster = registry, store, jobs, cluster
         self._unrated = UnratedGames(registry, store, Workers(jobs, cluster, SPARES))
+        self._early = EarlyGames(registry, store, Workers(jobs, cluster, SPARES))
         self._player: Ladder | _Schedule | None = None
         self._stage: Stage = "ladder"
         self._seen: object = None
@@ -78,8 +80,9 @@ class Games:
             self._seen = seen
             self._follow_registry()
         is_busy = self._play(starting=not state.is_paused)
-        is_asked = self._unrated.step(starting=not state.is_paused, patience=0 if is_busy else PATIENCE)
-        return is_busy or is_asked
+        for others in (self._unrated, self._early):
+            is_busy |= others.step(starting=not state.is_paused, patience=0 if is_busy else PATIENCE)
+        return is_busy
 
     def _play(self, *, starting: bool) -> bool:
         assert self._player
@@ -110,7 +113,7 @@ class Games:
         return is_busy
 
     def close(self) -> None:
-        with closing(self._unrated):
+        with closing(self._unrated), closing(self._early):
             if self._player:
                 self._player.close()
 
@@ -144,6 +147,7 @@ class Games:
             self._enter(self._source.contest(field, stage), field)
             self._entered, self._shown = entered, None
             registry.set_trouble("builds", self._source.trouble)
+        self._early.follow_registry()
         with self._store.changing():  # any other absence can be taken back
             wanted = [each.name for each in submissions.entries(registry) if each.absence != "withdrawn"]
             self._store.drop_unused_data(wanted)
@@ -154,6 +158,7 @@ class Games:
         contest, self._next_reading = read_open_contest(self._registry.folder), time.monotonic() + LOOK_EVERY
         if (digest := terms_digest(contest)) != self._terms_digest:
             self._source = Field(self._registry, contest, building=not self._cluster)
+            self._early_source = Field(self._registry, contest, building=not self._cluster)
             self._terms_digest = digest
             self._broken.clear()
 
@@ -164,6 +169,7 @@ class Games:
         self._versions = versions
         history.note(self._registry, plan := plan_of(contest, 0), field)
         self._unrated.use(contest)
+        self._early.begin(self._early_source, [each for each in field if each != self._challenger])
         is_ladder = self._stage == "ladder" or not plan.fills_its_seats
         if not (is_ladder and isinstance(self._player, Ladder)):
             if self._player:
@@ -172,7 +178,8 @@ class Games:
                 self._player = Ladder(self._store, Workers(self._jobs, self._cluster, SPARES))
             else:
                 run = Run(contest, self._store, broken=self._broken)
-                self._player = _Schedule(run, Workers(self._jobs, self._cluster))
+                spares = SPARES if self._stage == "hill" else 0
+                self._player = _Schedule(run, Workers(self._jobs, self._cluster, spares))
         if isinstance(self._player, Ladder):
             self._player.enter(contest, {each.name: each.sharer for each in field})
 

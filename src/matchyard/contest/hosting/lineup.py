@@ -41,6 +41,8 @@ class Lineup(Struct):
     ages: dict[Accepted, int] = field(default_factory=dict)
     """The members of the hill."""
     challenger: Accepted | None = None
+    waiting: list[Accepted] = field(default_factory=list)
+    """The challengers after that one."""
     challenges: dict[int, int] = field(default_factory=dict)
     """By submission, the id of its own challenge."""
     pushed_off_in: dict[int, int] = field(default_factory=dict)
@@ -105,7 +107,7 @@ def _climb(registry: Registry, state: State, found: Lineup, challengers: list[Ac
     query = "SELECT challenger, hill, id, staying FROM challenges WHERE coalesce(terms, :terms) = :terms"
     rows = registry.execute(query, {"terms": state.terms_digest})
     outcomes = {(challenger, hill): (id, staying) for challenger, hill, id, staying in rows}
-    for challenger in challengers:
+    for place, challenger in enumerate(challengers):
         ages = {
             each: age
             for each, age in found.ages.items()
@@ -118,7 +120,7 @@ def _climb(registry: Registry, state: State, found: Lineup, challengers: list[Ac
             del ages[each]
         hill = hill_key(state.rules.size or 0, [each.id for each in ages])
         if not (outcome := outcomes.get((challenger.id, hill))):
-            found.ages, found.challenger = ages, challenger
+            found.ages, found.challenger, found.waiting = ages, challenger, challengers[place + 1 :]
             return
         challenge, staying = outcome[0], set(json.loads(outcome[1]))
         ages[challenger], found.challenges[challenger.id] = 0, challenge

@@ -229,6 +229,16 @@ class Store(Results):
         query = "SELECT id FROM games WHERE series = ? AND number = ? AND seating = ? ORDER BY id DESC"
         return [row[0] for row in self._database.execute(query, (self.series, slot.number, seating))]
 
+    def holds(self, plan: Plan, slot: Slot) -> bool:
+        """Tells whether a slot of a plan that is on no board has a game."""
+        query = "SELECT id FROM versions WHERE digest = ?"
+        seating = ",".join([str(self._value(query, plan.version(name).digest)) for name in slot.names])
+        query = (
+            "SELECT 1 FROM series JOIN games ON series = series.id "
+            "WHERE terms = ? AND seed = ? AND number = ? AND seating = ?"
+        )
+        return bool(self._value(query, plan.terms, str(plan.seed), slot.number, seating))
+
     def add(self, finished: Finished) -> int:
         """Stores a game with the data that came of it, counts it, and returns its id."""
         summary, versions = finished.summary, [self.version_ids[name] for name in finished.slot.names]
