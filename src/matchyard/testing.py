@@ -13,9 +13,8 @@ from matchyard.core.bot import Analyst, Ask, Role
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Chance, Choice, Game, Move, Together, Traits, Unlisted, choices, overrides
-from matchyard.core.moves import positions, read_moves, why_illegal
+from matchyard.core.moves import offered, positions, random_game, read_moves, why_illegal
 from matchyard.core.outcome import Outcome
-from matchyard.core.referee import Referee
 from matchyard.core.source import blame
 
 GAMES_CHECKED = 20
@@ -65,7 +64,7 @@ def _check_one(loaded: LoadedGame, seed: int, max_steps: int) -> tuple[list[Move
     steps: list[Move] = []
     with _showing_moves(loaded, steps):
         _check_sides(loaded.game)
-        states = _random_game(loaded, seed, steps, max_steps)
+        states = _checked_game(loaded, seed, steps, max_steps)
         replayed = list(positions(loaded.game, steps))
         _require(
             replayed == states,
@@ -131,7 +130,7 @@ def _showing_moves(loaded: LoadedGame, steps: list[Move]) -> Iterator[None]:
         raise BrokenGame(f"{problem.rstrip('.')} ({where}).") from error
 
 
-def _random_game(loaded: LoadedGame, seed: int, steps: list[Move], max_steps: int) -> list[Any]:
+def _checked_game(loaded: LoadedGame, seed: int, steps: list[Move], max_steps: int) -> list[Any]:
     """Appends to `steps` as it plays, so that a failure can show them. Returns the states."""
     game, rng = loaded.game, Random(seed)
     states = [game.start()]
@@ -143,15 +142,15 @@ def _random_game(loaded: LoadedGame, seed: int, steps: list[Move], max_steps: in
             raise BrokenGame(f"states must be hashable: use tuples and frozen structs ({error})") from None
         turn = game.turn(states[-1])
         _require(isinstance(turn, Choice | Together | Chance), "turn must give Choice, Together or Chance")
-        parts = [turn] if isinstance(turn, Chance) else choices(turn)
-        for part in parts:
-            kind = type(part.moves).__name__
-            _require(isinstance(part.moves, Sequence), f"moves must be a list or a tuple, not a {kind}")
+        parts = offered(turn)
+        for legal in parts:
+            kind = type(legal).__name__
+            _require(isinstance(legal, Sequence), f"moves must be a list or a tuple, not a {kind}")
         _require(game.turn(states[-1]) == turn, "turn gave two answers. Leave all randomness to Chance")
-        _require(parts and all(part.moves for part in parts), "no move is legal, but outcome is None")
-        picked = [rng.choice(part.moves) for part in parts]
+        _require(parts and all(parts), "no move is legal, but outcome is None")
+        picked = [rng.choice(legal) for legal in parts]
         _require(all(isinstance(move, str) for move in picked), "moves must be strings")
-        for move, legal in zip(picked, [part.moves for part in parts], strict=True):
+        for move, legal in zip(picked, parts, strict=True):
             if isinstance(legal, Unlisted) and move not in legal:
                 raise BrokenGame(f'`random` would play "{move}". {why_illegal(move, legal)}. Mend `draw`')
         steps.append(" ".join(picked))
@@ -206,20 +205,18 @@ def leak_warning(game: Game[Any]) -> str:
     """Returns a warning if `show` leaves out a step that the list of moves tells bots anyway."""
     if game.hides or not overrides(game, "show"):
         return ""
-    referee, rng = Referee(game, 0), Random(0)
-    while referee.waiting and len(referee.steps) < SPOT_STEPS:
-        referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
-    for state, step in zip(positions(game, referee.steps), referee.steps, strict=False):
+    state, rng = game.start(), Random(0)
+    for step, after in random_game(game, rng, SPOT_STEPS):
         turn = game.turn(state)
-        other = " ".join(rng.choice(part.moves) for part in choices(turn) or [cast(Chance, turn)])
+        other = " ".join(map(rng.choice, offered(turn)))
         tried = [other] if isinstance(turn, Together) else [other, turn.moves[0], turn.moves[-1]]
-        after = game.play(state, step)
         for other in tried if game.outcome(after) is None else ():
             if (instead := game.play(state, other)) != after and game.show(instead) == game.show(after):
                 return (
                     f'Warning: `show` is the same after "{step}" as after "{other}", but bots are sent every '
                     "move, so that hides nothing. To keep a secret, give the game a method `observe`."
                 )
+        state = after
     return ""
 
 

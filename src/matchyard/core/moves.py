@@ -3,9 +3,15 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from random import Random
 
 from matchyard.core.errors import IllegalMove
-from matchyard.core.game import Chance, Game, Move, S, Together, Unlisted, choices
+from matchyard.core.game import Chance, Game, Move, S, Together, Turn, Unlisted, choices
+
+
+def offered(turn: Turn) -> list[Sequence[Move]]:
+    """Returns the legal moves of each part of a step: those of chance, or those of each seat that chooses."""
+    return [turn.moves] if isinstance(turn, Chance) else [choice.moves for choice in choices(turn)]
 
 
 def list_moves(legal: Sequence[Move]) -> str:
@@ -61,11 +67,11 @@ def read_moves(game: Game[S], text: str, after: S | None = None) -> list[Move]:
 
 def _parts(game: Game[S], text: str) -> list[str]:
     """Returns the moves that are run together in a word which is no move itself."""
-    opening = [legal for legal, _ in _allowed(game, game.start())]
+    opening = offered(turn := game.turn(game.start()))
     if any(isinstance(legal, Unlisted) or any("," in move for move in legal) for legal in opening):
         return [text]
     words = text.replace(",", " ").split()
-    if isinstance(game.turn(game.start()), Chance) or any(len(move) > 1 for move in opening[0]):
+    if isinstance(turn, Chance) or any(len(move) > 1 for move in opening[0]):
         return words
     return [part for word in words for part in (word if word.isdigit() else [word])]
 
@@ -93,6 +99,25 @@ def position(game: Game[S], steps: Iterable[Move]) -> S:
     return deque(positions(game, steps), maxlen=1)[0]
 
 
+def random_game(
+    game: Game[S], rng: Random, longest: int, *, as_listed: bool = False
+) -> Iterator[tuple[Move, S]]:
+    """Yields each step of a game of random moves, with the state after it.
+
+    It sorts the legal moves, so that their order does not change the game, unless they are taken `as_listed`.
+    """
+    state = game.start()
+    for _ in range(longest):
+        if game.outcome(state):
+            return
+        step = " ".join(
+            rng.choice(legal if as_listed or isinstance(legal, Unlisted) else sorted(legal))
+            for legal in offered(game.turn(state))
+        )
+        state = game.play(state, step)
+        yield step, state
+
+
 def next_steps(game: Game[S], state: S) -> Sequence[Move]:
     """Returns every step that can follow a position."""
     if game.outcome(state):
@@ -100,7 +125,7 @@ def next_steps(game: Game[S], state: S) -> Sequence[Move]:
     turn = game.turn(state)
     if not isinstance(turn, Together):
         return list(dict.fromkeys(turn.moves)) if isinstance(turn, Chance) else turn.moves
-    return list(map(" ".join, product(*(choice.moves for choice in turn.choices))))
+    return list(map(" ".join, product(*offered(turn))))
 
 
 def perft(game: Game[S], state: S, depth: int) -> int:

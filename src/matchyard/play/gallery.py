@@ -9,8 +9,7 @@ from msgspec import Struct
 from matchyard.boards.frames import draw
 from matchyard.boards.scene import TILE, mark
 from matchyard.core.definition import LoadedGame
-from matchyard.core.moves import position
-from matchyard.core.referee import Referee
+from matchyard.core.moves import random_game
 from matchyard.core.scene import Colour, Scene, Shape, at, disc, rect
 from matchyard.play.config import Config
 
@@ -62,10 +61,9 @@ def rules(loaded: LoadedGame) -> tuple[list[str], list[str]]:
 
 
 def _midgame(loaded: LoadedGame) -> Scene:
-    referee, rng = Referee(loaded.game, 3), Random(loaded.title)
-    while referee.waiting and len(referee.steps) < 300:
-        referee.move(referee.waiting[0].seat, rng.choice(referee.waiting[0].moves))
-    return draw(loaded, position(loaded.game, referee.steps[: len(referee.steps) * 4 // 5]))
+    played = random_game(loaded.game, Random(loaded.title), 300, as_listed=True)
+    states = [loaded.game.start(), *(state for _, state in played)]
+    return draw(loaded, states[(len(states) - 1) * 4 // 5])
 
 
 def _beads() -> Scene:

@@ -1,11 +1,13 @@
 """The bots that a game gets without writing any."""
 
 from contextlib import suppress
+from itertools import chain
 from random import Random
 from typing import Any
 
 from matchyard.core.bot import Preset
-from matchyard.core.game import Chance, Game, Traits, Unlisted, choices, overrides
+from matchyard.core.game import Game, Traits, Unlisted, overrides
+from matchyard.core.moves import offered, random_game
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.levels import Careless, Planner, RandomBot
 from matchyard.search.mcts import Mcts
@@ -18,18 +20,13 @@ def opening_width(game: Game[Any]) -> int | None:
 
     It is None if it meets `Unlisted` moves, which are too many to search.
     """
-    widest, rng = 1, Random(0)
+    widest, played = 1, random_game(game, Random(0), OPENING_STEPS - 1, as_listed=True)
     with suppress(Exception):  # a broken game must still load, so that `check` can say what is wrong with it
-        state = game.start()
-        for _ in range(OPENING_STEPS):
-            if game.outcome(state):
-                break
-            turn = game.turn(state)
-            parts = [turn.moves] if isinstance(turn, Chance) else [choice.moves for choice in choices(turn)]
-            if any(isinstance(moves, Unlisted) for moves in parts):
-                return None
-            widest = max(widest, *map(len, parts))
-            state = game.play(state, " ".join(map(rng.choice, parts)))
+        for state in chain([game.start()], (state for _, state in played)):
+            for moves in () if game.outcome(state) else offered(game.turn(state)):
+                if isinstance(moves, Unlisted):
+                    return None
+                widest = max(widest, len(moves))
     return widest
 
 

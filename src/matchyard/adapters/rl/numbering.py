@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Choice, Game, Move, Unlisted, choices
+from matchyard.core.moves import random_game
 from matchyard.core.outcome import Outcome
-from matchyard.learning.features import features_of, random_game
+from matchyard.learning.features import LONGEST_GAME, features_of
 
 QUIET_STEPS = 10_000  # of random play with no new move, after which all moves count as found
 MAX_STEPS = 300_000
@@ -75,7 +76,7 @@ def _found_moves(loaded: LoadedGame) -> list[Move]:
     found: set[Move] = set()
     rng, steps, last_news = Random(0), 0, 0
     while steps < min(last_news + QUIET_STEPS, MAX_STEPS):
-        for state in [game.start(), *(state for _, state in random_game(game, rng))]:
+        for state in [game.start(), *(state for _, state in random_game(game, rng, LONGEST_GAME))]:
             steps, known = steps + 1, len(found)
             for choice in () if game.outcome(state) else choices(game.turn(state)):
                 if not isinstance(choice.moves, Unlisted):
