@@ -186,7 +186,15 @@ class Analyst(Builtin[S]):
         raise NotImplementedError
 
     def choose(self, ask: Ask[S]) -> Move:
-        return self.analyse(ask).best
+        """Plays an only move at once. A bot that says what it proves of such a move overrides this."""
+        if len(ask.legal) > 1:
+            return self.decide(ask)
+        ask.say(f"{ask.legal[0]}: the only move.", "forced")
+        return ask.legal[0]
+
+    def decide(self, ask: Ask[S]) -> Move:
+        """Picks one of several legal moves, and says why."""
+        raise NotImplementedError
 
 
 class Role(Struct, frozen=True, kw_only=True):

@@ -69,10 +69,7 @@ class Planner(Analyst[S]):
             seconds=proofs.seconds + sampled.seconds,
         )
 
-    def choose(self, ask: Ask[S]) -> Move:
-        if len(ask.legal) == 1:
-            ask.say(f"{ask.legal[0]}: the only move.", "forced")
-            return ask.legal[0]
+    def decide(self, ask: Ask[S]) -> Move:
         found = self.analyse(ask)
         best = best_score(found)
         basis = "proven" if best.result else "judged by random games"

@@ -89,10 +89,7 @@ class Mcts(Analyst[S]):
         found = tuple(MoveScore(move, scores.get(move, 0.0)) for move in ask.legal)
         return Analysis(best, found, done, budget.seconds)
 
-    def choose(self, ask: Ask[S]) -> Move:
-        if len(ask.legal) == 1:
-            ask.say(f"{ask.legal[0]}: the only move.", "forced")
-            return ask.legal[0]
+    def decide(self, ask: Ask[S]) -> Move:
         found = self.analyse(ask)
         score = best_score(found).score
         basis = "by its estimates ({:,} made)" if self._estimates else "in random games ({:,} played)"

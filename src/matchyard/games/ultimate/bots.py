@@ -55,10 +55,7 @@ class Searcher(Analyst[Position]):
         scores = tuple(found[move] for move in ask.legal)
         return Analysis(report.best, scores, report.simulations, thread_time() - began)
 
-    def choose(self, ask: Ask[Position]) -> Move:
-        if len(ask.legal) == 1:
-            ask.say(f"{ask.legal[0]}: the only move.", "forced")
-            return ask.legal[0]
+    def decide(self, ask: Ask[Position]) -> Move:
         found = self.analyse(ask)
         best = self.pick(ask, found)
         basis = ", proven" if best.result else f" after {counted(found.nodes, 'simulation')}"
