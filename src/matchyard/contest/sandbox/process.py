@@ -23,6 +23,7 @@ from matchyard.core.errors import HostError
 
 TICK = 0.01
 QUICK = 0.002  # CPU seconds of a move after which a program that `idles` is not paused
+LOOK_EVERY = 0.25  # seconds; long beside a round of many seats, so that a move costs the same there
 MAX_REPLY = 64 * 1024
 LOG_TAIL = 4 * 1024
 
@@ -103,7 +104,7 @@ class Process:
             os.set_blocking(stream, False)
         self._unsent, self._refused = bytearray(), 0
         self._output = self._log = b""
-        self._used = self._look_at = 0.0
+        self._used = self._look_at = self._asked_at = 0.0
         self._only_output = [(self._out, select.POLLIN)]
         self._is_paused = self._is_closed = self._is_input_over = False
         self._ended: Ended | None = None
@@ -124,12 +125,14 @@ class Process:
 
         The program is then paused until the next request.
         """
-        started = time.monotonic()
+        before = self._asked_at
+        started = self._asked_at = time.monotonic()
         self._unsent += request
-        if started < self._look_at and not (self._is_paused or self._output):
-            return self._quick_reply(limit) or self._wait(limit, lines, started)
         if self._idles and not self._is_paused:
-            self._idles = self._meter.glance() - self._used < TICK  # or it thinks between its moves
+            if started > before + TICK:
+                self._idles = self._meter.glance() - self._used < TICK  # or it thinks between its moves
+            if self._idles and started < self._look_at and not self._output:
+                return self._quick_reply(limit) or self._wait(limit, lines, started)
         return self._wait(limit, lines, started)
 
     def finish(self, limit: float) -> Reply:
@@ -365,7 +368,8 @@ class Process:
         may_go_on = self._idles and not self._ended and (used := self._meter.read()) - self._used < QUICK
         if may_go_on and len(self._sandbox.tree.members) == 1:
             _unpaused.processes.add(self)
-            self._look_at = time.monotonic() + TICK  # until then, nobody looks for new processes
+            # Until then nobody looks for new processes, which can do less by then than one move may.
+            self._look_at = time.monotonic() + min(limit / 4, LOOK_EVERY)
         else:
             used = self.pause()
         seconds, self._used = self._charge(used, started), used
