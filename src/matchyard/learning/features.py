@@ -4,14 +4,15 @@ A game may give its own, with a method `features(state, seat)` that returns numb
 shape, such as planes of rows. A game with secrets is read through `observe`, so no secret shows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from matchyard.core.board import Board
 from matchyard.core.errors import Mistake
-from matchyard.core.game import Chance, Game, Move, S, Unlisted, choices
+from matchyard.core.game import Game, S
+from matchyard.core.moves import random_game
 from matchyard.learning.layout import FEW, Part, Unreadable, counts, layout_of
 from matchyard.learning.reader import reader_for
 
@@ -28,24 +29,11 @@ View = Callable[[Any, int], Any]
 """Given a state and a seat, returns the value that is read."""
 
 
-def random_game(game: Game[S], rng: Random, longest: int = LONGEST_GAME) -> Iterator[tuple[Move, S]]:
-    """Yields each step of a game of random moves, with the state after it. Moves may come in any order."""
-    state = game.start()
-    for _ in range(longest):
-        if game.outcome(state):
-            return
-        turn = game.turn(state)
-        parts = [turn.moves] if isinstance(turn, Chance) else [choice.moves for choice in choices(turn)]
-        step = " ".join(rng.choice(each if isinstance(each, Unlisted) else sorted(each)) for each in parts)
-        state = game.play(state, step)
-        yield step, state
-
-
 def survey(game: Game[S]) -> list[S]:
     """Returns the positions of some random games, which are the same each time."""
     states, rng = [game.start()], Random(0)
     for _ in range(SURVEY_GAMES):
-        states += [state for _, state in random_game(game, rng)]
+        states += [state for _, state in random_game(game, rng, LONGEST_GAME)]
         if len(states) > SURVEY_STEPS:
             break
     return states

@@ -106,10 +106,7 @@ class NetworkBot(Analyst[S]):
         self._steps = len(ask.history)
         return _analysis(self._tree, ask, budget, every_move)
 
-    def choose(self, ask: Ask[S]) -> Move:
-        if len(ask.legal) == 1:
-            ask.say(f"{ask.legal[0]}: the only move.", "forced")
-            return ask.legal[0]
+    def decide(self, ask: Ask[S]) -> Move:
         if "_tree" not in self.__dict__ and not self.brain and self.home.read(self.path) is None:
             ask.say("I have no brain yet, so I play at random. Train me!")
             return ask.rng.choice(ask.legal)

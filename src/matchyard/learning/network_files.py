@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 
 from matchyard.core.errors import Mistake
 from matchyard.core.game import Game
-from matchyard.learning.features import Draw, Features, random_game
+from matchyard.core.moves import random_game
+from matchyard.learning.features import Draw, Features
 from matchyard.learning.layout import Unreadable
 from matchyard.learning.networks import Network
 
