@@ -81,6 +81,12 @@ def test_a_contest_keeps_its_secrets_and_a_replay_is_tried_again(page, write_sit
             assert str(private).encode() not in content, path
     with static_site.hosted(folder) as host:
         page.goto(f"{host.address}/")
+        wide = page.viewport_size
+        for width in (320, 390, 430, 520, 600, 700):
+            page.set_viewport_size({"width": width, "height": 700})
+            last, button = (page.locator(each).last.bounding_box() for each in ("header nav a", "#theme"))
+            assert last["x"] + last["width"] <= button["x"] <= width - button["width"], width
+        page.set_viewport_size(wide)
         page.get_by_role("link", name="Contest", exact=True).click()
         expect(page.locator("#standings tbody th")).to_have_text(["hard", markup])
         page.locator("#cross a[href]").first.click()

@@ -74,6 +74,11 @@ def choose(request):
     logging.info("hello")
     return request["legal"][0]
 """
+BYTES = """import sys
+def choose(request):
+    sys.stderr.buffer.write("raw é".encode())
+    return request["legal"][0]
+"""
 TREE = """function choose({ legal }) {
   const node = { wins: 0 };
   node.parent = node;
@@ -84,7 +89,7 @@ TREE = """function choose({ legal }) {
 
 @pytest.mark.parametrize(
     ("language", "code", "log"),
-    [("py", LOGGING, "INFO:root:hello"), ("js", TREE, '{wins, parent} ["1n"] [2]')],
+    [("py", LOGGING, "INFO:root:hello"), ("py", BYTES, "raw é"), ("js", TREE, '{wins, parent} ["1n"] [2]')],
 )
 def test_the_last_game_logs_whatever_a_bot_prints(tab, expect, language, code, log):
     write(tab, language, code)

@@ -1,8 +1,10 @@
 """Renders the app's pages for a static site, in which every address is relative."""
 
 import json
+import re
 from base64 import b64encode
 from collections.abc import Iterator
+from functools import cache
 from hashlib import sha256
 from typing import Any
 
@@ -13,10 +15,12 @@ from matchyard.boards.frames import draw, pack
 from matchyard.core.game import Area
 from matchyard.core.plugins import modules_in
 from matchyard.core.referee import Referee
+from matchyard.frontend import ASSETS
 from matchyard.play.config import Config
 from matchyard.play.worker import MakeWorker, Worker
 from matchyard.web.play.pages import AppPages, Page
 
+_SWAPPED = {"play/carrier.js": "site/carrier.js"}
 _POLICY = (
     "default-src 'self'; script-src 'self' 'wasm-unsafe-eval' 'sha256-{}'; style-src 'self' 'unsafe-inline'; "
     "base-uri 'none'; form-action 'none'; object-src 'none'"
@@ -71,12 +75,21 @@ def _pages(config: Config) -> Iterator[tuple[str, Page]]:
             yield f"learn/{name}/", pages.learn(name)
 
 
+@cache
+def _modules(script: str) -> list[str]:
+    """Returns all that a page's script needs, which a browser would take a round trip a level to find."""
+    found = ["site/opening.js", script]
+    for each in found:
+        names = re.findall(r'from "matchyard/(.+)";', (ASSETS / each).read_text("utf-8"))
+        found += dict.fromkeys(path for name in names if (path := _SWAPPED.get(name, name)) not in found)
+    return found[2:]
+
+
 def _html(page: Page, path: str, frame: Frame) -> str:
     root = "../" * path.count("/") or "./"
     assets, loaded = root + frame.assets, page.values.get("loaded")
-    imports = json.dumps(
-        {"imports": {"matchyard/": assets, "matchyard/play/carrier.js": f"{assets}site/carrier.js"}}
-    )
+    swapped = {f"matchyard/{name}": assets + other for name, other in _SWAPPED.items()}
+    imports = json.dumps({"imports": {"matchyard/": assets, **swapped}})
     settings = frame.settings | {
         "root": root,
         "workshop": page.section == "workshop",
@@ -85,6 +98,7 @@ def _html(page: Page, path: str, frame: Frame) -> str:
     site = {
         "root": root,
         "imports": imports,
+        "modules": _modules,
         "policy": _POLICY.format(digest(imports.encode())),
         "settings": json.dumps(settings),
     }

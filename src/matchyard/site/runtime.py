@@ -38,16 +38,14 @@ class Runtime(Struct, frozen=True):
 
 
 def build_runtime(tell: Callable[[str], None]) -> Runtime:
-    """Returns the runtime, from the cache where it can. `tell` hears of each slow stage."""
+    """Returns the runtime, from the cache where it can. `tell` is told to expect a wait."""
     check_tools()
     cache_folder().mkdir(parents=True, exist_ok=True)
     with FileLock(cache_folder() / "lock"):
-        tell("Fetching Pyodide, msgspec and numpy")
+        tell("Building Python for the browser. The first time, that downloads it and takes a few minutes.")
         pyodide, msgspec, numpy = npm_package(PYODIDE), wheel(MSGSPEC), wheel(NUMPY)
-        tell("Compiling to WebAssembly, which takes a few minutes the first time")
         modules, book = compiled_modules(), _installed("bitbully-databases")
         needed = msgspec | _installed("platformdirs")
-        tell("Packing")
         library = unzipped(pyodide["python_stdlib.zip"])
         contents = {
             "library": {name: each for name, each in library.items() if not name.startswith(_UNUSED_LIBRARY)},

@@ -51,15 +51,19 @@ class _Crash(Exception):
     """The bot's error, after the line of its file that led to it."""
 
 
-class _Log(io.TextIOBase):
-    text = ""
+class _Tail(io.BytesIO):
+    kept = b""
 
-    def write(self, text: str) -> int:
-        self.text = (self.text + text)[-LOG_CHARACTERS:]
-        return len(text)
+    def write(self, data: Any) -> int:
+        self.kept = (self.kept + data)[-LOG_CHARACTERS:]
+        return len(data)
+
+    def text(self) -> str:
+        return self.kept.decode(errors="replace")
 
 
-_log = _Log()
+_tail = _Tail()
+_log = io.TextIOWrapper(_tail, "utf-8", "replace", write_through=True)
 """All games share it, since `logging` goes on writing to the stream that it first found."""
 
 
@@ -90,7 +94,7 @@ class _Player:
 
     def answer(self, ask: Ask[Any]) -> Answer:
         [request] = self._protocol.request(self._loaded, structs.replace(ask, limit=MOVE_SECONDS), self._told)
-        self._told, _log.text = len(ask.history), ""
+        self._told, _tail.kept = len(ask.history), b""
         try:
             with self._running("start"):
                 self._choose = self._choose or self._load()
@@ -98,11 +102,11 @@ class _Player:
             with self._running("move"):
                 reply = _host.written(self._choose(request), isinstance(ask.legal, Orders))
         except _Crash as crash:
-            return Answer(None, 0, _log.text, Violation("crash", str(crash)))
+            return Answer(None, 0, _tail.text(), Violation("crash", str(crash)))
         move, fault = find_move(self._protocol.move(self._loaded, reply), ask.legal), None
         if move is None:
             fault = Violation("illegal", f'"{reply[:60]}" is not legal. {why_illegal(reply, ask.legal)}')
-        return Answer(move, time.perf_counter() - began, _log.text, fault)
+        return Answer(move, time.perf_counter() - began, _tail.text(), fault)
 
     @contextmanager
     def _running(self, stage: str) -> Iterator[None]:

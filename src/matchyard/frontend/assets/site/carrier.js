@@ -1,9 +1,8 @@
 // How a page reaches Python on a static site. It stands in for play/carrier.js, which says what each export does.
-import { find, unpack } from "matchyard/page.js";
-import { Picture } from "matchyard/picture.js";
 import { Interpreter } from "matchyard/site/interpreter.js";
+import { opening } from "matchyard/site/opening.js";
 import { Pool } from "matchyard/site/pool.js";
-import { root, settings, showLoading } from "matchyard/site/settings.js";
+import { root, showLoading } from "matchyard/site/settings.js";
 import { readJson, store } from "matchyard/site/store.js";
 
 /** @typedef {import("matchyard/play/carrier.js").Listener} Listener */
@@ -95,23 +94,14 @@ class Host {
   }
 }
 
-/** Shows the game's empty board while Python starts. Returns the function that takes it away. */
+/** Marks the page as waiting for Python. Returns the function that ends the wait, and removes the empty board. */
 function showWait() {
   const { dataset } = document.documentElement;
   dataset.python = "starting";
-  /** @type {Picture | undefined} */
-  let picture;
-  if (settings.opening)
-    unpack(settings.opening).then((scene) => {
-      if (dataset.python !== "starting") return;
-      picture = new Picture(find("board"));
-      picture.root.classList.add("opening");
-      picture.show(scene);
-    });
   return () => {
     if (dataset.python !== "starting") return;
     dataset.python = "started";
-    picture?.root.remove();
+    opening?.root.remove();
     showLoading();
     dispatchEvent(new Event("python"));
   };
