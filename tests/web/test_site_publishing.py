@@ -141,7 +141,7 @@ def test_it_has_the_licence_of_all_that_it_ships(site_host):
     text = (site_host.folder / "licences.txt").read_text("utf-8")
     for part in (
         "Mozilla Public License",
-        "PSF LICENSE",
+        "PYTHON SOFTWARE FOUNDATION LICENSE",
         "Emscripten",
         "NumPy",
         "msgspec-",
