@@ -1,11 +1,15 @@
 """Nothing that a bot does to its question reaches the referee."""
 
 import copy
+import json
 
+import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 import matchyard
+from matchyard.cli import main
 from matchyard.core.bot import History
 from matchyard.core.moves import read_moves
 
@@ -31,6 +35,37 @@ def test_a_bot_that_changes_its_lists_leaves_the_game_whole():
     referee = matchyard.Referee(game, seed=1)
     referee.play_out([Vandal(), Vandal()])
     assert read_moves(game, " ".join(referee.steps)) == referee.steps
+
+
+SHUFFLERS = """
+from matchyard import Builtin, Definition, Preset
+from matchyard.games.tictactoe.rules import TicTacToe
+
+class Shuffler(Builtin):
+    def choose(self, ask):
+        ask.rng.shuffle(ask.legal)
+        return ask.legal.pop()
+
+levels = {"medium": Preset(Shuffler(), ""), "expert": Preset(Shuffler(), "")}
+definition = Definition(name="shuffled", rules=TicTacToe, bots=lambda game: levels)
+"""
+
+
+@pytest.fixture
+def shuffled(tmp_path):
+    (path := tmp_path / "game.py").write_text(SHUFFLERS)
+    return str(path)
+
+
+def test_a_games_own_bot_may_change_its_lists_against_a_person(shuffled):
+    result = CliRunner().invoke(main, ["play", shuffled], input="4\nquit\n", catch_exceptions=False)
+    assert "Player 2 plays" in result.stdout
+
+
+def test_a_games_own_bot_may_change_its_lists_as_a_program(shuffled):
+    request = json.dumps({"seat": 0, "moves": [], "seconds": 1})
+    result = CliRunner().invoke(main, ["bot", shuffled, "medium"], input=request, catch_exceptions=False)
+    assert int(result.stdout) in range(9)
 
 
 @given(st.lists(st.sampled_from("abc")), st.slices(8))

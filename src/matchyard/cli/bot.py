@@ -55,7 +55,7 @@ def _choose(
         ask = Ask(loaded.game, seen, seat, legal, (), seconds, rng)
     else:
         ask = Ask.of(loaded.game, state, _choice(loaded, state, seat), history, rng, seconds)
-    move = bot.choose(ask)
+    move = ask.put_to(bot)
     for comment in ask.said:
         click.echo(str(comment), err=True)
     return move

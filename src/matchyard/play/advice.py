@@ -23,7 +23,7 @@ def hint(session: Session, seat: int) -> tuple[Move, list[str]]:
     traits = loaded.game.traits
     if traits.duel and traits.declared and not loaded.game.hides and not isinstance(ask.legal, Unlisted):
         adviser = best_analyst(loaded, HINT_SECONDS)
-    return adviser.choose(ask), list(map(str, ask.said))
+    return ask.put_to(adviser), list(map(str, ask.said))
 
 
 def analyse(session: Session, seats: Container[int], bot: str) -> Analysis:

@@ -44,7 +44,7 @@ class Bots:
     def answer(self, ask: Ask[Any]) -> Answer:
         player = self.players[ask.seat]
         if isinstance(player, Builtin):
-            return Answer(self._builtin(ask.seat, player).choose(ask), 0, "\n".join(map(str, ask.said)))
+            return Answer(ask.put_to(self._builtin(ask.seat, player)), 0, "\n".join(map(str, ask.said)))
         if ask.seat not in self._outside:
             self._outside[ask.seat] = self._running.enter_context(player.seated(self._loaded))
         return self._outside[ask.seat](ask)
