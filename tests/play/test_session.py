@@ -4,7 +4,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from matchyard.catalog import find_game
+from matchyard import Choice, Definition, Game, Numbers, Outcome
+from matchyard.catalog import find_game, load_game
 from matchyard.contest.entries.casual import CasualEntry
 from matchyard.contest.entries.entry import InProcessBot
 from matchyard.core.errors import IllegalMove
@@ -163,3 +164,26 @@ def test_a_retirement_outlasts_a_restart_and_a_look_back():
         session.seek(at)
         assert session.progress.steps == steps
     assert session.referee.outcome.places == (1, 2, 2)
+
+
+class Bid(Game[int], frozen=True):
+    def start(self):
+        return 0
+
+    def turn(self, bid):
+        return Choice(0, Numbers(1, 100_000))
+
+    def play(self, bid, move):
+        return int(move)
+
+    def outcome(self, bid):
+        return Outcome.win(0, "the only bid") if bid else None
+
+
+def test_a_persons_move_is_played_without_naming_every_unlisted_one():
+    named = []
+    definition = Definition(name="bid", rules=Bid, move_name=lambda seat, move: named.append(move) or move)
+    loaded = load_game(definition, Bid())
+    session = Session(loaded, Bots(loaded, {}), Progress(1, [], 0))
+    session.play(0, "250")
+    assert (session.referee.steps, len(named)) == (["250"], 0)

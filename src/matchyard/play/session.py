@@ -12,7 +12,7 @@ from matchyard.core.answer import Answer
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import IllegalMove, Mistake
-from matchyard.core.game import Choice, Move, choices
+from matchyard.core.game import Choice, Move, Unlisted, choices
 from matchyard.core.moves import find_move, positions
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee, demoted
@@ -97,7 +97,7 @@ class Session:
     def play(self, seat: int, move: Move) -> None:
         """Plays a person's move, in any case of letters, or by the name that the browser gives it."""
         legal, before = self._choice(seat).moves, self.referee.state
-        if self.loaded.definition.move_name:
+        if self.loaded.definition.move_name and not isinstance(legal, Unlisted):
             named = {self.loaded.move_name(seat, each): each for each in legal}
             move = named.get(find_move(move, list(named)) or "", move)
         move = find_move(move, legal) or move
