@@ -56,7 +56,7 @@ class Referee(Generic[S]):
         return derive(self._seed, "seat", seat)
 
     def move(self, seat: int, move: Move) -> None:
-        legal = self._choice(seat).moves
+        legal = self.choice_of(seat).moves
         if move not in legal:
             raise IllegalMove(f'"{move}" is not legal. {why_illegal(move, legal)}.')
         self._submit(seat, move)
@@ -71,7 +71,7 @@ class Referee(Generic[S]):
             self._advance()
 
     def miss(self, seat: int, fault: FaultKind) -> None:
-        choice = self._choice(seat)
+        choice = self.choice_of(seat)
         self._faults.setdefault(seat, []).append(fault)
         if (cost := self.game.missed(self.state, seat, self._faults[seat])) is None:
             self.retired[seat] = len(self.steps)
@@ -85,11 +85,12 @@ class Referee(Generic[S]):
             self.move(choice.seat, self.ask(choice, limit).put_to(bots[choice.seat]))
         return self.outcome
 
-    def _choice(self, seat: int) -> Choice:
+    def choice_of(self, seat: int) -> Choice:
+        """Returns a seat's choice in `waiting`, or raises IllegalMove if it has none."""
         for choice in self.waiting:
             if choice.seat == seat:
                 return choice
-        raise IllegalMove("the game is over." if self.outcome else "it is not this seat's turn.")
+        raise IllegalMove("The game is over." if self.outcome else "It is not this seat's turn.")
 
     def _submit(self, seat: int, move: Move | Outcome) -> None:
         if len(self._asked) == 1 and isinstance(move, str):

@@ -12,7 +12,7 @@ from matchyard.core.answer import Answer
 from matchyard.core.bot import Ask
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import IllegalMove, Mistake
-from matchyard.core.game import Choice, Move, Unlisted, choices
+from matchyard.core.game import Move, Unlisted, choices
 from matchyard.core.moves import find_move, positions
 from matchyard.core.outcome import Outcome
 from matchyard.core.referee import Referee, demoted
@@ -92,11 +92,11 @@ class Session:
 
     def ask(self, seat: int, rng: Random) -> Ask[Any]:
         """Returns what a seat that is to move may know."""
-        return structs.replace(self.referee.ask(self._choice(seat)), rng=rng)
+        return structs.replace(self.referee.ask(self.referee.choice_of(seat)), rng=rng)
 
     def play(self, seat: int, move: Move) -> None:
         """Plays a person's move, in any case of letters, or by the name that the browser gives it."""
-        legal, before = self._choice(seat).moves, self.referee.state
+        legal, before = self.referee.choice_of(seat).moves, self.referee.state
         if self.loaded.definition.move_name and not isinstance(legal, Unlisted):
             named = {self.loaded.move_name(seat, each): each for each in legal}
             move = named.get(find_move(move, list(named)) or "", move)
@@ -184,12 +184,6 @@ class Session:
         if not self.bots.is_builtin(ask.seat):
             return Remark(answer.log, "", at, is_log=True)
         return Remark(*in_words(self.loaded, self.referee.state, str(answer.move), ask.said), at)
-
-    def _choice(self, seat: int) -> Choice:
-        for choice in self.referee.waiting:
-            if choice.seat == seat:
-                return choice
-        raise IllegalMove("The game is over." if self.referee.outcome else "It is not this seat's turn.")
 
     def _start_at(self, at: int) -> None:
         progress = self.progress

@@ -94,7 +94,7 @@ class TerminalGame:
     def _persons_turn(self) -> bool:
         """Takes a move or an undo. Returns False if the person leaves."""
         session = self.session
-        legal = next(choice.moves for choice in session.referee.waiting if choice.seat == self.seat)
+        legal = session.referee.choice_of(self.seat).moves
         self._draw(legal)
         if self._menace:
             self._say(self._menace.describe(session.referee.state), "dim")
