@@ -40,7 +40,7 @@ def command(
     listings = list_warriors(hill, [(str(each), read_file(each)) for each in (path, *rivals)], rounds)
     own = len(hill.residents)
     show_warnings(listings[own].warrior)
-    listings[own:] = [structs.replace(each, nickname=Path(each.nickname).stem) for each in listings[own:]]
+    listings[own:] = [structs.replace(each, file=Path(each.file).stem) for each in listings[own:]]
     debugger = Debugger(listings, hill.settings, own, seed=seed, rounds=rounds, round=round and round - 1)
     click.echo("\n".join(debugger.report()))
     Prompt(debugger).run()

@@ -18,6 +18,7 @@ from matchyard.corewar.source import LARGEST_SOURCE, legible, read_file, split_w
 
 _BAD_WARRIOR = 3  # pMARS's exit status. Bad flags give 2, in click as in pMARS.
 _DEEPEST_INCLUDE = 10
+_assemble = lru_cache(maxsize=512)(assemble)  # With --batch, the same opponents come again and again.
 
 
 class MarsCommand(click.Command):
@@ -131,11 +132,13 @@ def _run(files: tuple[str, ...], flags: dict[str, Any]) -> int:
     except Mistake as mistake:
         raise click.UsageError(str(mistake)) from None
 
-    warriors, file, source = [], "", b""
+    warriors, file, source, given = [], "", b"", tuple(registers.items())
     try:
         for file, source in _sources(files):
-            warrior = _assemble(source, settings, file, len(files), rounds, tuple(registers.items()))
-            registers.clear()  # pMARS's check of the formula leaves W and S set for the first warrior
+            warrior = _assemble(
+                source, settings, file=file, warriors=len(files), rounds=rounds, registers=given
+            )
+            given = ()  # pMARS's check of the formula leaves W and S set for the first warrior
             warriors.append(warrior)
             for warning in warrior.warnings:
                 click.echo(printable(warning), err=True)
@@ -148,19 +151,6 @@ def _run(files: tuple[str, ...], flags: dict[str, Any]) -> int:
     if rounds and not flags["load_files"]:
         _fight(warriors, settings, rounds, flags)
     return 0
-
-
-@lru_cache(maxsize=512)
-def _assemble(
-    source: bytes,
-    settings: Settings,
-    file: str,
-    warriors: int,
-    rounds: int,
-    registers: tuple[tuple[str, int], ...],
-) -> Warrior:
-    """With --batch, the same opponents come again and again."""
-    return assemble(source, settings, file=file, warriors=warriors, rounds=rounds, registers=dict(registers))
 
 
 def _fight(warriors: list[Warrior], settings: Settings, rounds: int, flags: dict[str, Any]) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from msgspec import Struct
+
 from matchyard.corewar.macros import Expander, Statement
 from matchyard.corewar.redcode import (
     ANONYMOUS,
@@ -28,6 +30,18 @@ MODES_88 = {
 }
 
 
+Registers = Mapping[str, int] | tuple[tuple[str, int], ...]
+
+
+class Assembly(Struct, frozen=True):
+    """A warrior with its source, and where each of its instructions was written."""
+
+    warrior: Warrior
+    origins: list[Origin]
+    source: str | bytes
+    file: str
+
+
 def assemble(
     source: str | bytes,
     settings: Settings | None = None,
@@ -35,22 +49,15 @@ def assemble(
     file: str = "warrior",
     warriors: int = 2,
     rounds: int = 1,
-    registers: Mapping[str, int] | None = None,
+    registers: Registers | None = None,
 ) -> Warrior:
     """Raises RedcodeError, which names `file`. The source can read `warriors` and `rounds` as constants."""
-    return assemble_with_origins(source, settings or Settings(), file, warriors, rounds, registers)[0]
+    settings = settings or Settings()
+    return assembly_of(source, settings, predefined(file, settings, warriors, rounds, registers)).warrior
 
 
-def assemble_with_origins(
-    source: str | bytes,
-    settings: Settings,
-    file: str,
-    warriors: int,
-    rounds: int,
-    registers: Mapping[str, int] | None = None,
-) -> tuple[Warrior, list[Origin]]:
-    """The warrior, and where each of its instructions was written."""
-    expander, symbols, byline = _expand(source, settings, file, warriors, rounds, registers)
+def assembly_of(source: str | bytes, settings: Settings, symbols: Symbols) -> Assembly:
+    expander, byline = _expand(source, settings, symbols)
     code: list[Instruction] = []
     given: dict[str, int] = {}
     empty = all(statement.keyword not in OPCODES for statement in expander.statements)
@@ -79,14 +86,13 @@ def assemble_with_origins(
     for label, at in symbols.labels.items():
         labels[at] = (*labels.get(at, ()), label)
     lines = [statement.line for statement in expander.statements if statement.keyword in OPCODES]
-    return warrior, [Origin(line, labels.get(at, ())) for at, line in enumerate(lines)]
+    origins = [Origin(line, labels.get(at, ())) for at, line in enumerate(lines)]
+    return Assembly(warrior, origins, source, symbols.file)
 
 
-def equates(
-    source: bytes, settings: Settings, file: str, warriors: int, rounds: int
-) -> dict[str, tuple[int, int]]:
-    """The line and the value of each EQU that stands for a number."""
-    expander, symbols, _ = _expand(source, settings, file, warriors, rounds, None)
+def equates(source: bytes, settings: Settings, symbols: Symbols) -> dict[str, tuple[int, int]]:
+    """Returns the line and the value of each EQU that stands for a number."""
+    expander, _ = _expand(source, settings, symbols)
     found = {}
     for name, line in expander.equates.items():
         with suppress(RedcodeError):
@@ -94,26 +100,20 @@ def equates(
     return found
 
 
-def _expand(
-    source: str | bytes,
-    settings: Settings,
-    file: str,
-    warriors: int,
-    rounds: int,
-    registers: Mapping[str, int] | None,
-) -> tuple[Expander, Symbols, dict[str, str]]:
-    """The first pass."""
-    first, byline = read(source, file)
-    symbols = Symbols(file, _constants(settings, warriors, rounds), dict(registers or {}))
-    symbols.defaults = {"READLIMIT": settings.reach[0], "WRITELIMIT": settings.reach[1]}
+def _expand(source: str | bytes, settings: Settings, symbols: Symbols) -> tuple[Expander, dict[str, str]]:
+    """Runs the first pass."""
+    first, byline = read(source, symbols.file)
     expander = Expander(symbols, settings.length)
     expander.run(first)
     symbols.counters.clear()
-    return expander, symbols, byline
+    return expander, byline
 
 
-def _constants(settings: Settings, warriors: int, rounds: int) -> dict[str, int]:
-    return {
+def predefined(
+    file: str, settings: Settings, warriors: int, rounds: int, registers: Registers | None = None
+) -> Symbols:
+    """Returns the names that a source starts with. They serve for one assembly, which adds its own."""
+    constants = {
         "CORESIZE": settings.size,
         "MAXCYCLES": settings.cycles,
         "MAXPROCESSES": settings.processes,
@@ -124,6 +124,9 @@ def _constants(settings: Settings, warriors: int, rounds: int) -> dict[str, int]
         "ROUNDS": rounds,
         "VERSION": 94,
     }
+    symbols = Symbols(file, constants, dict(registers or {}))
+    symbols.defaults = {"READLIMIT": settings.reach[0], "WRITELIMIT": settings.reach[1]}
+    return symbols
 
 
 def _check_dialect(statement: Statement, settings: Settings, symbols: Symbols) -> None:

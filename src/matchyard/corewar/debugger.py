@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from matchyard.core.errors import Mistake, unknown
-from matchyard.corewar.history import NOTHING, History, Listing
+from matchyard.corewar.assembler import Assembly
+from matchyard.corewar.history import NOTHING, History
 from matchyard.corewar.mars import Stepper, battle, first_state
 from matchyard.corewar.placement import placement_count, shuffled
 from matchyard.corewar.redcode import Settings
@@ -27,7 +28,7 @@ class Debugger:
 
     def __init__(
         self,
-        listings: Sequence[Listing],
+        listings: Sequence[Assembly],
         settings: Settings,
         own: int,
         *,

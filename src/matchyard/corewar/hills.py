@@ -14,7 +14,7 @@ from matchyard.core.options import join_options, split_options, with_options
 from matchyard.core.outcome import Outcome
 from matchyard.core.record import Record, Rounds
 from matchyard.core.text import counted
-from matchyard.corewar.assembler import assemble_with_origins
+from matchyard.corewar.assembler import Assembly, assembly_of, predefined
 from matchyard.corewar.expression import BadExpression, evaluate
 from matchyard.corewar.mars import battle, first_state
 from matchyard.corewar.placement import Placement, placement_count, shuffled
@@ -24,7 +24,6 @@ from matchyard.corewar.redcode import (
     MAX_ROUNDS,
     MAX_WARRIORS,
     NAMELESS,
-    Origin,
     RedcodeError,
     Settings,
     Warrior,
@@ -190,32 +189,24 @@ class CoreWar(Struct, frozen=True, dict=True):
     def default_rounds(self) -> int:
         return self.exact_rounds if self.exact else self._rules.rounds
 
-    @property
-    def fixed_sources(self) -> dict[str, bytes]:
-        """The Redcode of the fixed warriors, by name."""
-        known = _BUILT_IN | dict(self.files)
+    @cached_property
+    def fixed_code(self) -> list[Assembly]:
+        """The fixed warriors, which the host may write in ICWS'94 on any hill."""
+        known, settings = _BUILT_IN | dict(self.files), structs.replace(self.settings, dialect="94")
         if missing := [name for name in self.fixed_names if name not in known]:
             raise Mistake(f'the fixed warrior "{missing[0]}" is a file, and no file can be read here.')
-        return {name: known[name] for name in self.fixed_names}
-
-    @cached_property
-    def fixed_code(self) -> list[tuple[Warrior, list[Origin]]]:
-        """The fixed warriors, which the host may write in ICWS'94 on any hill."""
-        settings = structs.replace(self.settings, dialect="94")
-        return [self._assemble(self.fixed_sources[name], settings, 1, name) for name in self.fixed_names]
+        return [self._assemble(known[name], settings, 1, name) for name in self.fixed_names]
 
     @property
     def residents(self) -> tuple[Warrior, ...]:
         """The fixed warriors. They are loaded before the entries, and so come first in a stepper."""
-        return tuple(warrior for warrior, _ in self.fixed_code)
+        return tuple(each.warrior for each in self.fixed_code)
 
     def assemble(self, source: str | bytes, rounds: int, file: str = "warrior") -> Warrior:
         """Raises RedcodeError for a warrior that this hill does not take."""
-        return self.assemble_with_origins(source, rounds, file)[0]
+        return self.assembly(source, rounds, file).warrior
 
-    def assemble_with_origins(
-        self, source: str | bytes, rounds: int, file: str = "warrior"
-    ) -> tuple[Warrior, list[Origin]]:
+    def assembly(self, source: str | bytes, rounds: int, file: str) -> Assembly:
         self.settings.check(self.warriors, rounds)
         return self._assemble(source, self.settings, rounds, file)
 
@@ -292,13 +283,11 @@ class CoreWar(Struct, frozen=True, dict=True):
                     worth[fixed, others + alive, alive] = _formula_value(formulas[alive], registers)
         return worth
 
-    def _assemble(
-        self, source: str | bytes, settings: Settings, rounds: int, file: str
-    ) -> tuple[Warrior, list[Origin]]:
-        warrior, origins = assemble_with_origins(source, settings, file, self.warriors, rounds)
-        if not warrior.code:
+    def _assemble(self, source: str | bytes, settings: Settings, rounds: int, file: str) -> Assembly:
+        found = assembly_of(source, settings, predefined(file, settings, self.warriors, rounds))
+        if not found.warrior.code:
             raise RedcodeError(file, 1, "there are no instructions before END or the end of the file.")
-        return warrior, origins
+        return found
 
 
 def _formula_value(formula: str, registers: dict[str, int]) -> int:

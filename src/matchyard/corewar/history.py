@@ -9,24 +9,15 @@ from functools import partial
 from msgspec import Struct
 
 from matchyard.core.text import printable
+from matchyard.corewar.assembler import Assembly
 from matchyard.corewar.hills import CoreWar, byline
 from matchyard.corewar.mars import Step, Stepper, decode, operation
-from matchyard.corewar.redcode import Instruction, Origin, Warrior
+from matchyard.corewar.redcode import Instruction
 from matchyard.corewar.source import legible, lines_of
 
 NOTHING = -1
 """In place of a line or a step."""
 _LONGEST_TEXT = 120
-
-
-class Listing(Struct, frozen=True):
-    """A warrior with its source."""
-
-    warrior: Warrior
-    origins: list[Origin]
-    source: str | bytes
-    nickname: str
-    """For a warrior that has no `;name`."""
 
 
 class SourceLine(Struct, frozen=True):
@@ -52,7 +43,7 @@ class History:
     A line is an index into `lines`, which has every warrior's. It follows its instruction through MOV.I.
     """
 
-    def __init__(self, stepper: Stepper, listings: Sequence[Listing]) -> None:
+    def __init__(self, stepper: Stepper, listings: Sequence[Assembly]) -> None:
         self.stepper, self.names = stepper, _names(listings)
         self.lines = [line for number, each in enumerate(listings) for line in _source_lines(number, each)]
         self.addresses = [
@@ -185,19 +176,17 @@ def _last(steps: "dict[int, array[int]]", address: int, before: int) -> int:
     return steps[address][at - 1] if at else NOTHING
 
 
-def _names(listings: Sequence[Listing]) -> list[str]:
-    """Two warriors with one `;name` are told apart by their nicknames, or else by their order."""
-    names = [printable(byline(each.warrior).title or each.nickname) for each in listings]
-    nicknames = [printable(each.nickname) for each in listings]
+def _names(listings: Sequence[Assembly]) -> list[str]:
+    """Returns each `;name`, or else the file's. Namesakes are told apart by their files, or by their order."""
+    names = [printable(byline(each.warrior).title or each.file) for each in listings]
+    files = [printable(each.file) for each in listings]
     return [
-        f"{name} ({nicknames[at] if nicknames.count(nicknames[at]) == 1 else at + 1})"
-        if names.count(name) > 1
-        else name
+        f"{name} ({files[at] if files.count(files[at]) == 1 else at + 1})" if names.count(name) > 1 else name
         for at, name in enumerate(names)
     ]
 
 
-def _source_lines(warrior: int, listing: Listing) -> Iterator[SourceLine]:
+def _source_lines(warrior: int, listing: Assembly) -> Iterator[SourceLine]:
     texts, label, labelled = lines_of(listing.source), "", 0
     for at, origin in enumerate(listing.origins):
         if origin.labels:
@@ -207,10 +196,6 @@ def _source_lines(warrior: int, listing: Listing) -> Iterator[SourceLine]:
         yield SourceLine(warrior, origin.line, place, printable(legible(text)))
 
 
-def list_warriors(hill: CoreWar, sources: Sequence[tuple[str, str | bytes]], rounds: int) -> list[Listing]:
-    """The hill's fixed warriors, and then these entries, each given by its file's name and its source."""
-    fixed = [(name, *code) for name, code in zip(hill.fixed_names, hill.fixed_code, strict=True)]
-    found = [Listing(warrior, origins, hill.fixed_sources[name], name) for name, warrior, origins in fixed]
-    for name, source in sources:
-        found.append(Listing(*hill.assemble_with_origins(source, rounds, name), source, name))
-    return found
+def list_warriors(hill: CoreWar, sources: Sequence[tuple[str, str | bytes]], rounds: int) -> list[Assembly]:
+    """Assembles the hill's fixed warriors, and then these entries, each given by its name and its source."""
+    return [*hill.fixed_code, *(hill.assembly(source, rounds, name) for name, source in sources)]

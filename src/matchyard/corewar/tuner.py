@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import Struct
 
 from matchyard.core.errors import Mistake, unknown
-from matchyard.corewar.assembler import equates
+from matchyard.corewar.assembler import equates, predefined
 from matchyard.corewar.racing import Candidate, Race, SearchLimit
 from matchyard.corewar.redcode import RedcodeError, Warrior
 from matchyard.corewar.scoring import PSPACE_BATTLES, Benchmark, usual_rounds
@@ -81,7 +81,8 @@ class Template:
         self.original = self._hill.assemble(source, self._rounds, file)
         # Lines alternate with their endings.
         self._parts = re.split(f"({NEWLINE.pattern})", source.decode(errors="surrogateescape"))
-        found = equates(source, self._hill.settings, file, self._hill.warriors, self._rounds)
+        settings = self._hill.settings
+        found = equates(source, settings, predefined(file, settings, self._hill.warriors, self._rounds))
         for name in names:
             if name not in found:
                 raise Mistake(f"{file}: {unknown('EQU of a number', name, found)}")

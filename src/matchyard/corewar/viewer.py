@@ -6,8 +6,9 @@ from itertools import islice
 
 from msgspec import Struct
 
+from matchyard.corewar.assembler import Assembly
 from matchyard.corewar.hills import CoreWar
-from matchyard.corewar.history import NOTHING, History, Listing, SourceLine
+from matchyard.corewar.history import NOTHING, History, SourceLine
 from matchyard.corewar.mars import Stepper, decode, encode, split
 from matchyard.corewar.redcode import Instruction, Warrior
 
@@ -48,7 +49,7 @@ class Trace(Struct, frozen=True):
     result: str
 
 
-def trace(hill: CoreWar, listings: Sequence[Listing], seed: int, round: int) -> Trace:
+def trace(hill: CoreWar, listings: Sequence[Assembly], seed: int, round: int) -> Trace:
     """One round, counted from 0, of a battle on the hill. The listings begin with its fixed warriors."""
     stepper = Stepper([each.warrior for each in listings], hill.settings, round=round, seed=hill.series(seed))
     history, size = History(stepper, listings), hill.settings.size

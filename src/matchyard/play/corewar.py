@@ -7,7 +7,6 @@ from msgspec import Meta, Struct, structs
 
 from matchyard.boards.frames import pack
 from matchyard.corewar.hills import HILLS, CoreWar
-from matchyard.corewar.history import list_warriors
 from matchyard.corewar.redcode import MAX_ROUNDS, MAX_WARRIORS, RedcodeError, Settings
 from matchyard.corewar.source import legible, lines_of
 from matchyard.corewar.viewer import trace
@@ -101,18 +100,18 @@ class Mars:
     def load(self, request: Load) -> Loaded:
         files = {name: source.encode() for name, source in request.files.items()}
         hill = CoreWar.parse(request.hill, folder=None).with_files(files)
-        hill, problems = structs.replace(hill, players=len(request.sources)), []
+        hill, entries, problems = structs.replace(hill, players=len(request.sources)), [], []
         for at, source in enumerate(request.sources):
             try:
-                for warning in hill.assemble(source, request.rounds).warnings[:_MAX_WARNINGS]:
+                entries.append(hill.assembly(source, request.rounds, f"Warrior {at + 1}"))
+                for warning in entries[-1].warrior.warnings[:_MAX_WARNINGS]:
                     line, message = warning.partition(":")[2].split(": warning: ", 1)
                     problems.append(Problem(at, int(line), message, fatal=False))
             except RedcodeError as error:
                 problems.append(Problem(at, error.line, error.message, fatal=True))
         if any(each.fatal for each in problems):
             return Loaded(problems)
-        named = [(f"Warrior {at}", source) for at, source in enumerate(request.sources, 1)]
-        listings = list_warriors(hill, named, request.rounds)
+        listings = [*hill.fixed_code, *entries]
         return Loaded(problems, pack(trace(hill, listings, int(request.seed), request.round - 1)))
 
 
