@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 from msgspec import structs
 
-from matchyard.cli.hill import FILE, hill_option, own_hill, show_warnings
+from matchyard.cli.hill import hill_option, own_hill, show_warnings
+from matchyard.cli.options import EXISTING_FILE
 from matchyard.corewar.debugger import Debugger
 from matchyard.corewar.hills import CoreWar
 from matchyard.corewar.history import list_warriors
@@ -15,8 +16,8 @@ ROUNDS = click.IntRange(1, MAX_ROUNDS)
 
 
 @click.command("debug")
-@click.argument("path", metavar="WARRIOR", type=FILE)
-@click.argument("rivals", metavar="[RIVAL]...", nargs=-1, type=FILE)
+@click.argument("path", metavar="WARRIOR", type=EXISTING_FILE)
+@click.argument("rivals", metavar="[RIVAL]...", nargs=-1, type=EXISTING_FILE)
 @hill_option
 @click.option(
     "--rounds", type=ROUNDS, default=250, metavar="N", help="Look for a loss in so many. [default: 250]"

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from matchyard.cli.hill import FILE, FOLDER, budget, hill_option, jobs_option, show_warnings, weights_option
-from matchyard.cli.options import seconds_option
+from matchyard.cli.hill import budget, hill_option, jobs_option, show_warnings, weights_option
+from matchyard.cli.options import EXISTING_FILE, EXISTING_FOLDER, FILE, seconds_option
 from matchyard.cli.output import json_option, print_json
 from matchyard.contest.experiments.evolution import Evolution, Evolved, State
 from matchyard.core.machine import cores
@@ -20,7 +20,7 @@ _CURVE_WIDTH = 24
 
 
 @click.command("evolve")
-@click.argument("folder", metavar="BENCHMARK", type=FOLDER)
+@click.argument("folder", metavar="BENCHMARK", type=EXISTING_FOLDER)
 @hill_option
 @seconds_option
 @click.option(
@@ -33,14 +33,20 @@ _CURVE_WIDTH = 24
     "-o",
     "output",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The best warrior goes here. The same command again goes on from where it stopped.",
 )
 @click.option(
-    "--from", "founders", multiple=True, type=FILE, help="Start from this warrior. [default: random code]"
+    "--from",
+    "founders",
+    multiple=True,
+    type=EXISTING_FILE,
+    help="Start from this warrior. [default: random code]",
 )
 @click.option(
-    "--held-out", type=FOLDER, help="Opponents for the last score only. [default: a tenth of BENCHMARK]"
+    "--held-out",
+    type=EXISTING_FOLDER,
+    help="Opponents for the last score only. [default: a tenth of BENCHMARK]",
 )
 @weights_option
 @click.option("--seed", type=int, metavar="S", help="Decides the mutations and the positions.")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import click
 from msgspec import structs
 
+from matchyard.cli.options import Command
 from matchyard.cli.output import print_note
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
@@ -17,9 +18,6 @@ from matchyard.corewar.hills import HILLS, CoreWar
 from matchyard.corewar.racing import SearchLimit
 from matchyard.corewar.redcode import Warrior
 from matchyard.corewar.source import read_file
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 _HILL_LINE = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?[ \t]*;redcode\b(?:-(\w+))?")
 _HILL_ALIASES = {"b": "94", "94b": "94", "94lp": "lp"}
@@ -29,7 +27,7 @@ jobs_option = click.option(
 )
 
 
-def hill_option(command: Callable[..., None]) -> Callable[..., None]:
+def hill_option(command: Command) -> Command:
     """Adds --hill and --no-strict, and passes the command one `hill`."""
 
     @click.option(

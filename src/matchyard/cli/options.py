@@ -12,6 +12,9 @@ Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+EXISTING_PATH = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 class Seconds(click.FloatRange):
@@ -59,7 +62,7 @@ openings_option = click.option(
 )
 benchmark_option = click.option(
     "--benchmark",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=EXISTING_FOLDER,
     help="The rivals: a folder of warriors, or to compare bots in a game for points, a contest.",
 )
 

@@ -7,6 +7,7 @@ import click
 from msgspec import structs
 
 from matchyard.cli.hill import hill_option, jobs_option, own_hill, show_warnings, weights_option
+from matchyard.cli.options import EXISTING_PATH
 from matchyard.cli.output import json_option, print_json, print_note, print_text
 from matchyard.contest.report.tables import Table
 from matchyard.core.errors import Mistake, gathering
@@ -22,13 +23,7 @@ STATISTICS = {"cycles": "Cycles", "processes": "Processes", "cells": "Cells writ
 
 
 @click.command("score")
-@click.argument(
-    "paths",
-    metavar="WARRIOR... OPPONENT...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-)
+@click.argument("paths", metavar="WARRIOR... OPPONENT...", nargs=-1, required=True, type=EXISTING_PATH)
 @hill_option
 @click.option(
     "--rounds",

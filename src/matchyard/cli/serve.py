@@ -7,7 +7,7 @@ import uvicorn
 from msgspec import structs
 
 from matchyard.cli.contests import announce_protections
-from matchyard.cli.options import listening_options, unconfined_option
+from matchyard.cli.options import PATH, listening_options, unconfined_option
 from matchyard.cli.output import print_note, print_text
 from matchyard.core.errors import Mistake
 from matchyard.play.channel import MAX_BYTES
@@ -20,7 +20,7 @@ USUAL_PORT = 8642
 
 
 @click.command("serve")
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
+@click.argument("folder", metavar="[DIR]", type=PATH, required=False)
 @listening_options(USUAL_PORT, "0.0.0.0 lets other devices in.")
 @click.option("--new-token", is_flag=True, help="Make the links that were printed before useless.")
 @unconfined_option

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from matchyard import catalog
-from matchyard.cli.options import FOLDER, replays_option
+from matchyard.cli.options import EXISTING_PATH, FOLDER, replays_option
 from matchyard.cli.output import print_note
 from matchyard.contest.arena.store import Results
 from matchyard.contest.hosting.registry import shows_sources
@@ -21,9 +21,7 @@ from matchyard.terminal.progress import progress_bar
 
 
 @click.command("site")
-@click.argument(
-    "path", metavar="[GAME.py | DIR]", type=click.Path(exists=True, path_type=Path), required=False
-)
+@click.argument("path", metavar="[GAME.py | DIR]", type=EXISTING_PATH, required=False)
 @click.option("-o", "--output", metavar="OUT", type=FOLDER, required=True, help="The folder to write.")
 @replays_option
 def command(path: Path | None, output: Path, replays: int) -> None:

@@ -3,13 +3,14 @@ from pathlib import Path
 
 import click
 
+from matchyard.cli.options import EXISTING_PATH
 from matchyard.cli.output import json_option, print_json, print_text
 from matchyard.contest.hosting.sending import packed_path, send
 
 
 @click.command("submit")
 @click.argument("contest", metavar="URL-or-DIR")
-@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("path", type=EXISTING_PATH)
 @click.option("--name", default="", help="The entry's name. A new version has the same name as the last.")
 @click.option("--side", default="", help="The side that it plays, in a game that has sides.")
 @click.option("--for", "entrant", metavar="ENTRANT", help="As the host, enter it in this entrant's name.")
