@@ -5,10 +5,10 @@ import click
 
 from matchyard.cli.hill import budget, hill_option, jobs_option, show_warnings, weights_option
 from matchyard.cli.options import EXISTING_FILE, EXISTING_FOLDER, FILE, seconds_option
-from matchyard.cli.output import json_option, print_json
+from matchyard.cli.output import json_option, print_json, print_note, print_text
 from matchyard.contest.experiments.evolution import Evolution, Evolved, State
 from matchyard.core.machine import cores
-from matchyard.core.text import counted, printable
+from matchyard.core.text import counted
 from matchyard.corewar.evolver import Evolver
 from matchyard.corewar.hills import CoreWar
 from matchyard.corewar.scoring import Score, usual_rounds
@@ -78,18 +78,18 @@ def command(
         hill, folder, output, held_out=held_out, weights=weights, seed=seed, jobs=jobs or cores()
     )
     if evolution.state.warriors:
-        click.echo(printable(f"Going on from {evolution.hall_folder}."), err=True)
+        print_note(f"Going on from {evolution.hall_folder}.")
     try:
         with status_line("Scoring the first warriors.") as show:
             result = evolution.run(budget(seconds, rounds), warriors, lambda *now: show(_progress(*now)))
     except KeyboardInterrupt:
         if evolution.state.warriors:
-            click.echo(printable(f"The best so far is in {output}. Run the same command to go on."), err=True)
+            print_note(f"The best so far is in {output}. Run the same command to go on.")
         raise
     if as_json:
         print_json(result)
     else:
-        click.echo(printable(_summary(result, evolution.hall_folder)))
+        print_text(_summary(result, evolution.hall_folder))
 
 
 def _progress(evolver: Evolver, state: State) -> str:
@@ -121,8 +121,6 @@ def _summary(result: Evolved, hall: Path) -> str:
 
 
 def _told(score: Score) -> str:
-    return (
-        f"{score.score:.2f}"
-        if score.low == score.high
-        else f"{score.score:.1f} ({score.low:.1f} to {score.high:.1f})"
-    )
+    if score.low == score.high:
+        return f"{score.score:.2f}"
+    return f"{score.score:.1f} ({score.low:.1f} to {score.high:.1f})"

@@ -13,7 +13,6 @@ from msgspec import structs
 from matchyard.cli.options import Command
 from matchyard.cli.output import print_note
 from matchyard.core.errors import Mistake
-from matchyard.core.text import printable
 from matchyard.corewar.hills import HILLS, CoreWar
 from matchyard.corewar.racing import SearchLimit
 from matchyard.corewar.redcode import Warrior
@@ -89,7 +88,7 @@ weights_option = click.option(
 
 def show_warnings(warrior: Warrior) -> None:
     for warning in warrior.warnings:
-        click.echo(printable(warning), err=True)
+        print_note(warning)
 
 
 def budget(seconds: float | None, rounds: int | None) -> SearchLimit:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from matchyard.cli.output import print_note
 from matchyard.core.errors import Mistake
 from matchyard.core.machine import cores
 from matchyard.core.text import printable
@@ -114,7 +115,7 @@ def _run_lines(ctx: click.Context, files: tuple[str, ...], flags: dict[str, Any]
             status = _run(all_files, flags | own)
         except (click.UsageError, ValueError) as error:
             told = error.format_message() if isinstance(error, click.UsageError) else error
-            click.echo(printable(f"Error: {told}"), err=True)
+            print_note(f"Error: {told}")
             status = click.UsageError.exit_code
         worst = max(worst, status)
         _print(f"Exit status: {status}\n")
@@ -141,11 +142,11 @@ def _run(files: tuple[str, ...], flags: dict[str, Any]) -> int:
             given = ()  # pMARS's check of the formula leaves W and S set for the first warrior
             warriors.append(warrior)
             for warning in warrior.warnings:
-                click.echo(printable(warning), err=True)
+                print_note(warning)
             if not flags["brief"]:
                 _print((pmars.load_file if flags["load_files"] else pmars.listing)(warrior, settings))
     except Mistake as mistake:
-        click.echo(printable(legible(pmars.refusal(mistake, file, source))), err=True)
+        print_note(legible(pmars.refusal(mistake, file, source)))
         return _BAD_WARRIOR
 
     if rounds and not flags["load_files"]:

@@ -28,12 +28,8 @@ def status_line(first: str) -> Iterator[Callable[[str], None]]:
             else:
                 screen.print(text)
 
-    if screen.is_terminal:
-        live.start(refresh=True)
-    try:
+    with live if screen.is_terminal else nullcontext():
         yield show
-    finally:
-        live.stop()
 
 
 class Forecast:
