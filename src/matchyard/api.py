@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from matchyard.authoring import AnyGame, loaded_game, require_counts
 from matchyard.contest import formats
@@ -96,9 +96,7 @@ def _play(contest: Contest, folder: Path | None, jobs: int | None) -> "Standings
     with Store.open(folder) as store:
         with closing(Run(contest, store).missing(jobs)) as games:
             played = sum(game.was_played for game in games)
-        from matchyard.contest.report.standings import (
-            standings,  # numpy is slow to import, and a game needs none
-        )
+        from matchyard.contest.report.standings import standings  # numpy is slow, and a game needs none
 
         return standings(store, played)
 
@@ -126,21 +124,14 @@ def _named(bots: Iterable[AnyBot] | Mapping[str, AnyBot]) -> list[tuple[str | No
 
 
 def _bots(named: list[tuple[str | None, AnyBot]], format: Format) -> list[Named]:
-    """Each bot as a BOT's text or as an entry, with its name if it was given one."""
-    made = {id(bot): _in_process(bot, format) for _, bot in named if not isinstance(bot, str | os.PathLike)}
-    return [
-        (name, _text(bot) if isinstance(bot, str | os.PathLike) else made[id(bot)]) for name, bot in named
-    ]
+    """Returns each bot as a BOT's text or as an entry, with its name if it was given one."""
+    made = {id(bot): _text_or_entry(bot, format) for _, bot in named}
+    return [(name, made[id(bot)]) for name, bot in named]
 
 
 def entry_for(bot: AnyBot, loaded: LoadedGame) -> Entry:
-    format = GameFormat(loaded)
-    is_text = isinstance(bot, str | os.PathLike)
-    return format.read_entry(_text(cast(Where, bot)), Terms()) if is_text else _in_process(bot, format)
-
-
-def _text(bot: Where) -> str:
-    return bot if isinstance(bot, str) else os.path.join(".", bot)  # a Path is never a built-in's name
+    found = _text_or_entry(bot, format := GameFormat(loaded))
+    return format.read_entry(found, Terms()) if isinstance(found, str) else found
 
 
 class _Maker:
@@ -161,7 +152,9 @@ class _Maker:
         return self._token
 
 
-def _in_process(bot: Any, format: Format) -> InProcessBot:
+def _text_or_entry(bot: Any, format: Format) -> str | InProcessBot:
+    if isinstance(bot, str | os.PathLike):
+        return bot if isinstance(bot, str) else os.path.join(".", bot)  # a Path is never a built-in's name
     name = getattr(bot, "__name__", type(bot).__name__)
     if format.game is None:
         raise Mistake(f"{name} cannot play in {format.name}, whose entries are files.")
