@@ -113,12 +113,12 @@ def _read(text: str, option: Option, annotation: object) -> object:
     return value
 
 
-def join_options(name: str, subject: T, defaults: T | None = None) -> str:
+def join_options(name: str, subject: T, defaults: T) -> str:
     """Writes `subject` as text: its name, and its options but for those that `defaults` shares."""
     shown = [
         f"{field}={_write(getattr(subject, field))}"
         for field in subject.__struct_fields__
-        if defaults is None or getattr(subject, field) != getattr(defaults, field)
+        if getattr(subject, field) != getattr(defaults, field)
     ]
     return f"{name}:{','.join(shown)}" if shown else name
 

@@ -82,10 +82,9 @@ def rect(width: float, height: float, corner: float = 0) -> str:
     )
 
 
-def disc(radius: float, squash: float = 1) -> str:
-    """Returns the outline of a circle, or of an ellipse that is `squash` times as high as it is wide."""
-    arc = f"a{radius:g} {radius * squash:g} 0 0 1"
-    return f"m0 {-radius * squash:g}{arc} 0 {2 * radius * squash:g}{arc} 0 {-2 * radius * squash:g}z"
+def disc(radius: float) -> str:
+    arc = f"a{radius:g} {radius:g} 0 0 1"
+    return f"m0 {-radius:g}{arc} 0 {2 * radius:g}{arc} 0 {-2 * radius:g}z"
 
 
 def line(*points: Point) -> str:

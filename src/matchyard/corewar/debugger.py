@@ -14,6 +14,7 @@ from matchyard.corewar.placement import placement_count, shuffled
 from matchyard.corewar.redcode import Settings
 
 MAX_STEPS = 10_000_000
+_AROUND, _SHOWN = 5, 20  # the cells on each side in a listing, and the processes of a queue
 _PLACE = re.compile(
     r"(?:(?P<warrior>[0-9]{1,2}):)?(?:line\s*(?P<line>[0-9]{1,9})|(?P<label>[A-Za-z_]\w*)(?P<offset>[+-][0-9]{1,9})?)"
 )
@@ -127,20 +128,20 @@ class Debugger:
         who = history.names[history.warrior[self.at]]
         return f"Cycle {history.cycle[self.at]:,}, {who}:\n{self._row(history.address[self.at])}"
 
-    def listing(self, place: str, around: int = 5) -> list[str]:
+    def listing(self, place: str) -> list[str]:
         middle, size = self.address(place), self._settings.size
-        return [self._row((middle + offset) % size) for offset in range(-around, around + 1)[:size]]
+        return [self._row((middle + offset) % size) for offset in range(-_AROUND, _AROUND + 1)[:size]]
 
     def who(self, place: str) -> list[str]:
         address = self.address(place)
         return [self._row(address), *self.history.provenance(address, self.at)]
 
-    def queues(self, shown: int = 20) -> list[str]:
+    def queues(self) -> list[str]:
         rows = []
         for warrior, name in enumerate(self.history.names):
             queue = self._stepper.processes(warrior)
-            more = f" and {len(queue) - shown:,} more" if len(queue) > shown else ""
-            rows.append(f"{name}: {' '.join(map(str, queue[:shown])) or 'dead'}{more}")
+            more = f" and {len(queue) - _SHOWN:,} more" if len(queue) > _SHOWN else ""
+            rows.append(f"{name}: {' '.join(map(str, queue[:_SHOWN])) or 'dead'}{more}")
         return rows
 
     def _start(self) -> Stepper:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from msgspec import Meta, structs
 
 from matchyard.core.bot import Analysis, Analyst, Ask, Builtin, Preset
-from matchyard.core.game import Choice, Move, S
+from matchyard.core.game import Choice, Game, Move, S
 from matchyard.search.alphabeta import MAX_DEPTH, AlphaBeta, Perfect
 from matchyard.search.budget import Count, Seconds
 from matchyard.search.mcts import Mcts
@@ -84,7 +84,7 @@ class Planner(Analyst[S]):
         return AlphaBeta(self.depth, self.seconds and self.seconds / 2, self.nodes)
 
 
-def small_game_levels() -> dict[str, Preset]:
+def small_game_levels(game: Game[Any]) -> dict[str, Preset]:
     """Returns the levels of a game like tic-tac-toe, which can be searched to the end in a moment."""
     wary = AlphaBeta[Any](depth=2)
     return {

@@ -11,5 +11,5 @@ definition = Definition(
     seat_names=("X", "O"),
     board=board,
     scene=scene,
-    bots=lambda game: small_game_levels(),
+    bots=small_game_levels,
 )

@@ -9,5 +9,5 @@ definition = Definition(
     rules=TicTacToe,
     seat_names=("X", "O"),
     board=board,
-    bots=lambda game: small_game_levels(),
+    bots=small_game_levels,
 )

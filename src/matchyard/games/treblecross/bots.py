@@ -134,7 +134,7 @@ def _score(move: Move, cells: str, in_sight: bool, lengths: LengthSearch | None)
 
 
 def bots(game: Treblecross) -> dict[str, Preset]:
-    levels = small_game_levels()
+    levels = small_game_levels(game)
     return levels | {
         "medium": Preset(levels["medium"].bot, "Wins when it can, and gives you no win next move."),
         "hard": Preset(Grundy(horizon=12), "Plays safe, and makes no mistakes once few safe cells are left."),

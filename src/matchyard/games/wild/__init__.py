@@ -4,5 +4,5 @@ from matchyard.games.wild.view import board
 from matchyard.search.levels import small_game_levels
 
 definition = Definition(
-    name="wild", title="Wild tic-tac-toe", rules=Wild, board=board, bots=lambda game: small_game_levels()
+    name="wild", title="Wild tic-tac-toe", rules=Wild, board=board, bots=small_game_levels
 )
