@@ -1,3 +1,4 @@
+from itertools import chain
 from os.path import realpath
 from pathlib import Path
 from typing import Any
@@ -95,9 +96,7 @@ def _train_network(
         training = NetworkTraining(workers, path, seed or 0)
         points = training.network().points is not None
         show(network_heading())
-        for row in (each for each in training.rounds if each.gated):
-            show(network_row(row, points))
-        for row in training.train(games, seconds):
+        for row in chain(training.rounds, training.train(games, seconds)):
             if row.gated:
                 show(network_row(row, points))
     if as_json:

@@ -177,7 +177,7 @@ def _last(steps: "dict[int, array[int]]", address: int, before: int) -> int:
 
 
 def _names(listings: Sequence[Assembly]) -> list[str]:
-    """Returns each `;name`, or else the file's. Namesakes are told apart by their files, or by their order."""
+    """Returns each `;name`, or else the file's. Namesakes are told apart by file, or else by order."""
     names = [printable(byline(each.warrior).title or each.file) for each in listings]
     files = [printable(each.file) for each in listings]
     return [
