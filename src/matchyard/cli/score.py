@@ -80,34 +80,18 @@ def command(
         scores = benchmark.score(warriors, rounds, seed=seed, jobs=jobs, statistics=stats, progress=progress)
         field, field_rounds = benchmark.own_scores(rounds, seed=seed, jobs=jobs) if place else (None, 0)
 
-    groups: dict[str, list[int]] = {}
-    for column, file in enumerate(opponents):
-        for folder in Path(file).parents[:-1]:
-            groups.setdefault(folder.as_posix(), []).append(column)
     results = []
     for at, (path, warrior) in enumerate(zip(paths, warriors, strict=True)):
         result = _named(path.name, warrior) | _figures(scores, at, range(len(opponents)))
         result |= {"hill": hill.hill, "game": hill.text, "rounds": rounds, "exact": not scores.luck[at].any()}
-        result["opponents"] = [
-            _named(file, opponent)
-            | _figures(scores, at, [column])
-            | {"file": file, "weight": shares[column], "battles": int(scores.battles[at, column])}
-            for column, (file, opponent) in enumerate(opponents.items())
-        ]
-        result["folders"] = [
-            {"name": name, "weight": sum(shares[each] for each in columns)} | _figures(scores, at, columns)
-            for name, columns in sorted(groups.items())
-        ]
+        result |= _breakdown(scores, at, opponents, shares)
         if field is not None:
             rivals = [
                 own for own, each in zip(field, opponents.values(), strict=True) if each.code != warrior.code
             ]
             ahead = sum(bool(each > result["score"] + 1e-9) for each in rivals)
-            is_sure = (
-                result["exact"]
-                and field_rounds == rounds
-                and not benchmark.remembers(benchmark.opponents).any()
-            )
+            remembers = benchmark.remembers(benchmark.opponents).any()
+            is_sure = result["exact"] and field_rounds == rounds and not remembers
             result |= {"place": ahead + 1, "places": len(rivals) + 1, "place_exact": is_sure}
         results.append(result | {"left_out": left_out})
     if as_json:
@@ -143,6 +127,23 @@ def _read_opponents(
     if not found:
         raise Mistake(f"{', '.join(map(str, sources))}: no .red or .rc file here can fight on {hill.title}.")
     return found, left_out
+
+
+def _breakdown(
+    scores: Scores, warrior: int, opponents: dict[str, Warrior], shares: list[float]
+) -> dict[str, Any]:
+    """Returns a warrior's figures against each opponent, and against each folder of them."""
+    rows, groups = [], dict[str, list[int]]()
+    for column, (file, opponent) in enumerate(opponents.items()):
+        own = {"file": file, "weight": shares[column], "battles": int(scores.battles[warrior, column])}
+        rows.append(_named(file, opponent) | _figures(scores, warrior, [column]) | own)
+        for folder in Path(file).parents[:-1]:
+            groups.setdefault(folder.as_posix(), []).append(column)
+    folders = [
+        {"name": name, "weight": sum(shares[each] for each in columns)} | _figures(scores, warrior, columns)
+        for name, columns in sorted(groups.items())
+    ]
+    return {"opponents": rows, "folders": folders}
 
 
 def _named(file: str, warrior: Warrior) -> dict[str, Any]:
