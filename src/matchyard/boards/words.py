@@ -17,12 +17,8 @@ def state_text(value: object) -> str:
 
 def _lines(label: str, value: object) -> Iterator[str]:
     """Yields a value after its label where one line holds both, and otherwise indented below it."""
-    if (
-        not isinstance(value, dict)
-        and not _is_table(value)
-        and len(line := _word(value)) <= WIDTH
-        and "\n" not in line
-    ):
+    is_flat = not isinstance(value, dict) and not _is_table(value)
+    if is_flat and len(line := _word(value)) <= WIDTH and "\n" not in line:
         yield f"{label} {line}".strip()
     elif label:
         yield label

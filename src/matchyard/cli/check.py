@@ -97,10 +97,8 @@ def _contest_with(folder: Path, access: Access) -> Contest:
 
 
 def _names_a_game(text: str) -> bool:
-    return ".py:" in text.lower() or text.partition(":")[0].lower() in (
-        *catalog.game_names(),
-        catalog.OPENSPIEL,
-    )
+    name = text.partition(":")[0].lower()
+    return ".py:" in text.lower() or name in (*catalog.game_names(), catalog.OPENSPIEL)
 
 
 def _is_contest(folder: Path) -> bool:

@@ -127,9 +127,8 @@ def play_and_print(
                 done, played = done + len(games), played + sum(game.was_played for game in games)
                 update(done, run.total)
                 if hint and forecast.elapsed > HINT_AFTER and played:
-                    if (forecast.seconds_left(done, run.total) or 0) > LONG_RUN and _thinking(
-                        store
-                    ) < SHORT_GAME:
+                    is_long = (forecast.seconds_left(done, run.total) or 0) > LONG_RUN
+                    if is_long and _thinking(store) < SHORT_GAME:
                         print_note(hint)
                     hint = ""
                 for game in games if savers else ():

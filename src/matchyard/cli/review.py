@@ -227,11 +227,10 @@ class _Review:
         words += ["--move", str(step + 1), "--rerun"]
         name = self.names[seat]
         if not is_contest(self.folder) and not stored_builtin(self.format, self.results.plan.version(name)):
-            near = ".." not in name and (Path(f"./{name}") / "bot.toml").is_file()
-            if near:
+            if ".." not in name and (Path(f"./{name}") / "bot.toml").is_file():
                 words.append(f"./{name.removeprefix('./')}")
+            elif seat in self.spoken:
+                words += ["BOT", "--protocol", self.spoken[seat][0]]
             else:
-                words += (
-                    ["BOT", "--protocol", self.spoken[seat][0]] if seat in self.spoken else ["BOT_FOLDER"]
-                )
+                words.append("BOT_FOLDER")
         return shlex.join(words)

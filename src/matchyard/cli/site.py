@@ -57,6 +57,5 @@ def _contest(folder: Path, replays: int) -> tuple[LoadedGame | None, Files]:
         files = files_in(Path(pages))
     for damage in said.splitlines()[:-1]:
         print_note(damage)
-    return game if game and (
-        game.source or game.definition.name in SiteConfig().game_names()
-    ) else None, files
+    is_playable = game and (game.source or game.definition.name in SiteConfig().game_names())
+    return game if is_playable else None, files

@@ -104,9 +104,8 @@ class History:
         if line == NOTHING:
             return "empty core"
         source = self.lines[line]
-        return f"{self.names[source.warrior]}'s line {source.number}" + f" ({source.label})" * bool(
-            source.label
-        )
+        label = f" ({source.label})" if source.label else ""
+        return f"{self.names[source.warrior]}'s line {source.number}{label}"
 
     def quote(self, line: int) -> str:
         return self.name(line) + (f": {self.lines[line].text}" if line != NOTHING else ".")

@@ -238,9 +238,8 @@ def _misspelling(tokens: list[str]) -> str:
     if any(token.upper() in KEYWORDS for token in tokens):
         return ""
     followed = pairwise(token for token in tokens if token != ":")
-    words = [word for word, after in takewhile(lambda pair: is_name(pair[0]), followed) if after != ","][
-        :-4:-1
-    ]
+    leading = takewhile(lambda pair: is_name(pair[0]), followed)
+    words = [word for word, after in leading if after != ","][:-4:-1]
     pairs = [(word, near) for word in words for near in OPCODES if sorted(near) == sorted(word.upper())]
     pairs += [(word, near) for word in words for near in get_close_matches(word.upper()[:80], OPCODES, n=1)]
     return next((f'"{word}" is not an opcode. Did you mean {near}?' for word, near in pairs), "")

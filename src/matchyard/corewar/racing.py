@@ -113,11 +113,8 @@ class Race:
     def play(self, candidates: Sequence[Candidate], rounds: int) -> None:
         """Gives each candidate so many more rounds against each opponent."""
         self._idle = 0
-        warriors, firsts = (
-            [each.warrior for each in candidates],
-            [each.first + each.rounds for each in candidates],
-        )
-        points = self.points(warriors, rounds, firsts)
+        firsts = [each.first + each.rounds for each in candidates]
+        points = self.points([each.warrior for each in candidates], rounds, firsts)
         totals, squares = ((each.sum(2) @ self.benchmark.weights).tolist() for each in (points, points**2))
         for candidate, total, square in zip(candidates, totals, squares, strict=True):
             candidate.rounds += rounds

@@ -40,14 +40,10 @@ def cards(config: Config) -> list[Card]:
             )
         except Exception as error:  # a broken plug-in must not hide the rest
             logging.getLogger(__name__).warning("%s is left out: %s", name, error)
+    learning = "Train beads or a network from nothing, then play it."
     return [
         *found,
-        Card(
-            "/learn/tictactoe",
-            "The learner",
-            "Train beads or a network from nothing, then play it.",
-            _beads(),
-        ),
+        Card("/learn/tictactoe", "The learner", learning, _beads()),
         Card("/corewar", "Core War", "Two programs fight for one memory. Write yours, and watch.", _core()),
     ]
 
@@ -84,14 +80,8 @@ def _core() -> Scene:
         ("orange", 1, [start + cell for start in (86, 139, 161, 197, 217, 243) for cell in range(4)]),
     ]
     square = rect(17, 17, 3)
-    shapes = [
-        Shape(
-            10,
-            10,
-            "".join(at(cell % 16 * 20, cell // 16 * 20, square) for cell in cells),
-            fill,
-            opacity=opacity,
-        )
-        for fill, opacity, cells in layers
-    ]
+    shapes = []
+    for fill, opacity, cells in layers:
+        outline = "".join(at(cell % 16 * 20, cell // 16 * 20, square) for cell in cells)
+        shapes.append(Shape(10, 10, outline, fill, opacity=opacity))
     return Scene(320, 320, shapes)

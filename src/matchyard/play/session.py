@@ -166,11 +166,8 @@ class Session:
 
     def learn(self) -> None:
         """Lets the bots learn, once, from a game that one person has just finished without a forfeit."""
-        if (
-            len(self.people) == 1
-            and not self.progress.learnt
-            and self.loaded.game.outcome(self.referee.state)
-        ):
+        is_due = len(self.people) == 1 and not self.progress.learnt
+        if is_due and self.loaded.game.outcome(self.referee.state):
             self.progress.learnt = True
             self.bots.learn(self.referee, self.people[0])
 

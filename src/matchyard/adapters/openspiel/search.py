@@ -40,10 +40,8 @@ class SpielTree:
         budget.nodes += tried * steps
 
     def results(self) -> dict[Move, tuple[int, float, bool]]:
-        arms, actions = (
-            {each.action: each for each in self._root.children},
-            self._ask.state.actions(self._ask.seat),
-        )
+        arms = {each.action: each for each in self._root.children}
+        actions = self._ask.state.actions(self._ask.seat)
         found = {}
         for move in self._ask.rng.sample(self._ask.legal, len(self._ask.legal)):
             arm = arms[actions[move]]

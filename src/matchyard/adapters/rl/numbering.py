@@ -64,10 +64,9 @@ class Numbering:
 
     def reward(self, outcome: Outcome, seat: int) -> float:
         """Returns the seat's points in a game for points, and otherwise from -1 for last to 1 for first."""
-        is_alone = len(outcome.places) == 1
-        return (
-            float(outcome.points[seat]) if self._game.for_points or is_alone else 2 * outcome.share(seat) - 1
-        )
+        if self._game.for_points or len(outcome.places) == 1:
+            return float(outcome.points[seat])
+        return 2 * outcome.share(seat) - 1
 
 
 def _found_moves(loaded: LoadedGame) -> list[Move]:

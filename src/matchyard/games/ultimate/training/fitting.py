@@ -144,9 +144,8 @@ class Model:
         for _ in range(steps):
             self.steps += 1
             step = rate * min(1, self.steps / 100) * (1 - 0.999**self.steps) ** 0.5
-            for name, gradient in self.gradients(
-                samples.take(rng.integers(len(samples), size=BATCH))
-            ).items():
+            batch = samples.take(rng.integers(len(samples), size=BATCH))
+            for name, gradient in self.gradients(batch).items():
                 table, momentum, variance = self.tables[name], self.momentum[name], self.variance[name]
                 momentum += 0.1 * (gradient - momentum)
                 variance += 0.001 * (gradient * gradient - variance)
