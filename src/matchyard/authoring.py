@@ -41,7 +41,7 @@ def check_game(game: AnyGame, games: int = testing.GAMES_CHECKED) -> None:
 
 
 def require_counts(**counts: tuple[int | None, int]) -> None:
-    """Each is a value, and the least that it may be."""
+    """Raises Mistake unless each count is None or whole and big enough. Each comes with its least value."""
     for name, (value, least) in counts.items():
         if value is not None and not (isinstance(value, int) and value >= least):
             raise Mistake(f"{name} must be a whole number from {least}, not {value!r}.")

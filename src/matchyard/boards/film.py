@@ -57,7 +57,7 @@ def film(loaded: LoadedGame, steps: Sequence[Move]) -> Film:
 
 
 def _rounds(movers: list[list[int]]) -> list[int]:
-    """A round ends where a seat is about to move a second time."""
+    """Returns the steps at which rounds end, which is where a seat is about to move a second time."""
     ends, moved = [0], set[int]()
     for step, seats in enumerate(movers):
         if not moved.isdisjoint(seats):

@@ -90,7 +90,7 @@ def _centre(board: Board, row: int, column: int) -> Point:
 
 
 def _tile(x: float, y: float, cell: Cell, name: str, extent: float) -> Sequence[Shape]:
-    """`extent` is the size of the board. The bigger it is, the more of a tile a label needs."""
+    """Draws one cell. `extent` is the board's size: the bigger it is, the more of a tile a label needs."""
     shapes = [Shape(x, y, TILE, "tile")]
     if cell.lit or (cell.seat is not None and not cell.mark):
         shapes.append(Shape(x, y, TILE, "yellow" if cell.lit else seat_colour(cell.seat), opacity=0.2))

@@ -47,7 +47,7 @@ def _block(value: object) -> Iterator[str]:
 
 
 def _is_table(value: object) -> bool:
-    """Whether a value is rows of one length: lists of plain values, or strings of one-letter cells."""
+    """Says whether a value is rows of one length: lists of plain values, or strings of one-letter cells."""
     if not isinstance(value, list | tuple) or len(value) < 2:
         return False
     if all(isinstance(row, str) for row in value):

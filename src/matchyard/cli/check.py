@@ -127,7 +127,7 @@ def _side(folder: Path) -> str:
 
 
 def _subject(path: Path, is_bot: bool) -> Path:
-    """A folder stands for the game in it, and a bot's or a contest's file for its folder."""
+    """Returns what to check: for a game's folder its file, and for a bot's or a contest's file its folder."""
     if path.is_dir():
         is_other = is_bot or (path / "bot.toml").exists() or is_contest(path)
         return path / "game.py" if (path / "game.py").is_file() and not is_other else path

@@ -92,5 +92,5 @@ def show_warnings(warrior: Warrior) -> None:
 
 
 def budget(seconds: float | None, rounds: int | None) -> SearchLimit:
-    """A minute, unless either is given."""
+    """Returns the limit of a search, which is a minute unless either is given."""
     return SearchLimit(seconds or (math.inf if rounds else 60), rounds or math.inf)

@@ -199,7 +199,7 @@ class _Review:
             screen.print_rerun(again)
 
     def _seat(self, step: int, name: str | None) -> int:
-        """Who chose at a step. Of several: `name`, or else one that faulted, or else the worst placed."""
+        """Returns who chose at a step. Of several, it is `name`, or one that faulted, or the worst placed."""
         record = self.record
         faulty = [fault.seat for fault in record.faults if fault.step == step]
         seats = []

@@ -166,7 +166,7 @@ def _place(result: dict[str, Any]) -> str:
 
 
 def _table(results: list[dict[str, Any]], hill: CoreWar) -> Table:
-    """One warrior's score against each opponent, or else each warrior's total."""
+    """Lists one warrior's score against each opponent, or else each warrior's total."""
     first, exact = results[0], all(each["exact"] for each in results)
     if len(results) == 1:
         subtotals = [each | {"title": f"All in {each['name']}", "author": ""} for each in first["folders"]]

@@ -71,7 +71,7 @@ class LoadedGame(Struct, frozen=True):
         return self.definition.move_name(seat, move) if self.definition.move_name else move
 
     def is_state(self, seen: object) -> bool:
-        """Whether what a seat observes is of the state's own class, so that the game's views can draw it."""
+        """Says whether what a seat observes is of the state's class, so that the views can draw it."""
         kind = type(seen)
         return not self.game.hides or (kind is type(self.game.start()) and kind.__module__ != "builtins")
 

@@ -205,7 +205,7 @@ class Game(Struct, Generic[S], frozen=True):
 
 
 def overrides(game: Game[Any], method: str) -> bool:
-    """Whether a game has its own version of one of the optional methods."""
+    """Says whether a game has its own version of one of the optional methods."""
     return _has_own(type(game), method)
 
 

@@ -5,7 +5,7 @@ import sys
 
 
 def cores() -> int:
-    """The cores that this process may use, which a container or `taskset` can make fewer than there are."""
+    """Counts the cores that this process may use. A container or `taskset` can hide some."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -9,12 +9,12 @@ from typing import Any
 
 @cache
 def modules_in(folder: str) -> list[str]:
-    """The names of a folder's public modules and packages, in order. None of them is imported."""
+    """Lists a folder's public modules and packages by name, in order. It imports none of them."""
     return [found.name for found in iter_modules([folder]) if not found.name.startswith("_")]
 
 
 def offered(package: str, attribute: str) -> Iterator[Any]:
-    """The value of this name from each module of the package that has one, in order of file name."""
+    """Yields this attribute from each module of the package that has it, in order of file name."""
     for name in modules_in(import_module(package).__path__[0]):
         if each := getattr(import_module(f"{package}.{name}"), attribute, None):
             yield each

@@ -66,11 +66,11 @@ class Record(Struct, frozen=True, omit_defaults=True):
     """An outside referee's "log" and "replay", compressed. They may hold the seed."""
 
     def identity(self, seed: int) -> object:
-        """What tells this game from others. Where no moves are recorded, that is a transcript or the seed."""
+        """Returns what tells this game from others: its moves, or else a transcript or the seed."""
         return self.moves if self.times and not self.files else self.transcript or seed
 
     def file(self, name: str) -> bytes:
-        """One of the `files`, or nothing. Results may be a stranger's, so its size is bounded."""
+        """Returns one of the `files`, or nothing. Results may be a stranger's, so its size is bounded."""
         try:
             return zlib.decompressobj().decompress(self.files.get(name, b""), MAX_FILE)
         except zlib.error:

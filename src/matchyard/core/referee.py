@@ -148,7 +148,7 @@ class Referee(Generic[S]):
 
 
 def demoted(outcome: Outcome, retired: Collection[int]) -> Outcome:
-    """Retired seats share the last place. They score 0, or the game's lowest score if that is less."""
+    """Puts retired seats last. They score 0, or the game's lowest score if that is less."""
     if not retired:
         return outcome
     order = [math.inf if seat in retired else place for seat, place in enumerate(outcome.places)]
@@ -167,5 +167,5 @@ def _worst_of(forfeits: list[Outcome]) -> Outcome:
 
 
 def _places(order: Sequence[float]) -> tuple[int, ...]:
-    """The lowest value comes first, and equal values share a place."""
+    """Ranks the lowest value first. Equal values share a place."""
     return tuple(1 + sum(other < own for other in order) for own in order)

@@ -179,7 +179,7 @@ def _operand(tokens: list[str], here: int, symbols: Symbols) -> tuple[str, int]:
 
 
 def usual_modifier(opcode: str, a_mode: str, b_mode: str) -> str:
-    """The modifier that makes an instruction do what it did in ICWS'88."""
+    """Returns the modifier that makes an instruction do what it did in ICWS'88."""
     if opcode in ("DAT", "NOP"):
         return "F"
     if opcode in ("JMP", "JMZ", "JMN", "DJN", "SPL"):

@@ -62,7 +62,7 @@ class Debugger:
         self.go_to(self.death.step if self.death else 0)
 
     def report(self) -> list[str]:
-        """What happened to the warrior."""
+        """Tells what happened to the warrior."""
         history, name = self.history, self.history.names[self.own]
         loaded = ", ".join(
             f"{each} at {at}" for each, at in zip(history.names, self._stepper.positions, strict=True)
@@ -97,7 +97,7 @@ class Debugger:
         return reason
 
     def add_breakpoint(self, place: str) -> None:
-        """At a label or a line, it stops at copies of that instruction too."""
+        """Stops at a place. At a label or a line, it stops at copies of that instruction too."""
         if _PLACE.fullmatch(place):
             self._break_lines.update(self._lines(place))
         else:
@@ -120,7 +120,7 @@ class Debugger:
         return (self.history.addresses[first[0]] + offset) % self._settings.size
 
     def status(self) -> str:
-        """The instruction that is about to run, or how the round ended."""
+        """Shows the instruction that is about to run, or how the round ended."""
         history = self.history
         if self.at == len(history):
             alive = ", ".join(history.names[each] for each in self._stepper.survivors)
@@ -161,7 +161,7 @@ class Debugger:
         return [line + offset for line in lines]
 
     def _find(self, place: str) -> tuple[list[int], int]:
-        """The lines that a label or a line's number names, and the offset after it."""
+        """Returns the lines that a label or a line's number names, and the offset after it."""
         if not (found := _PLACE.fullmatch(place)):
             raise Mistake(f'"{place}" is no place. Write an address, a label, bomb+2, line 7 or 2:label.')
         warrior = self.own + int(found["warrior"] or 1) - 1

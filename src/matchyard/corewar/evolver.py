@@ -122,7 +122,10 @@ class Evolver:
         self._admit(self.lines)
 
     def _child(self, parent: Candidate, temperature: float) -> Candidate:
-        """A mutant, with the score that it needs. One that was met before keeps what is known of it."""
+        """Returns a mutant whose `bar` is the score needed to replace its parent.
+
+        One that was met before keeps what is known of it.
+        """
         rng = self._rng
         if rng.random() < CROSSING:
             warrior = self._genes.cross(parent.warrior, rng.choice(self.lines).warrior)

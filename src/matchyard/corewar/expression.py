@@ -40,7 +40,7 @@ _TIGHTEST = 6
 
 
 def evaluate(text: str, registers: dict[str, int]) -> int:
-    """The value of `text`, in which `x=...` sets a register. Registers are lower case, and start at 0."""
+    """Works out `text`, in which `x=...` sets a register. Registers are lower case, and start at 0."""
     tokens = ["", *reversed(_TOKEN.findall(text))]  # the next one is last, and "" is the end
     value = _expression(tokens, registers, 0, 0)
     if tokens[-1] == ")":

@@ -78,7 +78,7 @@ class Genes:
         return self._rng.choice(_MODIFIERS.get(opcode, "B"))
 
     def _number(self, at: int, length: int) -> int:
-        """Half of all numbers point into the warrior or just outside it."""
+        """Draws a field's number. Half of them point into the warrior or just outside it."""
         rng = self._rng
         if rng.random() < 0.5:
             return rng.randrange(self._settings.size)
@@ -88,7 +88,7 @@ class Genes:
         return self._rng.choice((-1, 1)) * (1 + int(self._rng.expovariate(0.6)))
 
     def _pick(self, warrior: Warrior) -> tuple[int, str]:
-        """A line and one of its fields."""
+        """Draws a line and one of its fields."""
         return self._rng.randrange(len(warrior.code)), self._rng.choice("ab")
 
     def _change_number(self, warrior: Warrior) -> Warrior:
@@ -142,7 +142,7 @@ class Genes:
         return self._arrange(warrior, order)
 
     def _insert_line(self, warrior: Warrior) -> Warrior:
-        """In a warrior of the greatest length, another line makes room."""
+        """Adds a random line. In a warrior of the greatest length, another line makes room."""
         order = list(range(len(warrior.code)))
         if len(order) == self._settings.length:
             del order[self._pick(warrior)[0]]
@@ -201,7 +201,7 @@ def _edit(warrior: Warrior, at: int, **changes: object) -> Warrior:
 
 
 def kind(warrior: Warrior) -> tuple[object, ...]:
-    """What makes two warriors the same design: their opcodes, and where they start and loop."""
+    """Returns what makes two warriors the same design: their opcodes, and where they start and loop."""
     loops = [
         (cell.a_mode, cell.a if abs(cell.a) < len(warrior.code) else None)
         for cell in warrior.code
@@ -211,7 +211,7 @@ def kind(warrior: Warrior) -> tuple[object, ...]:
 
 
 def alike(one: Warrior, other: Warrior) -> bool:
-    """Whether three quarters of the shorter's lines are in the longer, but for their numbers and order."""
+    """Says whether three quarters of the shorter's lines are in the longer, but for numbers and order."""
     ours, theirs = (
         Counter((cell.opcode, cell.a_mode, cell.b_mode) for cell in each.code) for each in (one, other)
     )

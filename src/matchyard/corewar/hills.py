@@ -221,11 +221,11 @@ class CoreWar(Struct, frozen=True, dict=True):
             raise RedcodeError(path, error.line, f"{error.message} Or set strict=false.") from None
 
     def is_entry(self, warrior: Warrior) -> bool:
-        """False for a copy of a fixed warrior, such as the Flag, which hosts keep among the entries."""
+        """Says no for a copy of a fixed warrior, such as the Flag, which hosts keep among the entries."""
         return all(warrior.code != resident.code for resident in self.residents)
 
     def points(self, survivors: Sequence[int]) -> tuple[int, ...]:
-        """Each entry's points for a round with these survivors, among whom the residents are numbered too."""
+        """Returns each entry's points for a round. In `survivors`, the residents are numbered too."""
         first = len(self.fixed_names)
         fixed = tuple(each in survivors for each in range(first))
         entries = len(survivors) - sum(fixed)
@@ -241,14 +241,14 @@ class CoreWar(Struct, frozen=True, dict=True):
     def play(
         self, entries: Sequence[Warrior], rounds: int, seed: int, jobs: int = 1
     ) -> list[tuple[int, ...]]:
-        """For each round, each entry's points."""
+        """Plays a battle, and returns each entry's points in each round."""
         warriors = [*self.residents, *entries]
         results = battle(warriors, self.settings, rounds=rounds, seed=self.series(seed), jobs=jobs)
         points = {alive: self.points(alive) for alive in set(results.survivors)}
         return [points[alive] for alive in results.survivors]
 
     def fight(self, sources: Sequence[bytes], rounds: int, seed: int) -> Record:
-        """One battle. The outcome has each entry's points over all rounds, and `rounds` has their places."""
+        """Plays a battle. Its outcome has each entry's total points, and `rounds` has their places."""
         played = self.play([self.assemble(source, rounds) for source in sources], rounds, seed)
         places: Counter[tuple[int, ...]] = Counter()
         for points, count in Counter(played).items():
@@ -258,7 +258,7 @@ class CoreWar(Struct, frozen=True, dict=True):
         return Record(outcome, rounds=[Rounds(*counted) for counted in sorted(places.items())])
 
     def series(self, seed: int) -> int | Iterable[Placement]:
-        """What `battle` takes as its seed. Stored battles are replayed from this, so it must not change."""
+        """Returns the seed for `battle`. Stored battles are replayed from this, so it must not change."""
         return shuffled(self.settings, self.warriors, first_state(seed)) if self.exact else seed
 
     @property
@@ -305,7 +305,7 @@ def _formula_value(formula: str, registers: dict[str, int]) -> int:
 
 
 def byline(warrior: Warrior) -> Byline:
-    """The `;name` and `;author`, fit for JSON or a page. Each is empty if it was not given."""
+    """Returns the `;name` and `;author`, fit for JSON or a page. Each is empty if it was not given."""
     title, author = (
         "" if text == absent else legible(text).strip()[:_MAX_BYLINE]
         for text, absent in ((warrior.name, NAMELESS), (warrior.author, ANONYMOUS))

@@ -95,12 +95,12 @@ class History:
             yield step
 
     def line_at(self, address: int, step: int) -> int:
-        """The line that was at an address just before a step."""
+        """Returns the line that was at an address just before a step."""
         replaced = _last(self._replacements, address, step)
         return self._loaded.get(address, NOTHING) if replaced == NOTHING else self._copied[replaced]
 
     def name(self, line: int) -> str:
-        """Such as "Stone's line 4 (loop+1)"."""
+        """Names a line, as in "Stone's line 4 (loop+1)"."""
         if line == NOTHING:
             return "empty core"
         source = self.lines[line]
@@ -111,7 +111,7 @@ class History:
         return self.name(line) + (f": {self.lines[line].text}" if line != NOTHING else ".")
 
     def provenance(self, address: int, step: int) -> list[str]:
-        """Sentences on how a cell came to be as it was just before a step."""
+        """Tells how a cell came to be as it was just before a step."""
         replaced, changed = _last(self._replacements, address, step), _last(self.writes, address, step)
         loaded = self._loaded.get(address, NOTHING)
         if replaced != NOTHING:
@@ -129,7 +129,7 @@ class History:
         return sentences
 
     def explain(self, death: Death) -> list[str]:
-        """Sentences on the instruction that killed a warrior, who put it there, and what led up to it."""
+        """Tells which instruction killed a warrior, who put it there, and what led up to it."""
         step, name, address = death.step, self.names[death.warrior], self.address[death.step]
         how = "" if death.cell.opcode == "DAT" else ", which divides by zero"
         sentences = [
@@ -149,7 +149,7 @@ class History:
         return f"{self.names[self.warrior[step]]} {deed}. It was running {self.quote(self.line[step])}"
 
     def _first_hit(self, death: Death) -> list[str]:
-        """The first time that the warrior ran a cell of its own code to which another had written."""
+        """Tells when the warrior first ran a cell of its own code to which another had written."""
         for step in range(death.step):
             if self.warrior[step] == death.warrior:
                 changed = _last(self.writes, self.address[step], step)
@@ -170,7 +170,7 @@ class History:
 
 
 def _last(steps: "dict[int, array[int]]", address: int, before: int) -> int:
-    """The last of an address's steps before the given one."""
+    """Returns the last of an address's steps before the given one."""
     at = bisect_left(steps.get(address, ()), before)
     return steps[address][at - 1] if at else NOTHING
 

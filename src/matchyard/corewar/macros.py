@@ -178,7 +178,7 @@ class Expander:
         return loop.line.next
 
     def _skip(self, opening: Line) -> Line | None:
-        """The line after the matching ROF. What lies between may be prose, so only leading words count."""
+        """Returns the line after the matching ROF. Prose may lie between, so only leading words count."""
         depth, line = 1, opening.next
         while line and depth:
             self._symbols.spend(len(line.tokens) + 1)

@@ -129,23 +129,23 @@ class Stepper:
         return members(self._round.survivors())
 
     def processes(self, warrior: int) -> list[int]:
-        """The addresses of a warrior's processes, the next to run first."""
+        """Returns the addresses of a warrior's processes, the next to run first."""
         return self._round.processes(warrior)
 
     def cell(self, address: int) -> Instruction:
-        """What is at an address now. `str` disassembles it."""
+        """Returns what is at an address now. `str` disassembles it."""
         size = self.settings.size
         return decode(self.bits(address % size), size)
 
 
 def split(bits: int, size: int) -> tuple[int, int, int]:
-    """A cell's form and its two numbers, each as near to zero as it can be."""
+    """Returns a cell's form and its two numbers, each as near to zero as it can be."""
     a, b = bits >> 16 & 0xFFFFFF, bits >> 40
     return bits & 0xFFFF, a - size if 2 * a > size else a, b - size if 2 * b > size else b
 
 
 def operation(bits: int) -> tuple[str, str]:
-    """The opcode and the modifier of a cell or a form."""
+    """Returns the opcode and the modifier of a cell or a form."""
     return OPCODES[bits >> 9 & 127], MODIFIERS[bits >> 6 & 7]
 
 
@@ -155,12 +155,12 @@ def decode(bits: int, size: int) -> Instruction:
 
 
 def members(mask: int) -> tuple[int, ...]:
-    """The warriors whose bits are set."""
+    """Returns the warriors whose bits are set."""
     return tuple(bit for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
 def encode(warrior: Warrior, settings: Settings) -> tuple[bytes, int, int]:
-    """A warrior as the kernel takes it."""
+    """Returns a warrior as the kernel takes it."""
     if len(warrior.code) > settings.length:
         raise Mistake(f"{warrior.name} has {len(warrior.code)} instructions; the limit is {settings.length}.")
     size = settings.size
@@ -179,7 +179,7 @@ def encode(warrior: Warrior, settings: Settings) -> tuple[bytes, int, int]:
 
 
 def limits(settings: Settings) -> Any:
-    """The settings as the kernel takes them. Cython reads a struct from a dictionary."""
+    """Returns the settings as the kernel takes them. Cython reads a struct from a dictionary."""
     return {
         "size": settings.size,
         "cycles": settings.cycles,
@@ -191,7 +191,7 @@ def limits(settings: Settings) -> Any:
 
 
 def placement_rows(placed: Iterable[Placement]) -> "array[int]":
-    """Placements as the kernel takes them."""
+    """Returns placements as the kernel takes them."""
     rows = array("I")
     for addresses, opener in placed:
         rows.extend(addresses)
@@ -231,7 +231,7 @@ def play(batch: Batch, settings: Settings, jobs: int) -> None:
 def _one_battle(
     warriors: Sequence[Warrior], settings: Settings, rounds: int, seed: int | Iterable[Placement]
 ) -> tuple[Batch, Sequence[int]]:
-    """The battle as a batch, and its placements."""
+    """Returns the battle as a batch, and its placements."""
     count = len(warriors)
     settings.check(count, rounds)
     if isinstance(seed, int):
@@ -243,7 +243,7 @@ def _one_battle(
 
 
 def first_state(seed: int) -> int:
-    """Scrambled, because the series from 2 is just twice the series from 1. The series from 0 stays at 0."""
+    """Scrambles a seed, since the series from 2 is just twice that from 1, and the one from 0 stays at 0."""
     from matchyard.core.seeds import derive  # slow to import, and `matchyard mars` has no use for it
 
     return 1 + derive(seed, "placement") % (PERIOD - 1)

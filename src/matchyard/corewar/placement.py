@@ -25,7 +25,7 @@ def _series(state: int) -> Iterator[int]:
 
 
 def checksum_state(warriors: Sequence[Warrior], size: int) -> int:
-    """The first number of the series under `pmars -f`, which depends only on the warriors' code."""
+    """Returns the first number of the series under `pmars -f`, which depends only on the warriors' code."""
     numbers = (
         number
         for warrior in warriors
@@ -42,12 +42,12 @@ def checksum_state(warriors: Sequence[Warrior], size: int) -> int:
 
 
 def span(settings: Settings) -> int:
-    """How many addresses the second of two warriors can have."""
+    """Counts the addresses that the second of two warriors can have."""
     return settings.size - 2 * settings.min_distance + 1
 
 
 def placements(settings: Settings, warriors: int, state: int) -> Iterator[Placement]:
-    """Round after round, from the series of random numbers that begins with `state`."""
+    """Yields each round's placement, from the series of random numbers that begins with `state`."""
     numbers = _series(state if warriors == 2 else _next(state))
     distance, choices = settings.min_distance, span(settings)
     for number in count():
@@ -58,7 +58,7 @@ def placements(settings: Settings, warriors: int, state: int) -> Iterator[Placem
 
 
 def permutations(settings: Settings, state: int) -> Iterator[Placement]:
-    """For two warriors: every address with each opener once, shuffled, and then all of them again."""
+    """Yields every address of a second warrior with each opener once, shuffled, and then all again."""
     choices = span(settings)
     left: list[int] = []
     for number in _series(state):
@@ -70,13 +70,13 @@ def permutations(settings: Settings, state: int) -> Iterator[Placement]:
 
 
 def placement_count(settings: Settings, warriors: int) -> int:
-    """How many placements there are, counting each opener."""
+    """Counts the placements, with each opener."""
     spare = settings.size - warriors * settings.min_distance
     return warriors * math.perm(max(0, spare + warriors - 1), warriors - 1)
 
 
 def shuffled(settings: Settings, warriors: int, state: int) -> Iterator[Placement]:
-    """Every placement once, in a random order, and then all of them again. This is not pMARS's series."""
+    """Yields every placement once, in a random order, and then all again. This is not pMARS's series."""
     total, numbers = placement_count(settings, warriors), _series(_next(state))
     draws = total.bit_length() // 16 + 1  # Several numbers make one, so that its remainder is evenly spread.
     while True:
@@ -91,7 +91,7 @@ def shuffled(settings: Settings, warriors: int, state: int) -> Iterator[Placemen
 
 
 def _numbered(settings: Settings, warriors: int, number: int) -> Placement:
-    """The placement with this number.
+    """Returns the placement with this number.
 
     Shrink each warrior, with the gap that it needs, to one slot. The spare cells are slots too. Each warrior
     after the first takes one of the slots that are still free.
@@ -128,7 +128,7 @@ def _scatter(settings: Settings, warriors: int, numbers: Iterator[int]) -> list[
 
 
 def _spread(settings: Settings, warriors: int, numbers: Iterator[int]) -> list[int]:
-    """For a crowded core: shares out the spare cells, and shuffles the warriors."""
+    """Shares out the spare cells of a crowded core, and shuffles the warriors."""
     spare = settings.size - warriors * settings.min_distance
     offsets = sorted(next(numbers) % (spare + 1) for _ in range(warriors - 1))
     placed = [0] + [offset + at * settings.min_distance for at, offset in enumerate(offsets, 1)]

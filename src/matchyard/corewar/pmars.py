@@ -16,7 +16,7 @@ _MARGIN = " " * 7
 
 
 def refusal(mistake: Mistake, file: str, source: bytes) -> str:
-    """Why a warrior was refused, between the lines by which scripts tell that pMARS has refused one."""
+    """Says why a warrior was refused, between the lines by which scripts tell that pMARS has refused one."""
     if not isinstance(mistake, RedcodeError):
         return f"Error:\n{_MARGIN} {mistake}"
     quoted = "".join(lines_of(source)[mistake.line - 1 : mistake.line]).strip()[:255]
@@ -32,7 +32,7 @@ def listing(warrior: Warrior, settings: Settings) -> str:
 
 
 def load_file(warrior: Warrior, settings: Settings) -> str:
-    """The code without labels or macros, as `-A` prints it."""
+    """Writes the code without labels or macros, as `-A` prints it."""
     pin = [] if warrior.pin is None else [f"{_MARGIN}PIN     {warrior.pin:6}"]
     return "\n".join(
         [f"{_MARGIN}ORG     {warrior.start:6}", *_code(warrior, settings, ""), *pin, f"{_MARGIN}END\n"]
@@ -57,7 +57,7 @@ def _cell(cell: Instruction, settings: Settings, traced: bool) -> str:
 
 
 def debugger_stop(first_round: Stepper) -> str:
-    """Where `;trace` or `;break` would stop pMARS, in its debugger's words when that has no input.
+    """Says where `;trace` or `;break` would stop pMARS, in its debugger's words when that has no input.
 
     It stops before the first marked instruction that runs, at the first death, or at the end of the round.
     """
@@ -94,7 +94,7 @@ def share_pin_zero(warriors: Sequence[Warrior]) -> list[Warrior]:
 
 
 def worth(formula: str, warriors: int, registers: dict[str, int]) -> list[int]:
-    """What a round is worth to one of 1, 2, ... `warriors` survivors."""
+    """Returns what a round is worth to one of 1, 2, ... `warriors` survivors."""
     points = []
     for survivors in range(1, warriors + 1):
         registers.update(w=warriors, s=survivors)
@@ -113,7 +113,7 @@ def scores(
     koth: bool = False,
     sort: bool = False,
 ) -> str:
-    """The closing lines: with `koth` as under `-k`, and with `sort` as under `-o`."""
+    """Writes the closing lines: with `koth` as under `-k`, and with `sort` as under `-o`."""
     # pMARS counts a warrior that was loaded alone as a survivor, even if it died.
     endings = Counter(results.survivors) if len(warriors) > 1 else {(0,): len(results.survivors)}
     registers: dict[str, int] = {}

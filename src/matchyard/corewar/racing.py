@@ -29,7 +29,7 @@ class SearchLimit:
         return self._clock() - self._began
 
     def used(self, rounds_played: int) -> float:
-        """The share that is gone."""
+        """Returns the share that is gone."""
         return max(self.elapsed / self.seconds, rounds_played / self.rounds)
 
 
@@ -76,35 +76,35 @@ class Race:
         return self._idle > _MAX_IDLE
 
     def rounds_in(self, share: float) -> int:
-        """The rounds against each opponent that a share of the budget buys, at the pace so far."""
+        """Returns the rounds against each opponent that a share of the budget buys, at the pace so far."""
         return int(share / max(self.used, 1e-9) * self.rounds_played / len(self.benchmark.opponents))
 
     def affordable(self, rounds: int, warriors: int, share: float = 0.1) -> int:
-        """So many rounds against each opponent, or as many as a share of the budget buys for each warrior."""
+        """Cuts the rounds against each opponent to what a share of the budget buys for each warrior."""
         hill, opponents = self.benchmark.hill, len(self.benchmark.opponents)
         cheap = _CHEAP_INSTRUCTIONS // (hill.settings.cycles * hill.warriors * opponents)
         return max(1, min(rounds, max(cheap, self.rounds_in(share)) // warriors))
 
     def more(self, rounds: int) -> int:
-        """The rounds for a parent, whose score must be surer than those of its challengers."""
+        """Returns the rounds for a parent, whose score must be surer than those of its challengers."""
         return min(self.placements, 3 * rounds)
 
     def enter(self, warrior: Warrior, bar: float = -math.inf) -> Candidate:
         return Candidate(warrior, self._rng.randrange(min(self.placements, _MAX_SKIPPED)), bar)
 
     def rounds_for(self, error: float) -> int:
-        """The rounds against each opponent that give about this standard error, or else an exact score."""
+        """Returns the rounds against each opponent that give about this standard error, or an exact score."""
         return min(self.placements, math.ceil((self.spread / error) ** 2 / self._opponents))
 
     def error(self, candidate: Candidate) -> float:
-        """The standard error of its score."""
+        """Returns the standard error of a candidate's score."""
         rounds = candidate.rounds * self._opponents
         variance = 100**2 * candidate.squares / candidate.rounds - candidate.score**2
         variance += self.spread**2 / rounds  # A few equal rounds prove nothing.
         return math.sqrt(variance / rounds * self.benchmark.luck(candidate.rounds))
 
     def assured(self, candidate: Candidate) -> float:
-        """Its score, less what luck may have added."""
+        """Returns a candidate's score, less what luck may have added."""
         return candidate.score - 2 * self.error(candidate)
 
     def points(self, warriors: Sequence[Warrior], rounds: int, first: int | Sequence[int]) -> Counts:

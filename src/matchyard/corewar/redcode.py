@@ -112,7 +112,7 @@ class Instruction(Struct, frozen=True):
         return f"{self.opcode}.{self.modifier} {self.a_mode}{self.a}, {self.b_mode}{self.b}"
 
     def signed(self, size: int) -> Self:
-        """With each number as near to zero as it can be, as listings show it."""
+        """Returns a copy with each number as near to zero as it can be, as listings show it."""
         below = (size - 1) // 2
         return structs.replace(self, a=(self.a + below) % size - below, b=(self.b + below) % size - below)
 
@@ -144,7 +144,7 @@ class Warrior(Struct, frozen=True):
         return any(cell.opcode == "LDP" for cell in self.code)
 
     def __str__(self) -> str:
-        """Its source in ICWS'94, without labels or macros."""
+        """Writes its source in ICWS'94, without labels or macros."""
         head = [";redcode", f";name {self.name}", f";author {self.author}", f"ORG {self.start}"]
         pin = [] if self.pin is None else [f"PIN {self.pin}"]
         return "\n".join([*head, *pin, *map(str, self.code), "END", ""])

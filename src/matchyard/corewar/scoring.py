@@ -186,19 +186,19 @@ class Benchmark:
     def round_points(
         self, warriors: Sequence[Warrior], rounds: int, first: int | Sequence[int], seed: int, jobs: int
     ) -> Counts:
-        """The points by warrior, opponent and round. `first` rounds are skipped, for each or all."""
+        """Returns the points by warrior, opponent and round. `first` rounds are skipped, for each or all."""
         batch = self._play(*self._pair(warriors, first), rounds, seed, jobs, False)
         return self._points(batch, rounds)[0].reshape(len(warriors), len(self.opponents), rounds)
 
     def luck(self, rounds: int) -> float:
-        """How much of the variance of independent rounds is left, since no placement is repeated early."""
+        """Returns the share left of independent rounds' variance, as no placement is repeated early."""
         rest = rounds % self.hill.placements
         return rest / rounds * (1 - rest / self.hill.placements)
 
     def _pair(
         self, warriors: Sequence[Warrior], first: int | Sequence[int]
     ) -> tuple[list[tuple[bytes, int, int]], NDArray[np.uint32]]:
-        """The kernel's programs, and its battles for each warrior against each opponent."""
+        """Returns the kernel's programs, and its battles for each warrior against each opponent."""
         battles = np.tile(self._battles, (len(warriors), 1, 1))
         numbers = len(self._programs) + np.arange(len(warriors))
         battles[:, :, len(self.hill.residents)] = numbers[:, None]
@@ -229,7 +229,7 @@ class Benchmark:
         return batch
 
     def _points(self, batch: Batch, rounds: int) -> tuple[Counts, Counts]:
-        """By battle and round, our warrior's points and its best rival's."""
+        """Returns our warrior's points and its best rival's, by battle and round."""
         which = np.frombuffer(batch.survivors, np.int64)
         endings: Sequence[int] = range(1 << self.hill.warriors)
         if self.hill.warriors > 4:
@@ -240,7 +240,7 @@ class Benchmark:
 
 
 def usual_rounds(hill: CoreWar) -> int:
-    """Every placement once, where that is asked for or is no more work than the usual sample."""
+    """Returns the rounds for a score: every placement once, if that is asked for or is no more work."""
     return hill.exact_rounds if hill.exact else min(USUAL_ROUNDS, hill.placements)
 
 

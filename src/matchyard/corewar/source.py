@@ -33,7 +33,7 @@ class Line(Struct, frozen=True):
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
-    """No more of the file than the assembler needs in order to take or refuse it."""
+    """Reads no more of the file than the assembler needs in order to take or refuse it."""
     try:
         with open(path, "rb") as file:
             return file.read(LARGEST_SOURCE + 1)
@@ -42,18 +42,18 @@ def read_file(path: str | PathLike[str]) -> bytes:
 
 
 def legible(text: str) -> str:
-    """Text from a source, for people. Its bytes that are not UTF-8 are Latin-1, as in most old warriors."""
+    """Makes a source's text fit for people. Bytes that are not UTF-8 are Latin-1, as in most old warriors."""
     return text.translate(_LATIN_1)
 
 
 def lines_of(source: str | bytes) -> list[str]:
-    """The lines as the assembler numbers them. A byte that is not UTF-8 is kept as a surrogate."""
+    """Returns the lines as the assembler numbers them. A byte that is not UTF-8 is kept as a surrogate."""
     text = source if isinstance(source, str) else source.decode("utf-8-sig", "surrogateescape")
     return NEWLINE.split(text + "\n")
 
 
 def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
-    """The first line of code, and the `name` and `author` where the file gives them.
+    """Returns the first line of code, and the `name` and `author` where the file gives them.
 
     The code runs from the first `;redcode`, if there is one, to the second.
     """
@@ -94,6 +94,6 @@ def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
 
 
 def split_warriors(stream: bytes) -> list[bytes]:
-    """The sources in a stream of several, each of which begins with `;redcode`."""
+    """Returns the sources in a stream of several, each of which begins with `;redcode`."""
     head, *rest = re.split(rb"(?im)^(?=[ \t]*;redcode\b)", stream)
     return [head + b"".join(rest[:1]), *rest[1:]]

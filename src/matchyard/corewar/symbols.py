@@ -42,7 +42,7 @@ class Symbols:
             raise self.error("the macros expand too far. Check the FOR counts and the EQUs that lead here.")
 
     def join(self, token: str) -> str:
-        """`x&i` is `x01` the first time round the loop that counts `i`."""
+        """Puts counters into a name: `x&i` is `x01` the first time round the loop that counts `i`."""
         if "&" not in token[1:]:
             return token
         stem, *counters = token.split("&")

@@ -102,7 +102,7 @@ class Template:
         return "".join(parts).encode(errors="surrogateescape")
 
     def warrior(self, values: Values) -> Warrior | None:
-        """None for values that it does not assemble with, as when they fail an `;assert`."""
+        """Assembles it with these values. Returns None if it cannot, as when they fail an `;assert`."""
         try:
             return self._hill.assemble(self.source(values), self._rounds, self._file)
         except RedcodeError:
@@ -178,7 +178,10 @@ class Tuner:
         return sorted(among, key=lambda each: -self._race.assured(self._pool[each]))[:count]
 
     def _final(self) -> Values:
-        """If the search ran out of values, all of them take part, with the budget that it did not use."""
+        """Picks the best leader by halving. If the search ran out of values, all take part.
+
+        They then have the budget that the search did not use.
+        """
         race = self._race
         left = list(self._pool) if race.exhausted else self._leaders[:FINALISTS]
         stages = max(1, math.ceil(math.log2(len(left))))

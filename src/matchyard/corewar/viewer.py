@@ -50,7 +50,7 @@ class Trace(Struct, frozen=True):
 
 
 def trace(hill: CoreWar, listings: Sequence[Assembly], seed: int, round: int) -> Trace:
-    """One round, counted from 0, of a battle on the hill. The listings begin with its fixed warriors."""
+    """Records one round, counted from 0, of a battle on the hill. The fixed warriors are listed first."""
     stepper = Stepper([each.warrior for each in listings], hill.settings, round=round, seed=hill.series(seed))
     history, size = History(stepper, listings), hill.settings.size
     forms: dict[int, int] = {}

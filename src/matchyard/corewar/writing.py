@@ -6,7 +6,7 @@ from matchyard.corewar.redcode import Settings, Warrior
 
 
 def readable(warrior: Warrior, settings: Settings, strategy: Sequence[str] = ()) -> str:
-    """Its lines are in columns, and those that others point at have labels."""
+    """Writes the code in columns, with a label on each line that another points at."""
     code, strict = [cell.signed(settings.size) for cell in warrior.code], settings.dialect == "88"
     operands = [((cell.a_mode, cell.a), (cell.b_mode, cell.b)) for cell in code]
     targets = {at + number for at, pair in enumerate(operands) for mode, number in pair if mode != "#"}

@@ -60,7 +60,7 @@ class Config(Struct, frozen=True, kw_only=True):
         return loaded
 
     def is_contested(self, loaded: LoadedGame) -> bool:
-        """Whether there are entries made for this game."""
+        """Says whether there are entries made for this game."""
         return False
 
     def entries(self, loaded: LoadedGame) -> Mapping[str, OutsideBot]:

@@ -56,7 +56,7 @@ def _samples(settings: Settings) -> list[str]:
 
 
 def page_values(hill: CoreWar, sources: Sequence[bytes], rounds: int, seed: int) -> dict[str, Any]:
-    """What the page's template needs. With no sources, its editors hold samples."""
+    """Returns what the page's template needs. With no sources, its editors hold samples."""
 
     def text(source: bytes) -> str:
         return legible("\n".join(lines_of(source)[:-1]))

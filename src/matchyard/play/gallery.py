@@ -27,7 +27,7 @@ class Card(Struct, frozen=True):
 
 
 def cards(config: Config) -> list[Card]:
-    """The served game comes first, and then those that most people know."""
+    """Returns the served game's card first, and then those of the games that most people know."""
     found = []
     own = [config.own.definition.name] if config.own else []
     for name in dict.fromkeys([*own, *_BEST_KNOWN, *config.game_names()]):
@@ -49,7 +49,7 @@ def cards(config: Config) -> list[Card]:
 
 
 def rules(loaded: LoadedGame) -> tuple[list[str], list[str]]:
-    """The docstring's paragraphs: those on how to play, and those that only someone who types needs."""
+    """Returns the docstring's paragraphs on how to play, and those that only someone who types needs."""
     text = inspect.cleandoc(type(loaded.game).__doc__ or "")
     paragraphs = [" ".join(paragraph.split()) for paragraph in text.split("\n\n")]
     notation = [each for each in paragraphs if each.startswith(_NOTATION)]
@@ -72,7 +72,7 @@ def _beads() -> Scene:
 
 
 def _core() -> Scene:
-    """A bomber's trail, and a replicator's copies."""
+    """Draws a bomber's trail, and a replicator's copies."""
     layers: list[tuple[Colour, float, list[int]]] = [
         ("tile", 1, list(range(256))),
         ("blue", 0.5, list(range(40, 190, 5))),

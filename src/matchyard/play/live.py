@@ -114,7 +114,7 @@ class LiveGame:
         return self.seats(page) if self.setup.people else list(range(len(self.setup.players)))
 
     def admits(self, page: Page) -> bool:
-        """Whether a page is the host's, or that of a guest who still has a seat."""
+        """Says whether a page is the host's, or that of a guest who still has a seat."""
         return not page.key or bool(page.own_seats(self.setup))
 
     def mover_names(self, page: Page) -> list[str]:
@@ -245,7 +245,7 @@ class LiveGame:
         return GUEST in self.setup.players or (self.loaded.game.hides and bool(self.setup.people))
 
     def _is_automatic(self) -> bool:
-        """Whether the game goes on without a person's move, unless it is paused."""
+        """Says whether the game goes on without a person's move, unless it is paused."""
         latest, setup = self._latest, self.setup
         if not (latest and self.pages and setup.started) or latest.ended:
             return False

@@ -276,7 +276,7 @@ class _Judge:
         return Verdict("none", "A draw. No win was given up, as far back as the search can prove.")
 
     def _has_all(self, decisions: list[_Decision], seats: list[int]) -> bool:
-        """Whether these are all the choices that the seats made."""
+        """Says whether these are all the choices that the seats made."""
         chosen = self.turns[self.record.opening :]
         return len(decisions) == sum(each.seat in seats for turn in chosen for each in choices(turn))
 

@@ -82,7 +82,7 @@ class TrainingChannel(Channel):
 
 
 def _train_beads(loaded: LoadedGame, request: Train) -> BeadsLearnt:
-    """The curve is kept beside the brain. It loses the points that the brain has not reached."""
+    """Trains, and adds to the curve beside the brain, less any points that the brain has not reached."""
     name, game = loaded.definition.name, loaded.game
     if "menace" not in loaded.bots:
         raise Mistake("The bead learner needs a game in which two players take turns, with no dice.")

@@ -21,7 +21,7 @@ def log_likelihood_ratio(counts: Sequence[float], elo0: float, elo1: float) -> f
 
 
 def normalised_ratio(count: int, total: float, squares: float, elo0: float, elo1: float) -> float:
-    """The same evidence from leads of any size, given their number, their sum and the sum of their squares.
+    """Returns the same evidence from leads of any size, given their number, sum and sum of squares.
 
     The hypotheses are in normalised Elo, which measures a lead by its spread. This is the sequential t-test
     for small effects.

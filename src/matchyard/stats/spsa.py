@@ -28,7 +28,7 @@ class Range(Struct, frozen=True):
         return _clipped((value - self.low) / (self.high - self.low))
 
     def value(self, share: float, dither: float = 0.0) -> float:
-        """A real value has four figures of the range's width, so that it is short to write."""
+        """Returns the value at a share of the range. A real one has four figures of the range's width."""
         exact = self.low + _clipped(share) * (self.high - self.low)
         if self.is_whole:
             return round(min(max(exact + dither, self.low), self.high))
@@ -47,7 +47,7 @@ class Spsa:
         return _basis(trial) < len(self._centres)
 
     def sides(self, trial: int) -> tuple[list[float], list[float]]:
-        """The two sets of values for a trial that `is_ready`."""
+        """Returns the two sets of values for a trial that `is_ready`."""
         (moves, rng), plus, minus = self._directions(trial), [], []
         usual = FIRST_REACH / (1 + trial / SETTLING) ** REACH_DECAY
         for each, centre, move in zip(self._ranges, self._centres[_basis(trial)], moves, strict=True):
@@ -67,18 +67,18 @@ class Spsa:
         self._centres.append([_clipped(centre + move * step) for centre, move in pairs])
 
     def best(self, *, latest: int | None = None) -> list[float]:
-        """The mean centre of the later half of the trials (Polyak averaging), or of the `latest` of those."""
+        """Returns the mean centre of the later half of the trials (Polyak), or of the `latest` of those."""
         recent = self._centres[-min(latest or len(self._centres), (len(self._centres) + 1) // 2) :]
         return [each.value(fmean(centre[at] for centre in recent)) for at, each in enumerate(self._ranges)]
 
     def _directions(self, trial: int) -> tuple[list[float], Random]:
-        """Their sizes vary, or a value that matters most would decide every trial, and hide the others."""
+        """Draws a move for each value. Sizes vary, or the value that matters most would hide the others."""
         rng = Random(derive(self._seed, "direction", trial))
         return [rng.uniform(-1.5, 1.5) for _ in self._ranges], rng
 
 
 def _basis(trial: int) -> int:
-    """How many results a trial waits for."""
+    """Returns how many results a trial waits for."""
     return trial - int(MAX_DRIFT / _step(trial))
 
 

@@ -33,7 +33,7 @@ def draw_analysis(loaded: LoadedGame, ask: Ask[Any], analysis: Analysis) -> Rend
 
 
 def heatmap(analysis: Analysis) -> dict[Move, Text]:
-    """A short label for each move: W7 is a win in 7 plies, L a loss, D a draw, and a number an estimate."""
+    """Labels each move: W7 is a win in 7 plies, L a loss, D a draw, and a number an estimate."""
     return {
         each.move: Text(
             f"{each.result[0].upper()}{each.plies or ''}" if each.result else describe(each), _style(each)
@@ -49,7 +49,7 @@ def _style(score: MoveScore) -> str:
 
 
 def _ranking(analysis: Analysis) -> Iterator[Text]:
-    """A line for each score, the best first, with the moves that have it."""
+    """Yields a line for each score, the best first, with the moves that have it."""
     width = max(len(describe(each)) for each in analysis.moves)
     for words, alike in groupby(sorted(analysis.moves, key=preference, reverse=True), describe):
         scores = list(alike)

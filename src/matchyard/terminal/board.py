@@ -73,7 +73,7 @@ class _Drawing:
             yield Text(printable(self.caption))
 
     def _strips(self, room: int) -> Iterator[list[range]]:
-        """The runs of columns between rules, in groups that fit side by side."""
+        """Yields the runs of columns between rules, in groups that fit side by side."""
         across = self.block[1]
         fit = room // self.width
         if across > fit:

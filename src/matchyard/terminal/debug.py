@@ -69,7 +69,7 @@ class Prompt:
                     click.echo(printable(str(mistake)), err=True)
 
     def _obey(self, line: str) -> bool:
-        """False for `quit`."""
+        """Carries out a command. Returns False for `quit`."""
         word, argument = [*line.split(maxsplit=1), ""][:2]
         names = [*self._moves, *self._others, "quit"]
         name = next((name for name in names if name.startswith(word.lower())), None)

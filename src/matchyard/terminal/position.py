@@ -13,9 +13,9 @@ from matchyard.terminal.board import draw_board
 
 
 def draw_position(
-    loaded: LoadedGame, state: object, legal: Container[Move] = (), *, is_observed: bool = False
+    loaded: LoadedGame, state: object, legal: Container[Move], *, is_observed: bool = False
 ) -> RenderableType:
-    """With `is_observed`, `state` is what the game's `observe` gave."""
+    """Draws a state, or with `is_observed`, what the game's `observe` gave."""
     if (view := loaded.definition.board) and (not is_observed or loaded.is_state(state)):
         return draw_board(view(loaded.game, state), legal)
     shown = msgspec.to_builtins(state if is_observed else loaded.game.show(state), str_keys=True)

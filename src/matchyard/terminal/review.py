@@ -40,7 +40,7 @@ def print_moves(title: str, steps: Sequence[Move]) -> None:
 
 
 def print_position(loaded: LoadedGame, record: Record, step: int, better: Move | None = None) -> None:
-    """The board before a step, with the move that was played and a better one marked."""
+    """Prints the board before a step, with the move that was played and a better one marked."""
     game, view = loaded.game, loaded.definition.board
     state = position(game, record.moves[:step])
     asked = () if game.outcome(state) else choices(game.turn(state))
@@ -62,7 +62,7 @@ def print_notes(names: Sequence[str], record: Record, step: int) -> None:
 
 
 def print_reports(names: Sequence[str], record: Record, step: int | None) -> None:
-    """What there is of a game that an outside referee played: its numbers, and the bots' logs of a move."""
+    """Prints the numbers of a game that an outside referee played, and the bots' logs of a move."""
     for name, numbers in zip(names, record.numbers, strict=False):
         if numbers:
             say(f"{name}: {', '.join(f'{key} {number(value)}' for key, value in numbers.items())}")

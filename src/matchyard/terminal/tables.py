@@ -45,7 +45,7 @@ def _cells(row: list[str]) -> list[str]:
 
 
 def _lines(table: Table) -> list[str]:
-    """The header and the rows. Rich's own tables take a second for each 1,000 rows."""
+    """Lays out the header and the rows. Rich's own tables take a second for each 1,000 rows."""
     rows = [_cells(row) for row in (table.header, *table.rows)]
     widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
 

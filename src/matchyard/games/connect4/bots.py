@@ -10,7 +10,7 @@ from matchyard.search.alphabeta import AlphaBeta
 
 class LineSearch(AlphaBeta[Rack]):
     def estimate(self, game: Game[Rack], state: Rack, seat: int) -> float:
-        """The centre column and open twos and threes, less the opponent's."""
+        """Scores the centre column and open twos and threes, less the opponent's."""
         mover = state.seat
         lead = strength(state.own, state.other, mover) - strength(state.other, state.own, 1 - mover)
         return tanh((lead if seat == mover else -lead) / 50)

@@ -41,7 +41,7 @@ class Rack(Struct, frozen=True):
         return self.seat if cell & self.own else 1 - self.seat if cell & self.other else None
 
     def owners(self) -> list[list[int | None]]:
-        """The seat in each cell, top row first."""
+        """Returns the seat in each cell, top row first."""
         return [[self.owner(column, row) for column in range(COLUMNS)] for row in reversed(range(ROWS))]
 
 

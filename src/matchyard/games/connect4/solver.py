@@ -54,11 +54,11 @@ class PerfectPlayer(Analyst[Rack]):
         return ProvenValue.of(_in_plies(ask.state, "", self.score(ask.state, budget)))
 
     def score(self, rack: Rack, budget: Budget) -> int:
-        """The score of an unfinished position, for the side to move."""
+        """Returns the score of an unfinished position, for the side to move."""
         return self._solver.score(rack.own, rack.other, -BEYOND, BEYOND, budget.spend)
 
     def _move_score(self, rack: Rack, move: Move, low: int, high: int, budget: Budget) -> int:
-        """The move's score. Where that is outside the range, any number on the same side of it may do."""
+        """Returns the move's score, or if that is outside the range, any number on the same side of it."""
         game = ConnectFour()
         after = game.play(rack, move)
         if outcome := game.outcome(after):

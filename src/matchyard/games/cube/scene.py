@@ -13,7 +13,7 @@ _BETWEEN = 44
 
 
 def scene(game: Cube, grid: Grid) -> Scene:
-    """The layers above each other, in a parallel projection, so that every winning line is straight."""
+    """Draws the layers above each other, in a parallel projection, so that every winning line is straight."""
     size = game.size
 
     def centre(cell: int) -> Point:

@@ -4,7 +4,7 @@ from matchyard.games.cube.rules import Cube
 
 
 def board(game: Cube, grid: Grid) -> Board:
-    """The layers side by side."""
+    """Puts the layers side by side."""
     size = game.size
     stacked = marks_board(grid.cells, size, game.winning_line(grid)).rows
     rows = [[cell for layer_row in stacked[row::size] for cell in layer_row] for row in range(size)]

@@ -42,7 +42,7 @@ class Searcher(Analyst[Position]):
         raise NotImplementedError
 
     def usual_budget(self, ask: Ask[Position]) -> tuple[int | None, float | None]:
-        """The simulations and the seconds, where the options give neither."""
+        """Returns the simulations and the seconds, where the options give neither."""
         raise NotImplementedError
 
     def analyse(self, ask: Ask[Position]) -> Analysis:

@@ -131,11 +131,11 @@ def _classic_draw(position: Position, points: int, reason: str) -> Outcome:
 
 
 def move_at(row: int, column: int) -> Move:
-    """The move at a place on the 9 by 9 grid."""
+    """Returns the move at a place on the 9 by 9 grid."""
     return MOVES[row // 3 * 3 + column // 3][row % 3 * 3 + column % 3]
 
 
 def row_and_column(move: Move) -> tuple[int, int]:
-    """A move's place on the 9 by 9 grid."""
+    """Returns a move's place on the 9 by 9 grid."""
     board, tile = divmod(int(move), 10)
     return board // 3 * 3 + tile // 3, board % 3 * 3 + tile % 3
