@@ -115,7 +115,7 @@ def test_a_policy_sees_what_it_saw_in_training_in_openspiel_s_games_with_secrets
     loaded, shown = matchyard.find_game(f"openspiel:game={name}"), []
     bot = policy_bot(loaded, lambda observation, mask: shown.append((observation, mask)) or mask.argmax())
     env = play(pettingzoo_env(loaded), [])
-    referee = env._table.referee
+    referee = env._episodes.referee
     while referee.waiting:
         bot.choose(referee.ask(referee.waiting[0]))
         seen = env.last()[0]

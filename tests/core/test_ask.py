@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import matchyard
 from matchyard.cli import main
-from matchyard.core.bot import History
+from matchyard.core.bot import StepsSoFar
 from matchyard.core.moves import read_moves
 
 
@@ -70,12 +70,12 @@ def test_a_games_own_bot_may_change_its_lists_as_a_program(shuffled):
 
 @given(st.lists(st.sampled_from("abc")), st.slices(8))
 def test_a_history_reads_as_the_list_did_when_it_was_made(steps, part):
-    then, history = list(steps), History(steps)
+    then, history = list(steps), StepsSoFar(steps)
     steps.append("later")
     assert (len(history), history[part], list(history)) == (len(then), then[part], then)
     assert copy.copy(history) == history + [] == then  # noqa: RUF005
 
 
 def test_the_latest_steps_are_read_without_going_through_the_game():
-    history = History(range(10**15))
+    history = StepsSoFar(range(10**15))
     assert (history[-1], history[-2:]) == (10**15 - 1, [10**15 - 2, 10**15 - 1])

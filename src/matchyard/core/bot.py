@@ -12,7 +12,7 @@ from matchyard.core.game import Choice, Game, Move, S, Unlisted
 from matchyard.core.outcome import Outcome
 
 
-class History(UserList[Move]):
+class StepsSoFar(UserList[Move]):
     """The steps so far, read from a list that only grows. Making one takes no time, however long the game.
 
     It copies the steps before it does more than count or index them, so no change reaches that list.
@@ -95,7 +95,7 @@ class Ask(Struct, Generic[S]):
         legal = moves if isinstance(moves, (tuple, Unlisted)) else tuple(moves)
         if game.hides:
             state, steps = game.observe(state, choice.seat), ()
-        return cls(game, state, choice.seat, legal, History(steps), limit, rng, [], names)
+        return cls(game, state, choice.seat, legal, StepsSoFar(steps), limit, rng, [], names)
 
     def put_to(self, bot: "Bot[S]") -> Move:
         """Asks a bot in this process. It gets a list of its own, which it may shuffle or pop from."""

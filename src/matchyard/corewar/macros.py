@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from msgspec import Struct, structs
 
 from matchyard.corewar.redcode import OPCODES, RedcodeError
-from matchyard.corewar.source import Line
+from matchyard.corewar.source import TokenLine
 from matchyard.corewar.symbols import DEEPEST_MACRO, Symbols, is_name
 
 KEYWORDS = frozenset((*OPCODES, "ORG", "END", "PIN", "EQU", "FOR", "ROF"))
@@ -27,7 +27,7 @@ class Statement(Struct, frozen=True):
 
 
 class _Loop(Struct):
-    line: Line
+    line: TokenLine
     counter: str
     times: int
     done: int = 0
@@ -48,7 +48,7 @@ class Expander:
         self._debugging = True
         self._tracing = ""
 
-    def run(self, line: Line | None) -> None:
+    def run(self, line: TokenLine | None) -> None:
         while line:
             self._symbols.line = line.number
             self._symbols.spend(len(line.tokens) + _LINE_WORK)
@@ -61,7 +61,7 @@ class Expander:
             self._symbols.line = self._loops[-1].line.number
             self._symbols.warn("this FOR has no ROF, so its lines are not repeated.")
 
-    def _code(self, line: Line) -> Line | None:
+    def _code(self, line: TokenLine) -> TokenLine | None:
         """Handles a line, and gives the next."""
         symbols, tokens = self._symbols, line.tokens
         macro, self._open_macro = self._open_macro, None
@@ -108,7 +108,7 @@ class Expander:
             macro.append(tokens)
         self._open_macro = macro
 
-    def _splice(self, line: Line, name: str, rest: list[str]) -> Line:
+    def _splice(self, line: TokenLine, name: str, rest: list[str]) -> TokenLine:
         """Puts a macro's lines in place of its name."""
         *lines, last = self._symbols.macros[name]
         first = (lines[0] if lines else last)[:1]
@@ -118,12 +118,13 @@ class Expander:
         if line.depth >= DEEPEST_MACRO:
             raise self._symbols.error(f'"{name}" expands without end. An EQU cannot use itself.')
         self._symbols.spend(len(lines))
-        spliced = Line(line.number, [*last, _SEAM, *rest] if rest else last, line.next, depth=line.depth + 1)
+        last = [*last, _SEAM, *rest] if rest else last
+        spliced = TokenLine(line.number, last, line.next, depth=line.depth + 1)
         for tokens in reversed(lines):
-            spliced = Line(line.number, tokens, spliced, depth=line.depth + 1)
+            spliced = TokenLine(line.number, tokens, spliced, depth=line.depth + 1)
         return spliced
 
-    def _keyword(self, line: Line, keyword: str, tokens: list[str]) -> Line | None:
+    def _keyword(self, line: TokenLine, keyword: str, tokens: list[str]) -> TokenLine | None:
         symbols = self._symbols
         if keyword == "ROF":
             return self._repeat(line)
@@ -165,7 +166,7 @@ class Expander:
             self._tracing = ""
         self._here += 1
 
-    def _repeat(self, line: Line) -> Line | None:
+    def _repeat(self, line: TokenLine) -> TokenLine | None:
         if not self._loops:
             raise self._symbols.error("this ROF has no FOR. Remove it, or add the FOR.")
         loop = self._loops[-1]
@@ -177,7 +178,7 @@ class Expander:
             self._symbols.counters[loop.counter] = loop.done
         return loop.line.next
 
-    def _skip(self, opening: Line) -> Line | None:
+    def _skip(self, opening: TokenLine) -> TokenLine | None:
         """Returns the line after the matching ROF. Prose may lie between, so only leading words count."""
         depth, line = 1, opening.next
         while line and depth:
@@ -191,7 +192,7 @@ class Expander:
             self._symbols.warn("this FOR has no ROF, so the rest of the file is left out.")
         return line
 
-    def _directive(self, line: Line) -> None:
+    def _directive(self, line: TokenLine) -> None:
         option = "".join(line.tokens[:1]).lower()
         if line.directive == "assert":
             self._assert(line.tokens)

@@ -20,12 +20,12 @@ _NAME = "[A-Za-z_][A-Za-z0-9_]{0,255}"
 _TOKEN = re.compile(rf"{_NAME}(?:&{_NAME}){{0,16}}|[0-9]{{1,255}}|\s:|\S")
 
 
-class Line(Struct, frozen=True):
+class TokenLine(Struct, frozen=True):
     """A link in a chain of lines, so that a macro can put its own in front and a loop can go back."""
 
     number: int
     tokens: list[str]
-    next: "Line | None"
+    next: "TokenLine | None"
     directive: str = ""
     """For a comment such as `;assert`, its word. The tokens are what follows it."""
     depth: int = 0
@@ -52,7 +52,7 @@ def lines_of(source: str | bytes) -> list[str]:
     return NEWLINE.split(text + "\n")
 
 
-def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
+def read(source: str | bytes, file: str) -> tuple[TokenLine | None, dict[str, str]]:
     """Returns the first line of code, and the `name` and `author` where the file gives them.
 
     The code runs from the first `;redcode`, if there is one, to the second.
@@ -89,7 +89,7 @@ def read(source: str | bytes, file: str) -> tuple[Line | None, dict[str, str]]:
                 found.append((number, directive[2].partition(";")[0], word))
     first = None
     for number, code, word in reversed(found):
-        first = Line(number, _TOKEN.findall(code), first, word)
+        first = TokenLine(number, _TOKEN.findall(code), first, word)
     return first, byline
 
 

@@ -72,7 +72,7 @@ def written(values: dict[str, int]) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
-class Template:
+class TunableSource:
     """A warrior's source, in which some EQUs take new values. The rest stays as it is, byte for byte."""
 
     def __init__(self, source: bytes, file: str, benchmark: Benchmark, names: list[str]) -> None:
@@ -123,7 +123,7 @@ class Tuner:
     ) -> None:
         """Each range includes both its ends."""
         self._names, self._ranges, self._rng = list(ranges), list(ranges.values()), Random(seed)
-        self.template = Template(source, file, benchmark, self._names)
+        self.template = TunableSource(source, file, benchmark, self._names)
         self._race = Race(benchmark, budget, self._rng, jobs)
         self._start = self._race.enter(self.template.original)
         self._pool: dict[Values, Candidate] = {}

@@ -23,7 +23,7 @@ class Stubborn(Builtin[Tally]):
         return ask.rng.choice(HANDS)
 
 
-class Reader(Builtin[Tally]):
+class Student(Builtin[Tally]):
     """A bot that studies each past throw once."""
 
     def __post_init__(self) -> None:
@@ -36,7 +36,7 @@ class Reader(Builtin[Tally]):
         return [(hands[ask.seat], hands[1 - ask.seat]) for hands in throws]
 
 
-class Habits(Reader):
+class Habits(Student):
     """Beats the hand that most often followed the opponent's last `memory` hands."""
 
     memory: Annotated[int, Meta(ge=0, le=10)] = 2
@@ -60,7 +60,7 @@ class Habits(Reader):
         return HANDS[(HANDS.index(expected) + 1) % 3]
 
 
-class Expert(Reader):
+class Expert(Student):
     """Trusts whichever of many predictors has been winning, and throws at random when none has."""
 
     def __post_init__(self) -> None:

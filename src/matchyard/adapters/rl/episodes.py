@@ -19,7 +19,7 @@ from matchyard.terminal.position import draw_position
 METADATA = {"render_modes": ["ansi", "human"], "render_fps": 2}
 
 
-class Table:
+class Episodes:
     """An action that is not legal is a missed move, and costs what it would in a contest."""
 
     def __init__(self, loaded: LoadedGame, render_mode: str | None) -> None:
