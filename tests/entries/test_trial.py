@@ -268,11 +268,22 @@ def run_with_mount(yard, mount):
 def test_a_build_that_a_low_disk_cuts_short_is_the_machines_trouble(yard):
     yard.contest(builtins=["random", "easy"], games=1)
     files = {"bot.sh": FIRST, "build.sh": "head -c 160000000 /dev/zero > big && sleep 0.3 && rm big"}
+    files["weights"] = bytes(20 * 2**20)  # which leave the build less than its due
     yard.program("ann", "bash bot.sh", files, build="sh build.sh")
-    done = run_with_mount(yard, 'mount -t tmpfs -o size=280m none "$TMPDIR"')
+    done = run_with_mount(yard, 'mount -t tmpfs -o size=270m none "$TMPDIR"')
     assert (done.returncode, yard.stored()) == (1, 0)
     assert 'The build of "ann" needs more room' in done.stderr
     assert yard.faults("ann") == {}
+
+
+def test_a_build_that_keeps_writing_is_the_entrys_fault_on_a_small_disk_too(yard):
+    yard.contest(builtins=["random", "easy"], games=1)
+    filling = "for n in $(seq 50); do head -c 5000000 /dev/zero > big$n; sleep 0.02; done"
+    yard.program("ann", "bash bot.sh", {"bot.sh": FIRST, "build.sh": filling}, build="sh build.sh")
+    done = run_with_mount(yard, 'mount -t tmpfs -o size=280m none "$TMPDIR"')
+    assert (done.returncode, yard.stored()) == (0, 1), done.stderr
+    assert "ann is sidelined" in done.stderr
+    assert "MB of files" in done.stderr
 
 
 def test_a_contest_needs_no_shared_memory(yard):

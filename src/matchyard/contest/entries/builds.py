@@ -15,7 +15,7 @@ from matchyard.contest.entries.trial import try_start
 from matchyard.contest.sandbox import host
 from matchyard.contest.sandbox.bounds import MB
 from matchyard.contest.sandbox.process import Process, Reply
-from matchyard.contest.sandbox.sandbox import SPARE_DISK, SPARE_FILES, Access, Sandbox
+from matchyard.contest.sandbox.sandbox import Access, Sandbox
 from matchyard.contest.sandbox.snapshot import Snapshot
 from matchyard.contest.sandbox.system import without_java_notice
 from matchyard.core.definition import LoadedGame
@@ -62,13 +62,17 @@ def prepare(
 
 
 def _build(program: Program, access: Access, *, is_retry: bool = False) -> Built:
-    """Runs the build. Raises HostError, and no verdict on the entry, if the disk was too low for it."""
+    """Runs the build. Raises HostError, and no verdict on the entry, if the disk was too low for it.
+
+    A build gets half of the free space. It is owed only half of what any sandbox needs free, or a build that
+    writes without end would count as the machine's trouble on every small disk, and be tried for ever.
+    """
     assert program.build
     words, output = program.build.words, bytearray()
     with located(program.build.origin):
         failures.require_program(words[0], program.files, access)
         with Sandbox.acquire(program.files, access, BUILD_RAM_MB, building=True) as sandbox:
-            has_room = host.has_space(str(sandbox.folder), 20 * SPARE_DISK, 20 * SPARE_FILES)
+            has_room = host.has_space(str(sandbox.folder), host.MIN_FREE_BYTES, host.MIN_FREE_FILES)
             keep = lambda data: output.extend(data[: MAX_LOG - len(output)])  # noqa: E731
             reply = Process(sandbox, words, merge_output=True, on_log=keep).finish(BUILD_SECONDS)
             log = without_java_notice(output.decode(errors="replace")).rstrip()
@@ -77,9 +81,9 @@ def _build(program: Program, access: Access, *, is_retry: bool = False) -> Built
                     return Built(Snapshot.read(sandbox.folder), log)
         if reply.failure.kind == "files" and not has_room:  # so its bound was lower than a build's due
             raise HostError(
-                f'The build of "{program.name}" needs more room than the temporary folder has. A build gets '
-                f"half of what is free, up to {10 * SPARE_DISK // MB} MB. Make space or set TMPDIR, or if "
-                "the build has run away, take the entry out."
+                f'The build of "{program.name}" needs more room than the temporary folder has. Builds need '
+                f"{host.MIN_FREE_BYTES // MB} MB and {host.MIN_FREE_FILES:,} files free there. "
+                "Make space, or set TMPDIR."
             )
         if cause := failures.cause(words, reply.log, program.files, access):
             raise Mistake(cause)
