@@ -115,3 +115,40 @@ def test_a_map_that_only_a_game_before_the_loss_of_the_notes_has_read_counts(yar
         assert yard.play() == 1
     beside("maps/1", "5")
     assert yard.play() == 2
+
+
+def test_a_file_that_only_a_game_before_the_loss_of_the_notes_has_read_counts(yard, beside, monkeypatch):
+    beside("referee.py", 'import os\nprint(open(os.environ["MAP"]).read(), 1, sep="\\n")')
+    for games in (1, 2):
+        beside(f"{games}.map", "0")
+    for games in (1, 2):
+        monkeypatch.setenv("MAP", f"{games}.map")
+        monkeypatch.setenv("XDG_DATA_HOME", str(yard.folder.parent / f"user {games}"))
+        yard.settings(game="g/g.toml", games=games)
+        assert yard.play() == 1
+    beside("1.map", "5")
+    assert yard.play() == 2
+
+
+@pytest.mark.parametrize("name", ["bonus.map", "more/1.map"])
+def test_a_new_file_counts_though_no_game_could_have_read_it(yard, beside, name):
+    beside("referee.py", REFEREE.replace('*glob.glob("maps/*")', '*glob.glob("**/*.map", recursive=True)'))
+    assert (yard.play(), winner(yard)) == (2, "high")
+    beside(name, "-80")
+    assert (yard.play(), winner(yard)) == (2, "low")
+    assert yard.play() == 0
+
+
+def test_a_folder_that_each_game_makes_does_not_count(yard, beside):
+    beside("referee.py", REFEREE.replace("logs", "game-{os.getpid()}").replace('makedirs("', 'makedirs(f"'))
+    assert yard.play() == 2
+    beside("game-1/killed.txt", "A game that was cut short left this.")
+    assert yard.play() == 0
+
+
+@pytest.mark.parametrize("beside", [""], indirect=True)
+def test_the_hosts_own_log_and_handouts_do_not_count(yard, beside):
+    for text, games in (("first", 2), ("second", 0)):
+        for name in ("host.log", "handouts/rules.txt", f"handouts/{text}.txt"):
+            beside(name, text)
+        assert yard.play() == games

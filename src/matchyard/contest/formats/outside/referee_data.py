@@ -1,7 +1,7 @@
 """Notices a change to the data that a referee reads beside it, such as its maps.
 
-Every file there counts until a game has been played. From then on, a note in the user's data folder lists
-the files that games have read, and the digest stays for as long as those do. So logs and replays may gather.
+Every file there counts, old or new, unless games write it and do not read it. So logs and replays may gather.
+A note in the user's data folder has the files that a digest was made from, and what its games did with them.
 """
 
 import ctypes
@@ -9,12 +9,13 @@ import hashlib
 import io
 import json
 import os
+import re
 import struct
 import threading
 import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from platformdirs import user_data_path
 
@@ -22,10 +23,15 @@ from matchyard.contest.entries.entry import digest_of
 from matchyard.contest.formats.outside.referee_files import folders, is_referees, walk
 from matchyard.core.machine import is_linux
 
-_ACCESS, _MODIFY, _CLOSE_NOWRITE, _OVERFLOW, _IS_FOLDER = 0x1, 0x2, 0x10, 0x4000, 0x4000_0000  # inotify(7)
+_ACCESS, _MODIFY, _CLOSE_NOWRITE, _CREATE = 0x1, 0x2, 0x10, 0x100  # inotify(7)
+_OVERFLOW, _IS_FOLDER = 0x4000, 0x4000_0000
 _EVENT = struct.Struct("iIII")
 _local = threading.local()
 NO_DATA = digest_of()
+_FOR_PEOPLE = {"*.md", "*.log", "handouts/"}  # kinds of file that count only once a game has read them
+
+Fact = tuple[str, str, str]
+"""A verb, a file or a kind of file, and its hash. The verb is "there", "read" or "written"."""
 
 
 class RefereeData:
@@ -33,67 +39,70 @@ class RefereeData:
         """`code` is the digest of the rest of the referee, whose files are `left_out` here."""
         self._folder, self._left_out = folder, frozenset(left_out)
         self._notes = user_data_path("matchyard") / "referees" / code
-        self._noted: set[str] = set()
-        self._links = {
-            name for name in self._names() if (folder / name).is_symlink()
-        }  # whose reads go unheard
-        self.digest = self._noted_digest() or self._whole_digest()
+        self.digest, self._facts = self._latest_note() or self._new_note()
 
-    def _noted_digest(self) -> str | None:
-        """Returns the latest digest whose games have read only what is still the same."""
+    def _latest_note(self) -> tuple[str, set[Fact]] | None:
+        """Returns the digest and the facts of the latest note that still holds."""
         with suppress(OSError):
             for note in sorted(self._notes.iterdir(), key=os.path.getmtime, reverse=True):
                 with suppress(ValueError, TypeError):
-                    read = {
-                        (name, was)
-                        for line in note.read_text().splitlines()
-                        for name, was in json.loads(line)
-                    }
-                    if all(name in self._left_out or self._hash(name) == was for name, was in read):
-                        return note.name
+                    lines = map(json.loads, note.read_text().splitlines())
+                    facts = {tuple(fact) for line in lines for fact in line}
+                    if self._holds(facts):
+                        return note.name, facts
         return None
 
-    def _whole_digest(self) -> str:
-        return digest_of(*((name, self._hash(name)) for name in self._names()))
+    def _new_note(self) -> tuple[str, set[Fact]]:
+        hashes = [(name, self._hash(name)) for name in self._names()]
+        return digest_of(*hashes), {("there", *each) for each in hashes}
+
+    def _holds(self, facts: set[Fact]) -> bool:
+        """Says whether all that has changed or come since is of the games' own making."""
+        there, written = ({name for verb, name, _ in facts if verb == each} for each in ("there", "written"))
+        free = written | {name for name in there if _FOR_PEOPLE.intersection(_kinds(name))}
+        fixed = {(name, was) for verb, name, was in facts if verb == "read" or name not in free}
+        if any(name not in self._left_out and self._hash(name) != was for name, was in fixed):
+            return False
+        free_kinds = written | _FOR_PEOPLE
+        return all(free_kinds.intersection(_kinds(name)) for name in self._names() if name not in there)
 
     def _names(self) -> list[str]:
         names = (os.path.relpath(path, self._folder) for path in walk(self._folder))
         return sorted(name for name in names if name not in self._left_out)
 
     def _hash(self, name: str) -> str:
-        """Returns a hash of a file's content, or of the names in a folder and the content of its files."""
-        path = self._folder / name
-        with suppress(OSError):
-            if path.is_dir():
-                inside = sorted(each for each in os.listdir(path) if each[0] not in "._")
-                files = [each for each in inside if (path / each).is_file()]
-                data = filter(self._is_data, (f"{name}/{each}" for each in files))
-                return digest_of(inside, [self._hash(each) for each in data])
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+        with suppress(OSError), (self._folder / name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
         return ""
 
     @contextmanager
     def noting(self) -> Iterator[None]:
-        """Notes what is read in the block's game, before that game can be stored."""
+        """Notes what is read and written in the block's game, before that game can be stored."""
         if watch := _Watch.of(self._folder):
             watch.take()
         yield
-        read, written = (watch and watch.take()) or (set(self._names()), set())
-        names = {name for name in read if self._is_data(name)} | self._links
-        # A new map may appear beside those. Where logs gather, the reader may have been a backup.
-        names |= set(map(os.path.dirname, names)) - {"", *map(os.path.dirname, written)}
-        note = self._notes / self.digest
+        heard = (watch and watch.take()) or (set(self._names()), set[str]())
+        read, written = (set(filter(self._is_data, names)) for names in heard)
+        there, known = ({name for verb, name, _ in self._facts if verb == each} for each in ("there", "read"))
+        facts = {("read", name, self._hash(name)) for name in read - known}
+        facts |= {("written", name if name in there else _kinds(name)[0], "") for name in written}
+        note, facts = self._notes / self.digest, facts - self._facts
         with suppress(OSError):
-            if names - self._noted or not note.exists():
-                line = json.dumps([(name, self._hash(name)) for name in sorted(names - self._noted)])
+            if facts or not note.exists():
+                line = json.dumps(sorted(facts if note.exists() else facts | self._facts))
                 note.parent.mkdir(parents=True, exist_ok=True)
                 with note.open("a") as file:
                     file.write(f"{line}\n")
-                self._noted |= names
+                self._facts |= facts
 
     def _is_data(self, name: str) -> bool:
         return name not in self._left_out and is_referees(os.path.basename(name))
+
+
+def _kinds(name: str) -> list[str]:
+    """Returns the folders that a file is in, the nearest first, or else its ending. Numbers are masked."""
+    path = PurePath(re.sub(r"\d+", "0", name))
+    return [f"{each}/" for each in path.parents[:-1]] or [f"*{path.suffix}"]
 
 
 class _Watch:
@@ -107,7 +116,7 @@ class _Watch:
         self._folders: dict[int, str] = {}
         for path, _ in folders(folder):
             number = libc.inotify_add_watch(
-                self._events, os.fsencode(path), _ACCESS | _MODIFY | _CLOSE_NOWRITE
+                self._events, os.fsencode(path), _ACCESS | _MODIFY | _CLOSE_NOWRITE | _CREATE
             )
             self._folders[_checked(number)] = os.path.relpath(path, folder)
 
@@ -130,9 +139,11 @@ class _Watch:
                     number, kind, _, length = _EVENT.unpack(head)
                     name = os.fsdecode(events.read(length).rstrip(b"\0"))
                     is_whole &= not kind & _OVERFLOW
+                    path = os.path.normpath(f"{self._folders.get(number)}/{name}")
                     if name and not kind & _IS_FOLDER:
-                        path = os.path.normpath(f"{self._folders[number]}/{name}")
-                        (written if kind & _MODIFY else read).add(path)
+                        (written if kind & (_MODIFY | _CREATE) else read).add(path)
+                    elif kind & _CREATE:  # a new folder is not watched, so this stands for its files
+                        written.add(f"{path}/*")
         return (read - written, written) if is_whole else None
 
 
