@@ -76,6 +76,20 @@ def test_games_that_repeat_by_chance_narrow_a_rating_and_other_repeats_do_not(ya
     assert "do not narrow" in as_markdown(many)
 
 
+def test_a_battle_with_pspace_is_one_piece_of_evidence_however_many_rounds_it_has(yard):
+    """Two imps tie every round. Two ties say little of their ratings, and 200 say much."""
+
+    def width(idle, rounds):
+        yard.settings(game="corewar:hill=nano", rounds=rounds, seed=1)
+        yard.write("one.red", f"mov 0, 1\n{idle} #1, #0 ; it never gets to ldp")
+        yard.write("two.red", "mov 0, 1")
+        best = yard.run("--jobs", 1)["standings"][0]
+        assert best["draws"] == 2 * rounds
+        return best["high"] - best["low"]
+
+    assert width("ldp", 100) == width("nop", 1) > 5 * width("nop", 100)
+
+
 def test_compare_decides_a_game_with_few_courses_but_luck_in_them(yard):
     write_game(yard)
     game = str(yard.folder / "game.py")

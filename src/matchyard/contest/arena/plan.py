@@ -37,6 +37,8 @@ class Version(Struct, frozen=True, omit_defaults=True):
     side: str = ""
     protocol: str = ""
     """The protocol that it speaks, if it is a program."""
+    links_rounds: bool = False
+    """Whether a round of its battles may depend on those before it, as with P-space."""
 
 
 class Plan(Struct, frozen=True, kw_only=True, dict=True):

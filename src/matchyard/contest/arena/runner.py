@@ -191,6 +191,7 @@ def _version(entry: Entry, contest: Contest) -> Version:
         first_data=content_hash(entry.first_data) if entry.remembers else "",
         side=entry.side if contest.format.sides else "",
         protocol=entry.protocol if isinstance(entry, Program) else "",
+        links_rounds=contest.format.links_rounds(entry, contest.terms),
     )
 
 

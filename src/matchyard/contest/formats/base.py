@@ -196,6 +196,10 @@ class Format:
         """Says whether `games_per_process` would let one process of the entry play several games."""
         return False
 
+    def links_rounds(self, entry: Entry, terms: Terms) -> bool:
+        """Says whether a round of the entry's battles may depend on those before it."""
+        return False
+
     def play_batch(self, games: Sequence[tuple[Sequence[Seat], Seeds]], terms: Terms) -> list[Played]:
         """Plays several games, none of which needs what an entry saves in another, and keeps their order."""
         return [self.play(seats, seeds, terms) for seats, seeds in games]

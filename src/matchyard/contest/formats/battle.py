@@ -114,6 +114,12 @@ class BattleFormat(Format):
         sources = [seat.entry.source for seat in seats if isinstance(seat.entry, WarriorEntry)]
         return Played(self.hill.fight(sources, self._rounds(terms), seeds.game))
 
+    def links_rounds(self, entry: Entry, terms: Terms) -> bool:
+        warriors = list(self.hill.residents)
+        if isinstance(entry, WarriorEntry) and b"ldp" in entry.source.lower():  # to assemble all takes long
+            warriors.append(self.hill.assemble(entry.source, self._rounds(terms)))
+        return any(each.remembers for each in warriors)
+
     def replay(self, stored: StoredGame) -> Replay:
         from matchyard.corewar.history import list_warriors
         from matchyard.corewar.viewer import trace

@@ -183,6 +183,8 @@ class _Meetings:
         seatings = np.array(
             [[min(plan.seatings(one, other), 1e18) for other in kinds] for one in kinds], float
         )
+        links = np.array([each.links_rounds for each in plan.versions], bool)
+        links |= plan.seats > 2 and links.any()  # a third in the core may be the one
         while len(batch := np.fromiter(chain.from_iterable(islice(rows, _BATCH)), float)):
             first, second, games, distinct, *sides = batch.reshape(-1, 8).T
             pair = place_of[first.astype(int)], place_of[second.astype(int)]
@@ -192,6 +194,7 @@ class _Meetings:
             # The comparisons within one game are not independent: between equals, a seat's tally of them
             # varies (seats + 1) / 3 times as much as it would then.
             weight = counted / games * 3 / (plan.seats + 1)
+            weight /= np.where(links[pair[0]] | links[pair[1]], plan.rounds or 1, 1)  # a battle counts once
             for cells, points, score in ((pair, sides[0], sides[2]), (pair[::-1], sides[1], sides[3])):
                 self._points[cells], self.scores[cells], self.evidence[cells] = points, score, score * weight
                 self._games[cells] = games
