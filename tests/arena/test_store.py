@@ -245,7 +245,7 @@ def test_twenty_small_changes_to_a_megabyte_store_little(yard):
 @contextmanager
 def empty_database():
     with database.connect(None) as connection:
-        database.create_tables(connection)
+        connection.run_script(database.SCHEMA)
         yield connection
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 from msgspec import Struct
 
@@ -64,16 +63,14 @@ def versions_in(registry: Registry, results: Results, game: int, names: tuple[st
 def games_of(registry: Registry, results: Results, entry: Enrolled, wanted: Wanted) -> list[Game]:
     """Returns a page of an entry's rated games, the last first, with none against a removed entry."""
     query = "SELECT digest FROM submissions JOIN digests ON submission = id WHERE entry = ? AND version = ?"
-    digests = None if wanted.version is None else _column(registry, query, entry.id, wanted.version)
-    removed = {*_column(registry, "SELECT name FROM entries WHERE is_removed AND id != ?", entry.id)}
+    digests = None if wanted.version is None else registry.column(query, entry.id, wanted.version)
+    removed = set(registry.column("SELECT name FROM entries WHERE is_removed AND id != ?", entry.id))
     query = (
         "SELECT value FROM unrated, json_each(games) "
         "WHERE ? IN (SELECT entry FROM submissions WHERE id IN (own, rival))"
     )
-    unrated, chosen = (
-        {*_column(registry, query, entry.id)},
-        Filter(entry.name, None, wanted.lost, wanted.faults),
-    )
+    unrated = set(registry.column(query, entry.id))
+    chosen = Filter(entry.name, None, wanted.lost, wanted.faults)
     ids = range(registry.state().first_game or 2**62, wanted.before or 2**62)
     searched = islice(results.played_by(entry.name, digests, wanted.rival, ids), SEARCHED)
     found = (
@@ -105,7 +102,3 @@ def failing(registry: Registry, results: Results, entry: Enrolled) -> Failing | 
     return (
         Failing(count, len(faults), sorted({kind for each in faults for kind in each})) if is_often else None
     )
-
-
-def _column(registry: Registry, query: str, *values: object) -> list[Any]:
-    return [row[0] for row in registry.execute(query, values)]

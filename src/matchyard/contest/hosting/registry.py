@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct, field, structs
 
 from matchyard.contest.arena.settings import OpenSettings, read_settings
 from matchyard.contest.arena.store import database as results
-from matchyard.contest.arena.store.database import connect, is_writable, transaction
+from matchyard.contest.arena.store.database import Database, connect, is_writable
 from matchyard.contest.hosting import schema
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
@@ -109,8 +109,9 @@ def shows_sources(folder: Path) -> bool:
 
 
 class Registry:
-    def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
-        self.execute, self._database, self.folder = database.execute, database, folder
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self.folder = database, folder
+        self.execute, self.value, self.column = database.execute, database.value, database.column
 
     @classmethod
     @contextmanager
@@ -143,20 +144,15 @@ class Registry:
             yield
             self.execute(f"UPDATE state SET changes = changes + 1{', field_changes = random()' * field}")
         else:
-            with transaction(self._database), self.changing(field=field):
+            with self._database.transaction(), self.changing(field=field):
                 yield
 
     @contextmanager
     def rehearsing(self) -> Iterator[None]:
         """Undoes the block's changes at its end."""
-        with transaction(self._database):
+        with self._database.transaction():
             yield
             self._database.rollback()
-
-    def value(self, query: str, *values: object) -> Any:
-        """Returns the first column of the first row, or None."""
-        row = self.execute(query, values).fetchone()
-        return row and row[0]
 
     def rows(self, kind: type[T], query: str, *values: object) -> list[T]:
         """The columns are the fields of `kind`, in order."""
@@ -197,13 +193,13 @@ def _keep_private(folder: Path) -> None:
                     path.chmod(mode & 0o700)
 
 
-def _format(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
+def _format(database: Database) -> int:
+    return int(database.value("PRAGMA user_version"))
 
 
-def _bring_up_to_date(database: sqlite3.Connection) -> None:
+def _bring_up_to_date(database: Database) -> None:
     database.execute("PRAGMA journal_mode = WAL")
-    with transaction(database):
+    with database.transaction():
         if not _format(database):  # another process may have been quicker
             state = State(secrets.randbits(63), f"matchyard-{secrets.token_hex(4)}")
             schema.create(database, msgspec.json.encode(state).decode())

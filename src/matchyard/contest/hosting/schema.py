@@ -5,7 +5,8 @@ Who plays is never stored. `lineup.py` derives it from these facts and the curre
 """
 
 import json
-import sqlite3
+
+from matchyard.contest.arena.store.database import Database
 
 FORMAT = 2
 HOST = 1
@@ -119,14 +120,14 @@ DROP TABLE old_submissions
 """
 
 
-def create(database: sqlite3.Connection, state: str) -> None:
-    _run(database, _SCHEMA)
+def create(database: Database, state: str) -> None:
+    database.run_script(_SCHEMA)
     database.execute("INSERT INTO state (json, field_changes) VALUES (?, random())", (state,))
 
 
-def migrate(database: sqlite3.Connection) -> None:
+def migrate(database: Database) -> None:
     """Turns format 1 into format 2, inside the caller's transaction."""
-    state = json.loads(database.execute("SELECT json FROM state").fetchone()[0])
+    state = json.loads(database.value("SELECT json FROM state"))
     size = state["rules"]["size"]
     ages = dict(database.execute("SELECT playing, age FROM entries WHERE playing = on_hill"))
     if size and len(ages) <= size:  # format 1 kept the hill, but not all that led to it
@@ -134,13 +135,7 @@ def migrate(database: sqlite3.Connection) -> None:
             "SELECT max(submissions.id) FROM submissions JOIN entries ON entries.id = entry "
             "WHERE accepted AND absence = 'pushed off' GROUP BY entry"
         )
-        pushed_off = [row[0] for row in database.execute(query)]
-        state["first_hill"] = {"size": size, "ages": ages, "pushed_off": pushed_off}
+        state["first_hill"] = {"size": size, "ages": ages, "pushed_off": database.column(query)}
     for script in (_SET_ASIDE, _SCHEMA, _CARRY_OVER):
-        _run(database, script)
+        database.run_script(script)
     database.execute("UPDATE state SET json = ?, field_changes = random()", (json.dumps(state),))
-
-
-def _run(database: sqlite3.Connection, script: str) -> None:
-    for statement in script.split(";\n"):  # `executescript` would end the caller's transaction
-        database.execute(statement)

@@ -361,7 +361,7 @@ def _present(registry: Registry, entrant: int, side: str) -> dict[Enrolled, Subm
 def has_place(registry: Registry, enrolled: Enrolled) -> bool:
     now = lineup(registry)
     present = {each.entry for each in now.latest.values() if each.id not in now.absences}
-    present.update(row[0] for row in registry.execute("SELECT entry FROM submissions WHERE accepted IS NULL"))
+    present.update(registry.column("SELECT entry FROM submissions WHERE accepted IS NULL"))
     return len(present - {enrolled.id}) < MAX_ENTRIES
 
 

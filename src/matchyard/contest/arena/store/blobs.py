@@ -4,9 +4,9 @@ Generation n is stored against the generation that is n with its lowest set bit 
 skip-deltas are. So a read takes at most log2(n) steps, and n small changes take about n log n space.
 """
 
-import sqlite3
 import sys
 
+from matchyard.contest.arena.store.database import Database
 from matchyard.contest.arena.store.rows import content_hash
 from matchyard.core.errors import Mistake
 
@@ -20,7 +20,7 @@ _MAX_STEPS = 64
 _WINDOW = 30  # as a power of two
 
 
-def put(database: sqlite3.Connection, content: bytes, earlier: str | None = None) -> str:
+def put(database: Database, content: bytes, earlier: str | None = None) -> str:
     """Stores the content, and returns its hash. `earlier` is the hash of a blob that may resemble it."""
     key = content_hash(content)
     if _links(database, key):
@@ -42,7 +42,7 @@ def put(database: sqlite3.Connection, content: bytes, earlier: str | None = None
     return key
 
 
-def get(database: sqlite3.Connection, key: str) -> bytes:
+def get(database: Database, key: str) -> bytes:
     if not has(database, key):
         raise Mistake(f"the results no longer hold this state of an entry's saved data ({key}).")
     steps: list[bytes] = []
@@ -64,11 +64,11 @@ def get(database: sqlite3.Connection, key: str) -> bytes:
     raise Mistake(f"the results' copy of an entry's files or data ({key}) is damaged.")
 
 
-def has(database: sqlite3.Connection, key: str) -> bool:
+def has(database: Database, key: str) -> bool:
     return _links(database, key) is not None
 
 
-def _links(database: sqlite3.Connection, key: str) -> tuple[str | None, int] | None:
+def _links(database: Database, key: str) -> tuple[str | None, int] | None:
     """Returns a blob's base and generation, if it is stored."""
     row = database.execute(
         "SELECT base, CAST(generation AS INTEGER) FROM blobs WHERE hash = ?", (key,)

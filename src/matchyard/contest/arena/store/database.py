@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from matchyard.core.errors import HostError, Mistake
 
@@ -17,7 +18,7 @@ FORMAT = 2
 READER_PATIENCE = 1000  # milliseconds for which a writer that ends waits for readers
 _APPLICATION = int.from_bytes(b"myrd")
 # Versions and games are never changed or removed. A board says which of the games count.
-_SCHEMA = f"""
+SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE secret (json TEXT NOT NULL);
@@ -92,9 +93,26 @@ CREATE TABLE meetings (  -- the totals of the games that two versions shared
 """
 
 
-def create_tables(database: sqlite3.Connection) -> None:
-    for statement in _SCHEMA.split(";\n"):  # `executescript` would end the caller's transaction
-        database.execute(statement)
+class Database(sqlite3.Connection):
+    """A connection with the shorthands that the results and the registry use."""
+
+    def value(self, query: str, *values: object) -> Any:
+        """Returns the first column of a query's first row, or None if there is no row."""
+        row = self.execute(query, values).fetchone()
+        return row and row[0]
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.execute(query, values)]
+
+    def run_script(self, script: str) -> None:
+        for statement in script.split(";\n"):  # `executescript` would end the caller's transaction
+            self.execute(statement)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self:
+            self.execute("BEGIN IMMEDIATE")
+            yield
 
 
 def make_private(path: Path) -> None:
@@ -107,19 +125,12 @@ def make_private(path: Path) -> None:
                 each.chmod(mode & 0o700)
 
 
-@contextmanager
-def transaction(database: sqlite3.Connection) -> Iterator[None]:
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        yield
-
-
 def is_writable(path: Path) -> bool:
     return os.access(path.parent, os.W_OK) and os.access(path, os.W_OK)
 
 
 @contextmanager
-def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
+def connect(path: Path | None) -> Iterator[Database]:
     """With no path, the database lasts until the block ends. SQLite's errors in the block become messages."""
     try:
         with closing(_open(path)) as database:
@@ -132,14 +143,14 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
         raise explained from None
 
 
-def _open(path: Path | None) -> sqlite3.Connection:
+def _open(path: Path | None) -> Database:
     if path is None:
-        return sqlite3.connect("", isolation_level=None)
+        return sqlite3.connect("", isolation_level=None, factory=Database)
     before = _inode(path)
     # SQLite would make side files, which a reader who may not write could leave in the next run's way.
     frozen = before and not is_writable(path) and not _has_side_file(path)
     address = f"{Path(os.path.realpath(path)).as_uri()}?immutable={int(bool(frozen))}"
-    database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30)
+    database = sqlite3.connect(address, uri=True, isolation_level=None, timeout=30, factory=Database)
     try:
         database.execute("PRAGMA schema_version")  # only a read opens the log
     except sqlite3.DatabaseError:
@@ -182,7 +193,7 @@ def _explained(error: sqlite3.DatabaseError, path: Path | None) -> Mistake | Non
     return None
 
 
-def stored_format(database: sqlite3.Connection, path: Path | None) -> int:
+def stored_format(database: Database, path: Path | None) -> int:
     """Returns the format of the results, or 0 if the file is still empty."""
     application, version, tables = database.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
@@ -197,7 +208,7 @@ def stored_format(database: sqlite3.Connection, path: Path | None) -> int:
 
 
 @contextmanager
-def write_ahead(database: sqlite3.Connection) -> Iterator[None]:
+def write_ahead(database: Database) -> Iterator[None]:
     """Lets others read while the block writes. After it, the one file holds everything."""
     # A new file shrinks when saved data is dropped. Wiping that data would take as much room in the log.
     database.executescript("PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = OFF;")
@@ -216,12 +227,12 @@ def write_ahead(database: sqlite3.Connection) -> Iterator[None]:
                 database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
 
 
-def _replace_with_copy(database: sqlite3.Connection) -> None:
+def _replace_with_copy(database: Database) -> None:
     """Puts a whole copy in the place of a file that cannot be completed, since a reader has an older view.
 
     That reader goes on with the files that it has open. SQLite leaves the names alone when it closes them.
     """
-    path = database.execute("PRAGMA database_list").fetchone()[2]
+    path = database.value("SELECT file FROM pragma_database_list")
     new = Path(f"{path}-new")
     try:
         new.unlink(missing_ok=True)

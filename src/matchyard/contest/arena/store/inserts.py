@@ -1,27 +1,26 @@
 """The statements that both the writer and the migration need."""
 
-import sqlite3
-
 import msgspec
 
+from matchyard.contest.arena.store.database import Database
 from matchyard.contest.arena.store.rows import Secret, Summary
 
 
-def version_id(database: sqlite3.Connection, name: str, digest: str) -> int:
+def version_id(database: Database, name: str, digest: str) -> int:
     """Returns the id of a version, which is added if it is new."""
     database.execute("INSERT OR IGNORE INTO versions (digest, name) VALUES (?, ?)", (digest, name))
-    return int(database.execute("SELECT id FROM versions WHERE digest = ?", (digest,)).fetchone()[0])
+    return int(database.value("SELECT id FROM versions WHERE digest = ?", digest))
 
 
-def series_id(database: sqlite3.Connection, terms: str, seed: int) -> int:
+def series_id(database: Database, terms: str, seed: int) -> int:
     """Returns the id of a series, which is added if it is new."""
     row = terms, str(seed)
     database.execute("INSERT OR IGNORE INTO series (terms, seed) VALUES (?, ?)", row)
-    return int(database.execute("SELECT id FROM series WHERE terms = ? AND seed = ?", row).fetchone()[0])
+    return int(database.value("SELECT id FROM series WHERE terms = ? AND seed = ?", *row))
 
 
 def insert_game(
-    database: sqlite3.Connection,
+    database: Database,
     game: int | None,
     series: int,
     number: int,
@@ -38,11 +37,11 @@ def insert_game(
     return game
 
 
-def set_secret(database: sqlite3.Connection, secret: Secret) -> None:
+def set_secret(database: Database, secret: Secret) -> None:
     database.execute("DELETE FROM secret")
     database.execute("INSERT INTO secret VALUES (?)", (msgspec.json.encode(secret).decode(),))
 
 
-def move_series(database: sqlite3.Connection, seed: int, new_seed: int) -> None:
+def move_series(database: Database, seed: int, new_seed: int) -> None:
     """Makes the games of one seed count as those of another."""
     database.execute("UPDATE OR IGNORE series SET seed = ? WHERE seed = ?", (str(new_seed), str(seed)))

@@ -4,7 +4,6 @@ Games keep their ids, and count as they did. Format 1 keyed a game by a digest o
 so those are found by trying each plan. The first files of format 2 lack the table `saves`.
 """
 
-import sqlite3
 import zlib
 from contextlib import suppress
 from functools import cached_property
@@ -18,7 +17,7 @@ from matchyard.contest.arena.plan import MAX_GAMES, Plan, Schedule, Version
 from matchyard.contest.arena.schedulers.base import Scheduler
 from matchyard.contest.arena.schedulers.round_robin import RoundRobin, in_order
 from matchyard.contest.arena.store import blobs, inserts, saves
-from matchyard.contest.arena.store.database import FORMAT, create_tables, stored_format, transaction
+from matchyard.contest.arena.store.database import FORMAT, SCHEMA, Database, stored_format
 from matchyard.contest.arena.store.rows import Secret, Summary
 from matchyard.contest.arena.store.totals import Tally
 from matchyard.contest.entries.entry import WarriorEntry, digest_of
@@ -36,9 +35,9 @@ CROSS JOIN blobs ON hash = data.value ORDER BY games.id
 """
 
 
-def migrate(database: sqlite3.Connection, path: Path) -> None:
+def migrate(database: Database, path: Path) -> None:
     """Does nothing to results that are up to date."""
-    with transaction(database):
+    with database.transaction():
         if stored_format(database, path) < FORMAT:
             _from_format_1(database, path)
         if not _has_table(database, "saves"):
@@ -48,8 +47,8 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
             _simplify_secret(database)
 
 
-def _has_table(database: sqlite3.Connection, name: str) -> bool:
-    return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+def _has_table(database: Database, name: str) -> bool:
+    return bool(database.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
 
 class _OldSecret(Secret, frozen=True):
@@ -58,13 +57,13 @@ class _OldSecret(Secret, frozen=True):
     seated_by_name: tuple[str, ...] = ()
 
 
-def _simplify_secret(database: sqlite3.Connection) -> None:
+def _simplify_secret(database: Database) -> None:
     with suppress(ValueError, TypeError):  # it is missing or damaged, which the writer will find
-        old = msgspec.json.decode(database.execute("SELECT json FROM secret").fetchone()[0], type=_OldSecret)
+        old = msgspec.json.decode(database.value("SELECT json FROM secret"), type=_OldSecret)
         secret = Secret(old.seed, old.is_known or old.seed < _LEAST_RANDOM)
         if old.replaces is not None:
             in_use = "SELECT 1 FROM boards WHERE json_valid(plan) AND json_extract(plan, '$.seed') = ?"
-            if database.execute(in_use, (old.seed,)).fetchone():
+            if database.value(in_use, old.seed):
                 inserts.move_series(database, old.replaces, old.seed)
             else:
                 secret = Secret(old.replaces, is_known=True)
@@ -72,18 +71,18 @@ def _simplify_secret(database: sqlite3.Connection) -> None:
         _mark_seated_by_name(database, old.seated_by_name)
 
 
-def _mark_seated_by_name(database: sqlite3.Connection, marks: tuple[str, ...]) -> None:
+def _mark_seated_by_name(database: Database, marks: tuple[str, ...]) -> None:
     """Each mark is a digest of the terms, the games for each group, and a version."""
     if marks:
         database.execute("CREATE TABLE seated_by_name (mark TEXT NOT NULL)")
         database.executemany("INSERT INTO seated_by_name VALUES (?)", zip(marks, strict=True))
 
 
-def kept_schedule(database: sqlite3.Connection, plan: Plan) -> Scheduler | None:
+def kept_schedule(database: Database, plan: Plan) -> Scheduler | None:
     """Returns the schedule in which the games of format 1 count, if the plan still has any of them."""
     if plan.schedule.games_each or plan.compared or not _has_table(database, "seated_by_name"):
         return None
-    marks = {mark for (mark,) in database.execute("SELECT mark FROM seated_by_name")}
+    marks = set(database.column("SELECT mark FROM seated_by_name"))
     names = {
         each.name for each in plan.versions if digest_of(plan.terms, plan.games_a_group, each.digest) in marks
     }
@@ -129,7 +128,7 @@ class _OldPlan(Struct, frozen=True, dict=True):
         return battle_key(self.game, 1, self.rounds) if self.rounds else self.terms
 
 
-def _from_format_1(database: sqlite3.Connection, path: Path) -> None:
+def _from_format_1(database: Database, path: Path) -> None:
     try:
         rows = database.execute("SELECT json FROM plans ORDER BY id")
         plans = [msgspec.json.decode(text, type=_OldPlan) for (text,) in rows]
@@ -137,7 +136,7 @@ def _from_format_1(database: sqlite3.Connection, path: Path) -> None:
         raise Mistake(f"{path}: its list of entries is damaged. Restore a copy.") from None
     database.execute("CREATE TEMP TABLE old_games AS SELECT * FROM games")
     database.execute("DROP TABLE games")
-    create_tables(database)  # it leaves `records`, which has not changed
+    database.run_script(SCHEMA)  # it leaves `records`, which has not changed
     if plans:
         _Migration(database, path, plans).run()
     for table in ("old_games", "plans", "memories", "contents"):
@@ -145,7 +144,7 @@ def _from_format_1(database: sqlite3.Connection, path: Path) -> None:
 
 
 class _Migration:
-    def __init__(self, database: sqlite3.Connection, path: Path, plans: list[_OldPlan]) -> None:
+    def __init__(self, database: Database, path: Path, plans: list[_OldPlan]) -> None:
         self._database, self._folder, self._tally = database, path.parent, Tally(database, 0)
         self._first, self._last, self._plans = plans[0], plans[-1], plans[::-1]
         self._data: dict[str, str] = {}  # each memory's latest blob, by its old key
@@ -216,7 +215,7 @@ class _Migration:
     def _copy_memories(self, game: int, plan: _OldPlan, names: tuple[str, ...]) -> None:
         query = "SELECT bytes FROM memories JOIN contents ON hash = content WHERE entry = ? AND game = ?"
         for key in (_memory_key(plan, name) for name in names):
-            for (packed,) in self._database.execute(query, (key, game)).fetchall():
+            for packed in self._database.column(query, key, game):
                 with suppress(zlib.error, TypeError):  # a damaged one is made again, by playing its game
                     self._data[key] = blobs.put(self._database, zlib.decompress(packed), self._data.get(key))
 

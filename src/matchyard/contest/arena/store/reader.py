@@ -17,6 +17,7 @@ from matchyard.contest.arena.store import blobs, migration
 from matchyard.contest.arena.store.database import (
     FILE,
     FORMAT,
+    Database,
     connect,
     is_writable,
     sole_use,
@@ -42,7 +43,7 @@ class Damaged(Mistake):
 class Results:
     """One board: a plan, the stored games that count in it, and their totals."""
 
-    def __init__(self, database: sqlite3.Connection, name: str, board: int = PUBLISHED) -> None:
+    def __init__(self, database: Database, name: str, board: int = PUBLISHED) -> None:
         self._database, self._name, self._board = database, name, board
 
     @classmethod
@@ -57,9 +58,7 @@ class Results:
             if (format := stored_format(database, path)) and format < FORMAT:
                 database = _migrated(database, path, stack)
             database.execute("BEGIN")  # one view of a contest that is still running
-            boards = (
-                [row[0] for row in database.execute("SELECT id FROM boards ORDER BY id")] if format else []
-            )
+            boards = database.column("SELECT id FROM boards ORDER BY id") if format else []
             if not boards:
                 raise Mistake(f"{path}: no game has been played yet.")
             yield Results(database, str(path), boards[-1 if latest else 0])
@@ -85,19 +84,14 @@ class Results:
 
     def last_game(self) -> int:
         """Returns the highest id of a stored game, or 0."""
-        return self._value("SELECT max(id) FROM games") or 0
+        return self._database.value("SELECT max(id) FROM games") or 0
 
     def revision(self) -> str:
         """Changes whenever the standings do."""
         return f"{self._board}-{self._of_board('changes', int)}-{self.count()}"
 
-    def _value(self, query: str, *values: object) -> Any:
-        """Returns the first column of a query's first row, or None if there is no row."""
-        row = self._database.execute(query, values).fetchone()
-        return row and row[0]
-
     def _of_board(self, column: str, kind: type[T]) -> T:
-        value = self._value(f"SELECT {column} FROM boards WHERE id = ?", self._board)
+        value = self._database.value(f"SELECT {column} FROM boards WHERE id = ?", self._board)
         if not isinstance(value, kind) or (isinstance(value, int) and value < 0):
             raise self._damaged(f'the table\'s "{column}"')
         return value
@@ -106,14 +100,14 @@ class Results:
     def version_ids(self) -> dict[str, int]:
         """The id of each entry's version in the plan, by name."""
         query = "SELECT id FROM versions WHERE digest = ?"
-        ids = {each.name: self._value(query, each.digest) for each in self.plan.versions}
+        ids = {each.name: self._database.value(query, each.digest) for each in self.plan.versions}
         if not all(ids.values()):
             raise self._damaged("the list of versions")
         return ids
 
     def total(self, name: str) -> Total:
         query = "SELECT json FROM totals WHERE board = ? AND version = ?"
-        text = self._value(query, self._board, self.version_ids[name])
+        text = self._database.value(query, self._board, self.version_ids[name])
         return self._decode(text or "{}", Total, f"the total of {name}")
 
     def meetings(self) -> Iterator[tuple[float, ...]]:
@@ -129,7 +123,7 @@ class Results:
             f"(first NOT IN ids OR second NOT IN ids OR max({_MEETING_SUMS}) >= 9e999 "
             "OR min(games - 1, distinct_games, first_score, second_score) < 0)"
         )
-        if self._value(query, str([*self.version_ids.values()]), self._board):
+        if self._database.value(query, str([*self.version_ids.values()]), self._board):
             raise self._damaged("the cross table")
 
     def check_board(self) -> None:
@@ -165,7 +159,7 @@ class Results:
         found, own = {}, self.version_ids[name]
         for rival in rivals:
             seatings = f"{own},{self.version_ids[rival]}", f"{self.version_ids[rival]},{own}"
-            if game := self._value(query, self._board, self.series, *seatings):
+            if game := self._database.value(query, self._board, self.series, *seatings):
                 found[rival] = game
         return found
 
@@ -198,7 +192,7 @@ class Results:
     def digests_in(self, game: int, seats: int) -> list[str]:
         """Returns the digest of the version in each seat of a stored game."""
         query = "SELECT digest FROM versions WHERE id = ?"
-        return [self._value(query, version) for version in self._versions_of(game, seats)]
+        return [self._database.value(query, version) for version in self._versions_of(game, seats)]
 
     def as_played(self, game: int) -> "Results":
         """Returns a view that reads one game on the plan's terms, even if its versions were replaced."""
@@ -215,7 +209,7 @@ class Results:
 
     def _versions_of(self, game: int, seats: int) -> list[int]:
         """Returns the id of the version in each seat of a stored game."""
-        words = self._value("SELECT CAST(seating AS TEXT) FROM games WHERE id = ?", game).split(",")
+        words = self._database.value("SELECT CAST(seating AS TEXT) FROM games WHERE id = ?", game).split(",")
         if len(words) != seats or not all(map(str.isdecimal, words)):
             raise self._damaged(f"the record of game {game}")
         return [int(word) for word in words]
@@ -253,10 +247,12 @@ class Results:
 
     def counts(self, game: int) -> bool:
         query = "SELECT 1 FROM counted WHERE board = ? AND game = ?"
-        return 0 < game < 2**63 and bool(self._value(query, self._board, game))
+        return 0 < game < 2**63 and bool(self._database.value(query, self._board, game))
 
     def summary(self, game: int) -> Summary:
-        text = self._value("SELECT summary FROM games WHERE id = ?", game) if 0 < game < 2**63 else None
+        text = (
+            self._database.value("SELECT summary FROM games WHERE id = ?", game) if 0 < game < 2**63 else None
+        )
         if text is None:
             raise Mistake(f"{self._name}: there is no game {game}.")
         return self._decode(text, Summary, f"the record of game {game}")
@@ -281,7 +277,7 @@ class Results:
 
     def entry(self, name: str) -> Entry | None:
         """Returns the plan's version of an entry with its files, or None if they are not stored."""
-        files = self._value("SELECT files FROM versions WHERE id = ?", self.version_ids[name])
+        files = self._database.value("SELECT files FROM versions WHERE id = ?", self.version_ids[name])
         return unpack_entry(self.blob(files)) if files else None
 
     def stored_files(self) -> dict[str, list[str]]:
@@ -313,7 +309,7 @@ class Results:
         return Damaged(f"{self._name}: {what} is damaged.")
 
 
-def _migrated(database: sqlite3.Connection, path: Path, stack: ExitStack) -> sqlite3.Connection:
+def _migrated(database: Database, path: Path, stack: ExitStack) -> Database:
     """Migrates the file, or where this process may not write it, a temporary copy."""
     if is_writable(path):
         with suppress(Mistake), sole_use(path.parent), connect(path) as writer, write_ahead(writer):

@@ -4,10 +4,10 @@ Earlier states serve only to replay a schedule from its middle, and to rerun a g
 an entry's fill its share, and a run that needs a dropped one plays the games that led to it again.
 """
 
-import sqlite3
 from collections.abc import Collection
 
 from matchyard.contest.arena.store import blobs
+from matchyard.contest.arena.store.database import Database
 
 SHARE = 64 * 2**20  # bytes for each entry, after compression
 FIRST = 0
@@ -37,17 +37,18 @@ DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM used WHERE hash NOT NULL)
 
 
 class Saves:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         self._used: dict[str, float] = {}
 
     def keep(self, name: str, version: int, series: int, content: bytes, earlier: str | None = None) -> str:
         """Stores a state, and returns its hash. `earlier` is the hash of the state before it."""
-        execute = self._database.execute
         key = blobs.put(self._database, content, earlier)
-        size = _ROW + execute("SELECT length(bytes) FROM blobs WHERE hash = ?", (key,)).fetchone()[0]
+        size = _ROW + self._database.value("SELECT length(bytes) FROM blobs WHERE hash = ?", key)
         self._used[name] = self._used_by(name) + size
-        execute("INSERT OR REPLACE INTO saves VALUES (?, ?, ?, ?)", (version, series, key, size))
+        self._database.execute(
+            "INSERT OR REPLACE INTO saves VALUES (?, ?, ?, ?)", (version, series, key, size)
+        )
         return key
 
     def has_room(self, name: str, size: int) -> bool:
@@ -56,7 +57,7 @@ class Saves:
     def _used_by(self, name: str) -> float:
         if name not in self._used:
             query = f"SELECT total(size) FROM saves WHERE {_OF_NAME}"
-            self._used[name] = self._database.execute(query, (name,)).fetchone()[0]
+            self._used[name] = self._database.value(query, name)
         return self._used[name]
 
     def drop_earlier(self, name: str, version: int) -> None:

@@ -1,6 +1,5 @@
 """Running totals of the games that count, so that standings never read the games."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -9,6 +8,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct, field
 
+from matchyard.contest.arena.store.database import Database
 from matchyard.contest.arena.store.rows import Summary
 from matchyard.core.record import Rounds
 
@@ -56,7 +56,7 @@ class Meeting(Struct, frozen=True):
 class Tally:
     """Changes one board's totals. It gathers the changes in memory until `flush`."""
 
-    def __init__(self, database: sqlite3.Connection, board: int) -> None:
+    def __init__(self, database: Database, board: int) -> None:
         self._database, self._board = database, board
         self.discard()
 

@@ -1,7 +1,6 @@
 """The one writer of a contest's results."""
 
 import secrets
-import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,12 +15,12 @@ from matchyard.contest.arena.schedulers.base import Scheduler, Slot
 from matchyard.contest.arena.store import blobs, inserts, migration
 from matchyard.contest.arena.store.database import (
     FILE,
+    SCHEMA,
+    Database,
     connect,
-    create_tables,
     make_private,
     sole_use,
     stored_format,
-    transaction,
     write_ahead,
 )
 from matchyard.contest.arena.store.reader import ONE_OFF, PUBLISHED, Damaged, Results
@@ -38,7 +37,7 @@ COMMIT_EVERY = 0.05  # seconds. Games that end closer together share a transacti
 class Store(Results):
     """Call `begin` first. Every change goes inside `with store.changing():`, and lasts after `commit`."""
 
-    def __init__(self, database: sqlite3.Connection, name: str) -> None:
+    def __init__(self, database: Database, name: str) -> None:
         super().__init__(database, name)
         self._tally: Tally | None = None
         self._saves, self._committed = Saves(database), 0.0
@@ -57,8 +56,8 @@ class Store(Results):
             format = stored_format(database, path)
             stack.enter_context(write_ahead(database))
             if not format:
-                with transaction(database):
-                    create_tables(database)
+                with database.transaction():
+                    database.run_script(SCHEMA)
             migration.migrate(database, path or Path(FILE))
             yield Store(database, str(path or "results"))
 
@@ -112,7 +111,7 @@ class Store(Results):
 
     def _stored_plan(self, board: int) -> Plan | None:
         """Returns None if the board is missing or damaged. `begin` then makes it again."""
-        if self._value("SELECT 1 FROM boards WHERE id = ?", board):
+        if self._database.value("SELECT 1 FROM boards WHERE id = ?", board):
             with suppress(Damaged):
                 stored = Results(self._database, self._name, board)
                 stored.check_board()
@@ -177,7 +176,9 @@ class Store(Results):
         try:
             for game in games:
                 versions, moves_hash, summary = self._for_tally(game)
-                if not all(self._value(query, version, game, seat) for seat, version in enumerate(versions)):
+                if not all(
+                    self._database.value(query, version, game, seat) for seat, version in enumerate(versions)
+                ):
                     raise Damaged
                 self.tally.discount(game, versions, moves_hash, summary)
         except Mistake:
@@ -187,8 +188,7 @@ class Store(Results):
 
     def _games_of(self, versions: Iterable[int]) -> list[int]:
         query = "SELECT game FROM seats CROSS JOIN games ON id = game WHERE version = ? AND series = ?"
-        rows = (row for each in versions for row in self._database.execute(query, (each, self.series)))
-        return sorted({game for (game,) in rows})
+        return sorted({game for each in versions for game in self._database.column(query, each, self.series)})
 
     def _clear(self, board: int) -> None:
         if board == self._board:
@@ -221,23 +221,25 @@ class Store(Results):
         self._saves.drop_others(set(self.version_ids.values()), set(others) - self.version_ids.keys())
 
     def has_games(self) -> bool:
-        return bool(self._value("SELECT 1 FROM games WHERE series = ?", self.series))
+        return bool(self._database.value("SELECT 1 FROM games WHERE series = ?", self.series))
 
     def candidates(self, slot: Slot) -> list[int]:
         """Returns a slot's games, the latest first. An entry may have played it from several states."""
         seating = ",".join([str(self.version_ids[name]) for name in slot.names])
         query = "SELECT id FROM games WHERE series = ? AND number = ? AND seating = ? ORDER BY id DESC"
-        return [row[0] for row in self._database.execute(query, (self.series, slot.number, seating))]
+        return self._database.column(query, self.series, slot.number, seating)
 
     def holds(self, plan: Plan, slot: Slot) -> bool:
         """Tells whether a slot of a plan that is on no board has a game."""
         query = "SELECT id FROM versions WHERE digest = ?"
-        seating = ",".join([str(self._value(query, plan.version(name).digest)) for name in slot.names])
+        seating = ",".join(
+            [str(self._database.value(query, plan.version(name).digest)) for name in slot.names]
+        )
         query = (
             "SELECT 1 FROM series JOIN games ON series = series.id "
             "WHERE terms = ? AND seed = ? AND number = ? AND seating = ?"
         )
-        return bool(self._value(query, plan.terms, str(plan.seed), slot.number, seating))
+        return bool(self._database.value(query, plan.terms, str(plan.seed), slot.number, seating))
 
     def add(self, finished: Finished) -> int:
         """Stores a game with the data that came of it, counts it, and returns its id."""
@@ -309,7 +311,7 @@ class Store(Results):
 
     def _for_tally(self, game: int) -> tuple[list[int], bytes, Summary]:
         summary = self.summary(game)
-        moves_hash = self._value("SELECT moves_hash FROM games WHERE id = ?", game)
+        moves_hash = self._database.value("SELECT moves_hash FROM games WHERE id = ?", game)
         return self._versions_of(game, len(summary.names)), moves_hash, summary
 
 
