@@ -1,6 +1,5 @@
 """The SQLite file of an open contest's entrants and submissions. Any number of processes may write it."""
 
-import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from msgspec import Struct, field, structs
 
 from matchyard.contest.arena.settings import OpenSettings, read_settings
 from matchyard.contest.arena.store import database as results
-from matchyard.contest.arena.store.database import Database, connect, is_writable
+from matchyard.contest.arena.store.database import Database, connect, is_writable, make_private
 from matchyard.contest.hosting import schema
 from matchyard.core.errors import Mistake
 from matchyard.core.text import printable
@@ -117,10 +116,8 @@ class Registry:
     @contextmanager
     def open(cls, folder: Path) -> Iterator["Registry"]:
         """Makes the file if there is none. A change is on the disk by the end of its `changing` block."""
-        path = folder / FILE
-        if not path.exists():
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        _keep_private(folder)
+        make_private(path := folder / FILE)
+        make_private(folder / results.FILE, create=False)  # both hold the seed and the code
         with ExitStack() as stack:
             database = stack.enter_context(connect(path))
             if (format := _format(database)) > schema.FORMAT:
@@ -182,15 +179,6 @@ class Registry:
     def field_revision(self) -> int:
         """Changes with all that bears on who plays. No two states of any registries share one."""
         return int(self.value("SELECT field_changes FROM state"))
-
-
-def _keep_private(folder: Path) -> None:
-    """Takes others' rights to the files that hold the seed and the code, which a restore may have given."""
-    for name in (FILE, results.FILE):
-        for path in (folder / f"{name}{ending}" for ending in ("", "-wal", "-shm")):
-            with suppress(OSError):  # it is missing, another user's, or on a read-only disk
-                if (mode := path.stat().st_mode) & 0o077:
-                    path.chmod(mode & 0o700)
 
 
 def _format(database: Database) -> int:

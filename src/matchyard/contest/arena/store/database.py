@@ -115,12 +115,13 @@ class Database(sqlite3.Connection):
             yield
 
 
-def make_private(path: Path) -> None:
-    """Makes the file if there is none, and leaves it and its side files to their owner alone."""
-    with suppress(OSError):  # `connect` says what is wrong
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+def make_private(path: Path, *, create: bool = True) -> None:
+    """Leaves a database and its side files to their owner alone. A restore may have opened them to others."""
+    if create:
+        with suppress(OSError):  # it is there, or else `connect` says what is wrong
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     for each in (path, *(Path(f"{os.path.realpath(path)}-{ending}") for ending in ("wal", "shm"))):
-        with suppress(OSError):
+        with suppress(OSError):  # it is missing, another user's, or on a read-only disk
             if (mode := each.stat().st_mode) & 0o077 and each.is_file():
                 each.chmod(mode & 0o700)
 
