@@ -2,6 +2,7 @@
 
 import msgspec
 
+from matchyard.contest.arena.plan import Plan
 from matchyard.contest.arena.store.database import Database
 from matchyard.contest.arena.store.rows import Secret, Summary
 
@@ -10,6 +11,10 @@ def version_id(database: Database, name: str, digest: str) -> int:
     """Returns the id of a version, which is added if it is new."""
     database.execute("INSERT OR IGNORE INTO versions (digest, name) VALUES (?, ?)", (digest, name))
     return int(database.value("SELECT id FROM versions WHERE digest = ?", digest))
+
+
+def version_ids(database: Database, plan: Plan) -> dict[str, int]:
+    return {each.name: version_id(database, each.name, each.digest) for each in plan.versions}
 
 
 def series_id(database: Database, terms: str, seed: int) -> int:

@@ -168,7 +168,7 @@ class _Migration:
             schedule=Schedule(last.games, last.gauntlet),
             versions=last.entrants,  # with no `first_data`, so the next run checks which games count
         )
-        ids = {each.name: inserts.version_id(database, each.name, each.digest) for each in last.entrants}
+        ids = inserts.version_ids(database, plan)
         fixed = last.gauntlet is not None
         scheduled = last.games * comb(len(ids) - fixed, last.seats - fixed)
         database.execute(

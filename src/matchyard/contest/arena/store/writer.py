@@ -39,7 +39,7 @@ class Store(Results):
 
     def __init__(self, database: Database, name: str) -> None:
         super().__init__(database, name)
-        self._tally: Tally | None = None
+        self.tally = Tally(database, PUBLISHED)
         self._saves, self._committed = Saves(database), 0.0
 
     @classmethod
@@ -69,8 +69,7 @@ class Store(Results):
                 self._database.execute("BEGIN IMMEDIATE")
             yield
         except BaseException:
-            if self._tally:
-                self._tally.discard()
+            self.tally.discard()
             self._database.rollback()
             raise
 
@@ -81,11 +80,6 @@ class Store(Results):
                 self.tally.flush()
                 self._database.commit()
             self._committed = time.monotonic()
-
-    @property
-    def tally(self) -> Tally:
-        assert self._tally
-        return self._tally
 
     def secret(self, seed: int | None) -> Secret:
         """Returns the seed of runs that set none. That is the first run's: `seed`, or else a random one."""
@@ -124,11 +118,10 @@ class Store(Results):
         Returns True if other games may count now. The caller must then call `count_only`.
         """
         execute = self._database.execute
-        if self._tally:
-            self._tally.flush()
+        self.tally.flush()
         self._board, self.plan = ONE_OFF if one_off else PUBLISHED, plan
-        self._tally, before = Tally(self._database, self._board), self._stored_plan(self._board)
-        self.version_ids = {each.name: self.version_id(each.name, each.digest) for each in plan.versions}
+        self.tally, before = Tally(self._database, self._board), self._stored_plan(self._board)
+        self.version_ids = inserts.version_ids(self._database, plan)
         self.series = inserts.series_id(self._database, plan.terms, plan.seed)
         is_same_series = before is not None and self._of_board("series", int) == self.series
         if before is None:
@@ -153,11 +146,7 @@ class Store(Results):
         before = self.published_plan()
         self.begin(plan, 0)
         goes_on = before and (before.terms, before.seed) == (plan.terms, plan.seed)
-        old = (
-            {self.version_id(each.name, each.digest) for each in before.versions}
-            if before and goes_on
-            else set()
-        )
+        old = set(inserts.version_ids(self._database, before).values() if before and goes_on else ())
         if not goes_on:
             self._clear(PUBLISHED)
         new = set(self.version_ids.values())
@@ -197,16 +186,11 @@ class Store(Results):
             self._database.execute(f"DELETE FROM {table} WHERE board = ?", (board,))
         self._database.execute("UPDATE boards SET games = 0, distinct_games = 0 WHERE id = ?", (board,))
 
-    def version_id(self, name: str, digest: str) -> int:
-        return inserts.version_id(self._database, name, digest)
-
     def keep_files(self, entry: Entry, version: int | None = None) -> None:
         """Stores the files of a version, by default the plan's, unless they are there."""
         query = "SELECT id, files FROM versions WHERE name = ? AND files NOT NULL ORDER BY id"
-        kept, version = (
-            dict(self._database.execute(query, (entry.name,))),
-            version or self.version_ids[entry.name],
-        )
+        kept = dict(self._database.execute(query, (entry.name,)))
+        version = version or self.version_ids[entry.name]
         if version not in kept and (packed := pack_entry(entry)):
             files = blobs.put(self._database, packed, next(reversed(kept.values()), None))
             self._database.execute("UPDATE versions SET files = ? WHERE id = ?", (files, version))
@@ -253,7 +237,7 @@ class Store(Results):
 
     def add_uncounted(self, finished: Finished, plan: Plan, entries: Iterable[Entry]) -> int:
         """Stores a game of a plan that is on no board, without the data that came of it. Returns its id."""
-        ids = {each.name: self.version_id(each.name, each.digest) for each in plan.versions}
+        ids = inserts.version_ids(self._database, plan)
         for entry in entries:
             self.keep_files(entry, ids[entry.name])
         series = inserts.series_id(self._database, plan.terms, plan.seed)
