@@ -20,7 +20,7 @@ from matchyard.contest.entries.settings import Memory
 from matchyard.contest.experiments.checker import check_program
 from matchyard.contest.hosting import submissions
 from matchyard.contest.hosting.registry import Registry
-from matchyard.contest.hosting.submissions import MAX_UNPACKED, CheckResult, Kind, Submission
+from matchyard.contest.hosting.submissions import MAX_UNPACKED, CheckResult, Submission
 from matchyard.contest.sandbox import host
 from matchyard.contest.sandbox.sandbox import Access
 from matchyard.core.errors import HostError, Mistake, in_words, is_machine_trouble
@@ -33,41 +33,30 @@ SPARES = 16  # workers, so that builds that hang hold up nobody else's check
 
 
 class Check(Struct, frozen=True):
-    id: int
+    """A submission, with all that a worker needs to check it."""
+
+    sent: Submission
     name: str
-    kind: Kind
-    filename: str
     content: bytes
     memory: Memory | None
     entries: int
     """How many play, which decides the seats of some games."""
-    side: str
 
     @classmethod
-    def of(cls, registry: Registry, submission: Submission, memory: Memory | None) -> "Check":
-        name, sent = submissions.entry(registry, submission.entry).name, submission.content
-        field = max(2, 1 + sum(each.id != submission.entry for each in submissions.playing(registry)))
-        sent_bytes = submissions.content(registry, sent)
-        return cls(
-            submission.id,
-            name,
-            submission.kind,
-            submission.filename,
-            sent_bytes,
-            memory,
-            field,
-            submission.side,
-        )
+    def of(cls, registry: Registry, sent: Submission, memory: Memory | None) -> "Check":
+        name = submissions.entry(registry, sent.entry).name
+        field = max(2, 1 + sum(each.id != sent.entry for each in submissions.playing(registry)))
+        return cls(sent, name, submissions.content(registry, sent.content), memory, field)
 
 
 def check(worker: WorkerState, task: Check) -> CheckResult:
     """Raises HostError for the machine's trouble. Anything else that goes wrong refuses this one version."""
     contest = structs.replace(worker.contest, format=worker.contest.format.for_entries(task.entries))
     try:
-        if task.kind == "builtin":
+        if task.sent.kind == "builtin":
             contest.format.read_builtin(task.name)
             return CheckResult(True, "It is built in.")
-        return _try(contest, _read(contest, task), is_upload=task.kind == "upload")
+        return _try(contest, _read(contest, task), is_upload=task.sent.kind == "upload")
     except BuildFailed as failure:
         message, log = without_paths(str(failure).partition("\n")[0]), failure.log
         from_first_error = log[max(0, log.find(failure.first_error)) :].splitlines()[:SHOWN_LINES]
@@ -83,18 +72,18 @@ def check(worker: WorkerState, task: Check) -> CheckResult:
 
 
 def _read(contest: Contest, task: Check) -> Entry:
-    if task.kind == "packed":
+    if task.sent.kind == "packed":
         return unpack_entry(task.content)
     with ExitStack() as stack:
         with host.explaining():
             folder = stack.enter_context(tempfile.TemporaryDirectory())
-            path = Path(folder, re.sub(r"[^\w.+ -]", "_", task.filename).lstrip(". ")[-60:] or "entry")
+            path = Path(folder, re.sub(r"[^\w.+ -]", "_", task.sent.filename).lstrip(". ")[-60:] or "entry")
             path.write_bytes(task.content)
         try:
             entry = contest.format.read_upload(path, contest.terms, task.memory, MAX_UNPACKED)
         except Mistake as mistake:
             raise Mistake(str(mistake).replace(f"{folder}/", "")) from None
-    return structs.replace(entry, name=task.name, side=task.side)
+    return structs.replace(entry, name=task.name, side=task.sent.side)
 
 
 def _try(contest: Contest, entry: Entry, is_upload: bool) -> CheckResult:
@@ -163,7 +152,7 @@ class Checker:
         waiting = submissions.waiting(self._registry)
         sharers = {each.id: each.sharer for each in submissions.entries(self._registry)} if waiting else {}
         self._waiting = {each.id: (each, sharers[each.entry]) for each in waiting}
-        self._dispatcher.cancel(lambda task: task.id not in self._waiting)
+        self._dispatcher.cancel(lambda task: task.sent.id not in self._waiting)
         self._turns.keep_only(self._waiting)
 
     def next_task(self) -> Check | None:
@@ -177,10 +166,9 @@ class Checker:
         return None
 
     def ended(self, task: Check, result: CheckResult | Exception) -> None:
+        id = task.sent.id
         if isinstance(result, Exception):
-            self._turns.end(
-                task.id, f"The check of {task.name} waits, and is tried again: {in_words(result)}"
-            )
+            self._turns.end(id, f"The check of {task.name} waits, and is tried again: {in_words(result)}")
         else:
-            submissions.settle(self._registry, self._waiting.pop(task.id)[0], result)
-            self._turns.end(task.id)
+            submissions.settle(self._registry, self._waiting.pop(id)[0], result)
+            self._turns.end(id)
