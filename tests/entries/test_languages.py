@@ -14,12 +14,12 @@ import pytest
 
 from matchyard import find_game
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.entries.entry import Limits
 from matchyard.contest.entries.languages import TABLE, installed
 from matchyard.contest.entries.reading import read_entry_path
-from matchyard.contest.experiments.checker import check_bot
+from matchyard.contest.experiments.checker import check_program
 from matchyard.contest.experiments.starter import bot_files
-from matchyard.contest.sandbox.sandbox import Access
+from matchyard.contest.formats.base import Terms
+from matchyard.contest.formats.game import GameFormat
 from matchyard.contest.sandbox.snapshot import Size
 from matchyard.contest.sandbox.system import TOOLS
 from matchyard.core.errors import Mistake
@@ -33,7 +33,7 @@ def needs(language):
 
 
 def problem(path, game=THROW):
-    return check_bot(read_entry_path(Path(path)), game, Limits(), Access()).problem
+    return check_program(read_entry_path(Path(path)), GameFormat(game), Terms()).problem
 
 
 def zip_of(files):
@@ -274,7 +274,7 @@ while sys.stdin.readline(): print([sys.stdin.readline() for _ in range(int(sys.s
 def test_a_codingame_bot_need_not_flush_and_has_readline(bench, file):
     Path(file).write_text(AS_ON_CODINGAME[file])
     bot = read_entry_path(Path(file), scripts="codingame")
-    assert check_bot(bot, find_game("ultimate"), Limits(), Access()).problem is None
+    assert check_program(bot, GameFormat(find_game("ultimate")), Terms()).problem is None
 
 
 CODINGAME = "while True:\n    input(); print([input() for _ in range(int(input()))][0], flush=True)\n"

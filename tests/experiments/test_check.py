@@ -9,7 +9,8 @@ from matchyard.contest.entries.entry import Limits
 from matchyard.contest.entries.reading import read_entry_path
 from matchyard.contest.experiments import checker
 from matchyard.contest.experiments.starter import game_files
-from matchyard.contest.sandbox.sandbox import Access
+from matchyard.contest.formats.base import Terms
+from matchyard.contest.formats.game import GameFormat
 
 READ = "import json, sys\nfor line in sys.stdin:\n    move = json.loads(line)['legal'][0]\n"
 
@@ -37,9 +38,8 @@ def test_the_usual_mistakes_are_named(bench, monkeypatch, code, diagnosis):
     monkeypatch.setattr(players, "START_ALLOWANCE", 0.2)
     bench.program("bot", code)
     loaded = matchyard.find_game("tictactoe")
-    assert (
-        diagnosis in checker.check_bot(read_entry_path(Path("bot")), loaded, Limits(0.05), Access()).problem
-    )
+    bot, terms = read_entry_path(Path("bot")), Terms(limits=Limits(0.05))
+    assert diagnosis in checker.check_program(bot, GameFormat(loaded), terms).problem
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")

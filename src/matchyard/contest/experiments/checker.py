@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from matchyard.contest import protocols
 from matchyard.contest.entries.builds import prepare
-from matchyard.contest.entries.entry import Command, Limits, Program
+from matchyard.contest.entries.entry import Command, Program
 from matchyard.contest.entries.players import first_move_time, seat_player
 from matchyard.contest.formats.base import Format, Seat, Seeds, Terms
 from matchyard.contest.report.tables import duration
@@ -49,25 +49,21 @@ class Checkup(Struct, frozen=True):
         return self.problem or " ".join([f"OK in {counted(self.moves, 'move')}.", *self.remarks])
 
 
-def check_bot(
-    bot: Program, loaded: LoadedGame, limits: Limits, access: Access, show_names: bool = False
-) -> Checkup:
-    """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start."""
-    bot = prepare(bot, loaded, access, limits.ram_mb)
-    with blaming():
-        return _Checker(bot, loaded, limits, access, show_names).run()
-
-
 def speaks(bot: Program, loaded: LoadedGame, access: Access) -> bool:
     """Says whether a bot starts and plays legal moves in its protocol. It does not look for the reason."""
     built = or_mistake(prepare, bot, loaded, access)
-    return not isinstance(built, Mistake) and not _Checker(built, loaded, Limits(), access).play(0)
+    return not isinstance(built, Mistake) and not _Checker(built, loaded, Terms(access=access)).play(0)
 
 
 def check_program(bot: Program, format: Format, terms: Terms) -> Checkup:
-    """Checks a bot in any format. With an outside referee, it plays one game against copies of itself."""
+    """Plays the start of a game in each seat against random moves. Raises Mistake if the bot cannot start.
+
+    With an outside referee, the bot plays one game against copies of itself.
+    """
     if format.game:
-        return check_bot(bot, format.game, terms.limits, terms.access, terms.show_names)
+        bot = prepare(bot, format.game, terms.access, terms.limits.ram_mb)
+        with blaming():
+            return _Checker(bot, format.game, terms).run()
     built = format.admit(bot, terms := format.complete(terms))
     seat = Seat(built, built.first_data if built.remembers else None)
     played = format.play([seat] * format.seats, Seeds(0, 0), terms)
@@ -82,15 +78,13 @@ def check_program(bot: Program, format: Format, terms: Terms) -> Checkup:
 
 
 class _Checker:
-    def __init__(
-        self, bot: Program, loaded: LoadedGame, limits: Limits, access: Access, show_names: bool = False
-    ) -> None:
-        self.names = (bot.name,) * loaded.game.seats * show_names
-        self.bot, self.loaded, self.limits, self.access = bot, loaded, limits, access
+    def __init__(self, bot: Program, loaded: LoadedGame, terms: Terms) -> None:
+        self.names = (bot.name,) * loaded.game.seats * terms.show_names
+        self.bot, self.loaded, self.limits, self.access = bot, loaded, terms.limits, terms.access
         self.protocol = protocols.find(bot.protocol)
         self.hosted = self.protocol.hosted_file(bot.run.words) is not None
         self.differences = self.protocol.encoding(loaded).differences
-        self.first_move_time = first_move_time(bot, loaded, limits)
+        self.first_move_time = first_move_time(bot, loaded, self.limits)
         self.remarks: dict[str, None] = {}
         self.starts: list[float] = []
         self.times: list[float] = []
