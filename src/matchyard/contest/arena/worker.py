@@ -66,10 +66,7 @@ def play_fixtures(worker: WorkerState, fixtures: list[Fixture]) -> list[Finished
             ([Seat(worker.entry(name), each.data.get(name)) for name in each.slot.names], each.seeds)
             for each in fixtures
         ]
-        is_batch = len(games) > 1 and terms.games_per_process > 1
-        played = (
-            format.play_batch(games, terms) if is_batch else [format.play(*each, terms) for each in games]
-        )
+        played = format.play_batch(games, terms)
     return [_packed(*each) for each in zip(fixtures, played, strict=True)]
 
 
