@@ -92,15 +92,15 @@ class Run:
                 return
             going_on |= lacking
 
-    def games(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
+    def games(self, jobs: int | None = None) -> Generator[Counted, None, None]:
         """Yields every game of the schedule, stored or new. Close the iterator to stop early."""
-        with closing(self._steps(Workers(jobs, cluster))) as steps:
+        with closing(self._steps(Workers(jobs))) as steps:
             for counted in steps:
                 yield from counted
 
-    def missing(self, jobs: int | None = None, cluster: str | None = None) -> Generator[Counted, None, None]:
+    def missing(self, jobs: int | None = None) -> Generator[Counted, None, None]:
         """Like `games`, but it yields only those that did not count yet, and stops after the last of them."""
-        with closing(self.steps(Workers(jobs, cluster))) as steps:
+        with closing(self.steps(Workers(jobs))) as steps:
             for counted in steps:
                 yield from counted
 
@@ -118,20 +118,18 @@ class Run:
         if not self._is_recounted:  # a finished board, which `missing` never walks
             with store.changing():
                 self._recount()
-        cut = batches(store.plan, self._scheduler.slots(), self._contest.terms.games_per_process)
+        games_each = self._contest.terms.games_per_process
+        cut = batches(store.plan, self._scheduler.slots(), games_each)
         queue = _Queue(store, self._new_walk(), cut, self._broken)
-        may_bundle = self._contest.terms.games_per_process == 1 and not any(
-            each.remembers for each in store.plan.versions
-        )
+        may_bundle = games_each == 1 and not any(each.remembers for each in store.plan.versions)
         with closing(Dispatcher(queue, play_fixtures, list[Finished], workers)) as dispatcher:
             dispatcher.move_to(self._contest)
             try:
                 while dispatcher.step() or queue.counted:
                     store.commit(now=False)
                     if may_bundle:
-                        queue.bundle = max(
-                            1, min(int(BUNDLE_SECONDS * queue.pace / dispatcher.width), MAX_BUNDLE)
-                        )
+                        quick = int(BUNDLE_SECONDS * queue.pace / dispatcher.width)
+                        queue.bundle = max(1, min(quick, MAX_BUNDLE))
                     counted, queue.counted = queue.counted, []
                     yield counted
             finally:

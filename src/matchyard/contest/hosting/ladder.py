@@ -20,7 +20,7 @@ from matchyard.contest.arena.store.rows import Finished
 from matchyard.contest.arena.turns import RETRY_AFTER
 from matchyard.contest.arena.walk import Walk
 from matchyard.contest.arena.worker import Fixture, play_fixtures
-from matchyard.contest.hosting.matchmaking import Matchmaker, Runner
+from matchyard.contest.hosting.matchmaking import UNKNOWN, Matchmaker, Runner
 from matchyard.contest.report.standings import Standings, standings
 from matchyard.core.errors import in_words, is_machine_trouble
 from matchyard.stats.ratings import Rating
@@ -62,7 +62,7 @@ class Ladder:
         store.commit()
         self._digests, self._sharers, self._walk = digests, sharers, Walk(store, data, digests)
         if staying:
-            self._set_field({name: self._matchmaker.runner(name).rating for name in staying})
+            self._set_field({name: self._matchmaker.rating(name) for name in staying})
         else:  # as after a restart, when the stored games may have settled everything
             self.rated(standings(store, crossed=0))
         self._dispatcher.move_to(contest)
@@ -130,8 +130,8 @@ class Ladder:
     def _set_field(self, ratings: dict[str, Rating]) -> None:
         plan, field = self._store.plan, {}
         for each in plan.versions:
-            runner = Runner(self._sharers[each.name], self._store.total(each.name).games, side=each.side)
-            field[each.name] = structs.replace(runner, rating=ratings.get(each.name, runner.rating))
+            games, rating = self._store.total(each.name).games, ratings.get(each.name, UNKNOWN)
+            field[each.name] = Runner(self._sharers[each.name], games, rating, each.side)
         self._matchmaker.enter(field, plan, _quota(plan))
 
     def _next_slot(self, barred: set[str]) -> Slot | None:

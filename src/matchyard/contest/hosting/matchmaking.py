@@ -68,15 +68,10 @@ class Matchmaker:
         self._has_rivals = np.ones(len(field), dtype=bool)
         self._weights = np.ones(len(field))
 
-    def runner(self, name: str) -> Runner:
+    def rating(self, name: str) -> Rating:
         at = self._places[name]
         rating, down, up = float(self._ratings[at]), float(self._down[at]), float(self._up[at])
-        return Runner(
-            self._sharers[at],
-            int(self._games[at]),
-            Rating(rating, rating - down, rating + up),
-            self._sides[at],
-        )
+        return Rating(rating, rating - down, rating + up)
 
     def pick(self, games: int, engaged: Collection[str] = ()) -> tuple[str, ...] | None:
         """Seats the next group, for so many games. None if all is settled, or waits for `engaged`."""
