@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from datetime import UTC, datetime
 from pathlib import Path
 
 from matchyard.contest.entries.archives import zipped
@@ -13,6 +12,7 @@ from matchyard.contest.hosting.published import Published
 from matchyard.contest.hosting.registry import Refusal, Registry
 from matchyard.contest.hosting.submissions import Enrolled, Submission
 from matchyard.contest.report.exports import csv_text
+from matchyard.contest.report.tables import moment
 from matchyard.core.text import as_cell
 
 
@@ -72,7 +72,7 @@ def marks(registry: Registry) -> bytes:
         if each.id not in entered:
             rows.append((each.id, {"entrant": as_cell(each.name), "status": "no entry"}))
     for entrant, row in rows:
-        row["extended_to"] = (until := state.extensions.get(entrant)) and _moment(until)
+        row["extended_to"] = (until := state.extensions.get(entrant)) and moment(until)
     header = _MARKS + ["side"] * bool(state.sides)
     cells = [[row.get(column) for column in header] for _, row in rows]
     return csv_text([header, *cells]).encode("utf-8-sig")  # without the mark, Excel garbles accents
@@ -85,7 +85,7 @@ def _mark(registry: Registry, table: Published | None, entry: Enrolled) -> dict[
     mark: dict[str, object] = {"entrant": as_cell(entry.entrant_name), "entry": as_cell(entry.name)}
     mark |= {"status": status, "versions": len(versions)}
     if last := next((each for each in reversed(versions) if each.accepted), None):
-        mark |= {"version": last.version, "submitted": _moment(datetime.fromtimestamp(last.time, UTC))}
+        mark |= {"version": last.version, "submitted": moment(last.time)}
         mark |= {"entered_by": "host" if last.by_host else None, "side": as_cell(last.side)}
     if table and entry.playing and entry.name in table.places and table.versions[entry.name] == entry.version:
         rank, row = table.places[entry.name]
@@ -97,7 +97,3 @@ def _mark(registry: Registry, table: Published | None, entry: Enrolled) -> dict[
     elif table and entry.playing and entry.name in table.standings.sidelined:
         mark["status"] = "sidelined"
     return mark
-
-
-def _moment(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="seconds")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -48,12 +47,6 @@ def _in_order(value: object) -> object:
     return printable(value) if type(value) is str else value
 
 
-def _moment(time: datetime | float) -> str:
-    """A time as ISO 8601 in UTC."""
-    utc = time.astimezone(UTC) if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
-    return utc.isoformat(timespec="seconds")
-
-
 @cache
 def templates() -> Environment:
     found = Environment(
@@ -71,7 +64,7 @@ def templates() -> Environment:
         number=tables.number,
         faults=tables.faults,
         duration=tables.duration,
-        moment=_moment,
+        moment=tables.moment,
     )
     return found
 
