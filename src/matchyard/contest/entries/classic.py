@@ -11,7 +11,6 @@ from matchyard.contest.entries.reading import (
     DATA_FILE,
     blaming_permissions,
     bot_settings,
-    build_command,
     child,
     children,
     folded,
@@ -89,7 +88,7 @@ def _program(name: str, home: Path, run: Command, root_files: list[str], memory:
         normal_name(name),
         Snapshot.read(home.parent, [home.name, *root_files]),
         run,
-        build_command(file),
+        file.command("build"),
         protocol_name(file, PROTOCOL),
         f"{normal_name(home.name)}/{DATA_FILE}" if (memory or file.values.memory) != "fresh" else None,
     )

@@ -132,7 +132,7 @@ def read_entry_path(
         name,
         files.replacing(settings.path.name, None),  # only the settings in bot.toml count
         read_command(settings.values.run, settings.where("run")),
-        build_command(settings),
+        settings.command("build"),
         protocol_name(settings, protocols.DEFAULT),
         data_path,
     )
@@ -168,10 +168,6 @@ def bot_settings(home: Path) -> SettingsFile[BotSettings]:
     if path and path.is_symlink():
         raise Mistake(f"{path}: it is a link, and links in an entry are not followed. Copy the file in.")
     return SettingsFile(path, BotSettings())
-
-
-def build_command(file: SettingsFile[BotSettings]) -> Command | None:
-    return read_command(file.values.build, file.where("build")) if file.values.build else None
 
 
 def protocol_name(file: SettingsFile[BotSettings], default: str) -> str:

@@ -81,6 +81,10 @@ class SettingsFile(Generic[T]):
         )
         return f"{self.path}:{self._text.count(chr(10), 0, found.start()) + 1}" if found else str(self.path)
 
+    def command(self, key: str) -> Command | None:
+        text = getattr(self.values, key)
+        return read_command(text, self.where(key)) if text else None
+
     def _table(self, table: dict[str, object], defaults: Struct, attempt: Attempt) -> dict[str, object]:
         given: dict[str, object] = {}
         for key, value in table.items():

@@ -120,7 +120,7 @@ class _Referee:
             raise Mistake(f"""{path}: it needs a line protocol = "{'" or "'.join(CONTRACTS)}".""")
         self.protocol = file.values.protocol
         self._run = read_command(file.values.run, file.where("run"))
-        self._build = read_command(file.values.build, file.where("build")) if file.values.build else None
+        self._build = file.command("build")
         self._machine, self._copy = platform.node(), ""
         self._launch: Launch | None = None
         self.files, self.digest = self._read(), ""
