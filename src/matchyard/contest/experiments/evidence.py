@@ -9,7 +9,7 @@ from msgspec import structs
 from matchyard.contest.arena.contest import Contest
 from matchyard.contest.arena.store.rows import Summary
 from matchyard.contest.entries.entry import Entry, InProcessBot
-from matchyard.contest.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses
+from matchyard.contest.experiments.hypotheses import CUT_SHORT, Comparison, Hypotheses, plain_claim
 from matchyard.contest.report.luck import MIN_REPEATS
 from matchyard.core.moves import position
 from matchyard.core.record import Record
@@ -52,9 +52,8 @@ class Pairs:
         # To drop repeats would hide a bot's commonest way to lose. They always shape the score.
         counts = [count * self._evidence / sum(self._pairs) for count in self._pairs]
         result, distinct = self._hypotheses.weigh(counts, self._seed, twins=self._twins), 2 * len(self._seen)
-        text = (
-            f"{self._hypotheses.claim(result, self._new, self._old, twins=self._twins)} after {games:,} games"
-        )
+        claim = self._hypotheses.claim(result, self._new, self._old, twins=self._twins)
+        text = f"{claim} after {games:,} games"
         if 2 * self._evidence < games:
             text += f", {distinct:,} of them distinct"
         if self.exhausted and result.verdict == "undecided":
@@ -144,16 +143,9 @@ class Leads:
     def _sentence(self, result: Comparison, at_limit: bool) -> str:
         contest, twins = self._contest, self._twins
         (new, old), (lead, low, high) = contest.compared, result.lead
-        if twins:
-            claim = f"{new} and {old} are the same bot, so neither is stronger"
-        elif result.verdict == "undecided":
-            claim = f"It is undecided whether {new} is stronger than {old}"
-        elif result.verdict == "not stronger" and high < 0:
-            claim = f"{old} is stronger than {new}"
-        elif result.verdict == "stronger" and low <= 0:
+        claim = plain_claim(result.verdict, high, new, old, twins=twins)
+        if result.verdict == "stronger" and low <= 0:
             claim = f"{new} is no weaker than {old}"
-        else:
-            claim = f"{new} is {result.verdict} than {old}"
         field = "in the benchmark" if len(contest.entries) > 2 else "between the two"
         field += ", with self-play" * contest.schedule.self_play
         caveat = f" {CUT_SHORT}." if at_limit and result.verdict == "undecided" and not twins else ""

@@ -68,22 +68,26 @@ class Hypotheses(Struct, frozen=True):
         )
 
     def claim(self, result: Comparison, new: str, old: str, *, twins: bool) -> str:
-        """The start of the sentence, with the lead of whichever bot it names first."""
-        claim, sign = f"{new} is not stronger than {old}", 1
-        if twins:
-            claim = f"{new} and {old} are the same bot, so neither is stronger"
-        elif result.verdict == "undecided":
-            claim = f"It is undecided whether {new} is stronger than {old}"
-        elif result.verdict == "stronger" and self.elo0 < 0 and result.low <= 0:
+        """Returns the start of the sentence, with the lead of whichever bot it names first."""
+        claim, sign = plain_claim(result.verdict, result.high, new, old, twins=twins), 1
+        if result.verdict == "stronger" and self.elo0 < 0 and result.low <= 0:
             claim = f"{new} is not {-self.elo0:g} Elo weaker than {old}"
-        elif result.verdict == "stronger":
-            claim = f"{new} is stronger than {old}"
-        elif result.high < 0:
-            claim, sign = f"{old} is stronger than {new}", -1
-        elif self.elo1 > 0:
-            claim += f" by {self.elo1:g} Elo"
+        elif result.verdict == "not stronger" and not twins:
+            sign = -1 if result.high < 0 else 1
+            claim += f" by {self.elo1:g} Elo" if result.high >= 0 and self.elo1 > 0 else ""
         low, high = sorted(round(sign * end) for end in (result.low, result.high))
         return f"{claim}: {round(sign * result.elo):+} Elo (95% interval {low:+} to {high:+})"
+
+
+def plain_claim(verdict: Decision, high: float, new: str, old: str, *, twins: bool) -> str:
+    """Says which bot is stronger. `high` is the top of the interval of the new bot's lead."""
+    if twins:
+        return f"{new} and {old} are the same bot, so neither is stronger"
+    if verdict == "undecided":
+        return f"It is undecided whether {new} is stronger than {old}"
+    if verdict == "not stronger" and high < 0:
+        return f"{old} is stronger than {new}"
+    return f"{new} is {verdict} than {old}"
 
 
 def decide(
