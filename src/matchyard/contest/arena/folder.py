@@ -142,17 +142,15 @@ def contest_between(
                 entry = or_mistake(format.read_entry, bot, terms) if isinstance(bot, str) else bot
                 if isinstance(entry, Mistake) and not (home_of(str(bot)) or os.path.exists(str(bot))):
                     raise entry
-                own = (
-                    normal_name(Path(str(bot)).absolute().stem) if isinstance(entry, Mistake) else entry.name
-                )
-                name = _unused(given or own, {each.casefold() for each in found})
-                found[name] = (
-                    entry if isinstance(entry, Mistake) else structs.replace(entry, name=name, side=side)
-                )
+                taken = {each.casefold() for each in found}
+                if isinstance(entry, Mistake):
+                    found[_unused(given or normal_name(Path(str(bot)).absolute().stem), taken)] = entry
+                else:
+                    name = _unused(given or entry.name, taken)
+                    found[name] = structs.replace(entry, name=name, side=side)
     entries, sidelined = sort_out(found.items())
-    hidden = tuple(
-        os.path.realpath(path) for _, bot in bots if isinstance(bot, str) and (path := home_of(bot))
-    )
+    homes = (home_of(bot) for _, bot in bots if isinstance(bot, str))
+    hidden = tuple(os.path.realpath(home) for home in homes if home)
     return Contest(
         format=format.for_entries(len(entries)) if sidelined else format,
         entries=entries,

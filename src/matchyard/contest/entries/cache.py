@@ -60,9 +60,8 @@ def _key(words: Sequence[str], files: Snapshot, access: Access, others: Iterable
     # Installing or upgrading a tool changes its folder on PATH, and a library changes ld.so.cache.
     paths = [access.locate(words[0]) or "", *words, *os.get_exec_path(), "/etc/ld.so.cache", *others]
     stamps = [(path, _stamp(path)) for path in paths if os.path.isabs(path)]
-    inherited = (
-        [] if access.confined else [each for each in os.environ.items() if _BUILD_VARIABLE.fullmatch(each[0])]
-    )
+    variables = () if access.confined else os.environ.items()
+    inherited = [each for each in variables if _BUILD_VARIABLE.fullmatch(each[0])]
     return digest_of(VERSION, words, files.digest(), os.uname(), access.confined, stamps, sorted(inherited))
 
 

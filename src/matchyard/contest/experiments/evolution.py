@@ -123,9 +123,8 @@ class Evolution:
         """Ranks the hall of fame on new placements, and scores its best on others again."""
         hall, hill, played = [each.warrior for each in evolver.hall], self._hill, self._trained.rounds_played
         rounds = max(20, played // 20 // HALL_SIZE // len(self._trained.opponents))
-        rounds = (
-            hill.placements if hill.placements <= max(rounds, usual_rounds(hill)) else min(rounds, 10_000)
-        )
+        is_exact = hill.placements <= max(rounds, usual_rounds(hill))
+        rounds = hill.placements if is_exact else min(rounds, 10_000)
         ranking, rounds = (evolver.race.affordable(rounds, each, JUDGING / 2) for each in (len(hall), 2))
         totals = self._trained.score(hall, ranking, seed=derive(seed, "hall"), jobs=self._jobs).totals
         ranked = sorted(zip(totals.tolist(), hall, strict=True), key=lambda pair: -pair[0])

@@ -195,12 +195,10 @@ class Tuning:
             found = difference([weight * counts[score] for score in range(5)])
             return "Elo", [round(each, 1) for each in astuple(found)]
         sums = weight * len(leads), weight * sum(leads), weight * sum(lead**2 for lead in leads)
+        mean = astuple(mean_score(*sums, extremes=(min(leads), max(leads)) if self._for_points else (-1, 1)))
         if self._for_points:
-            mean = mean_score(*sums, extremes=(min(leads), max(leads)))
-            return "points a game", [round(each, 3) for each in astuple(mean)]
-        return "% of the score", [
-            round(100 * each, 1) for each in astuple(mean_score(*sums, extremes=(-1, 1)))
-        ]
+            return "points a game", [round(each, 3) for each in mean]
+        return "% of the score", [round(100 * each, 1) for each in mean]
 
     def _verdict(self, best: Values) -> Tuned:
         progress, variants, (unit, (gain, low, high)) = self._progress, self._variants, self._gain()

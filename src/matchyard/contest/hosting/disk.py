@@ -25,6 +25,5 @@ def _look(folder: Path, moment: float) -> dict[str, str]:
             probe.write(b"\n")
     except OSError as error:
         return {"disk": f"The contest's folder cannot be written: {error.strerror}. {advice}"}
-    return (
-        {"free space": f"The contest's disk is nearly full, with {free >> 20} MB left."} if free < LOW else {}
-    )
+    warning = f"The contest's disk is nearly full, with {free >> 20} MB left."
+    return {"free space": warning} if free < LOW else {}

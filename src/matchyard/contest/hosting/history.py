@@ -98,7 +98,5 @@ def failing(registry: Registry, results: Results, entry: Enrolled) -> Failing | 
         for _, summary in islice(results.latest(entry.name), RECENT)
     ]
     count = sum(map(bool, faults))
-    is_often = count >= max(2, len(faults) / 4)
-    return (
-        Failing(count, len(faults), sorted({kind for each in faults for kind in each})) if is_often else None
-    )
+    kinds: list[str] = sorted({kind for each in faults for kind in each})
+    return Failing(count, len(faults), kinds) if count >= max(2, len(faults) / 4) else None

@@ -5,7 +5,7 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable
-from itertools import count
+from itertools import chain, count
 
 from msgspec import structs
 
@@ -166,9 +166,7 @@ class _Pace:
         It is the one that is most often in such groups, and least often in quicker ones.
         """
         slow = [group for group, seconds in self._seconds.items() if seconds > limit]
-        in_slow, in_any = (
-            Counter(name for group in each for name in group) for each in (slow, self._seconds)
-        )
+        in_slow, in_any = Counter(chain(*slow)), Counter(chain(*self._seconds))
         odds = {name: in_slow[name] / (1 + in_any[name] - in_slow[name]) for name in in_slow}
         return {max(group, key=lambda name: (odds.get(name, 0), name)) for group in groups or slow}
 
@@ -204,10 +202,8 @@ class _Bench:
 
     def _sit_out(self, name: str, games: int, error: Exception) -> None:
         why = f"{name} sits out for a while, as its last {games} games broke off: {in_words(error)}"
-        self._benched[name] = (
-            time.monotonic() + (RETRY_AFTER if is_machine_trouble(error) else BENCH_SECONDS),
-            why,
-        )
+        seconds = RETRY_AFTER if is_machine_trouble(error) else BENCH_SECONDS
+        self._benched[name] = time.monotonic() + seconds, why
         for each in self._losses.values():
             each[:] = [other for other in each if name not in other]
 

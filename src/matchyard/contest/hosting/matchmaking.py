@@ -55,9 +55,8 @@ class Matchmaker:
         }
         self._seatings = {side: np.zeros(len(field)) for side in self._on_side}  # with each entry
         for side, other in product(self._on_side, repeat=2):
-            self._seatings[side][self._on_side[other]] = self._seats > 1 and min(
-                plan.seatings(side, other), 2**53
-            )
+            seatings = min(plan.seatings(side, other), 2**53) if self._seats > 1 else 0
+            self._seatings[side][self._on_side[other]] = seatings
         self._places = {name: place for place, name in enumerate(field)}
         self._sharers = [each.sharer for each in field.values()]
         self._games = np.array([each.games for each in field.values()], dtype=int)

@@ -58,10 +58,8 @@ def read_roster(path: Path, columns: Sequence[str] = ()) -> Roster:
     for line, cells in table.rows:
         with located(f"{path}:{line}"):
             name = " ".join(cells[place] for place in table.columns if place < len(cells)).strip()
-            labels = (
-                each for each in ([name] if name else cells) if _is(_NOBODY, each) or _RULE.fullmatch(each)
-            )
-            if label := next(labels, None):
+            labels = [name] if name else cells
+            if label := next((each for each in labels if _is(_NOBODY, each) or _RULE.fullmatch(each)), None):
                 left_out.append(label)
                 continue
             if table.header and any(cells[len(table.header) :]):

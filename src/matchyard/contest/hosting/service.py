@@ -81,10 +81,9 @@ def _keep(work: Work, folder: Path, jobs: int | None, cluster: str | None, serve
                 with Registry.open(folder) as registry:
                     _work(work(registry, jobs, cluster), registry, part)
             except Exception as error:
-                message = (
-                    in_words(error) if isinstance(error, Mistake | OSError | MemoryError) else blame(error)
-                )
-                if (message := message or traceback.format_exc()) != told:
+                is_foreseen = isinstance(error, Mistake | OSError | MemoryError)
+                message = (in_words(error) if is_foreseen else blame(error)) or traceback.format_exc()
+                if message != told:
                     with suppress(OSError):  # the log may be on the disk that is full
                         os.write(2, printable(f"The {part} wait: {(told := message)}\n").encode())
                 with suppress(Mistake, OSError), Registry.open(folder) as registry:

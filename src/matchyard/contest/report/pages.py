@@ -149,9 +149,8 @@ class Pages:
         film = replay.film
         if isinstance(film, dict) and format.game:
             # A live page asks for the review later, as that may take seconds.
-            film["review"] = (
-                None if self._included is None else review(format.game, stored.names, stored.record, write)
-            )
+            is_live = self._included is None
+            film["review"] = None if is_live else review(format.game, stored.names, stored.record, write)
             levels = format.game.levels(highest=4)
             film["rivals"] = [
                 each if each in built_in and each in format.game.bots else levels[-1] for each in stored.names

@@ -50,12 +50,9 @@ def encodings(results: Results, format: Format, names: Sequence[str]) -> dict[in
     known, found = format.game.definition.encodings if format.game else {}, {}
     for seat, name in enumerate(names if known else ()):
         protocol = next((each.protocol for each in results.plan.versions if each.name == name), "")
-        if (
-            not protocol
-            and name in results.version_ids
-            and isinstance(entry := or_mistake(results.entry, name), Program)
-        ):
-            protocol = entry.protocol  # a plan from an earlier release lacks it
+        if not protocol and name in results.version_ids:  # a plan from an earlier release lacks it
+            entry = or_mistake(results.entry, name)
+            protocol = entry.protocol if isinstance(entry, Program) else ""
         if protocol in known:
             found[seat] = protocol, known[protocol]
     return found

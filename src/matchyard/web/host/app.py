@@ -143,9 +143,8 @@ class _App:
             _admit(door, visit := Visit(request, self._registry, form))  # an upload may outlast its token
         response = await (self._cached(door, visit) if door.cached else self._answer(door, visit))
         # A browser shows what it has stored when one goes back, even after signing out.
-        is_public = (
-            door.method == "GET" and (door.cached == "for all" or not visit.viewer) and door.path != "/join"
-        )
+        is_impersonal = door.cached == "for all" or not visit.viewer
+        is_public = door.method == "GET" and is_impersonal and door.path != "/join"
         response.headers["cache-control"] = "private, no-cache" if is_public else "no-store"
         return response
 

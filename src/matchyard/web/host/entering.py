@@ -41,14 +41,13 @@ def own_page(visit: Visit, problem: Refusal | None = None) -> Response:
                 )
     cards.sort(key=lambda card: -card.version.id)
     suffixes = current_contest(visit).format.suffixes
+    languages = {each.suffixes[0]: each.name for each in installed().values()}
     return visit.page(
         "me.html",
         problem.status if problem else 200,
         **table_values(visit),
         cards=cards,
-        languages={suffixes[0]: ""}
-        if suffixes
-        else {each.suffixes[0]: each.name for each in installed().values()},
+        languages={suffixes[0]: ""} if suffixes else languages,
         problem=problem and str(problem),
         form=visit.form if problem or not cards else _refilled(visit, cards[0]),
     )

@@ -41,10 +41,6 @@ class Visit:
             raise no_entrant(self.registry, self.token)
         return self.viewer
 
-    @property
-    def troubles(self) -> dict[str, str]:
-        return disk_troubles(self.registry.folder) | self.state.troubles
-
     def may_see(self, entry: Enrolled) -> bool:
         """Whether the entry's logs and files are the viewer's affair."""
         return self.viewer is not None and (self.viewer.is_host or self.viewer.id == entry.entrant)
@@ -71,9 +67,10 @@ class Visit:
             "state": self.state,
             "viewer": self.viewer,
             "contest": title_of(self.registry.folder),
+            "troubles": disk_troubles(self.registry.folder) | self.state.troubles,
+            "form_key": entrants.new_key(),
+            "upload_mb": submissions.upload_limit(self.state) >> 20,
         }
-        shared |= {"troubles": self.troubles, "form_key": entrants.new_key()}
-        shared |= {"upload_mb": submissions.upload_limit(self.state) >> 20}
         page = templates().get_template(f"host/{template}")
         return HTMLResponse(page.render(shared | values, live=True, hosted=True, assets="/assets/"), status)
 

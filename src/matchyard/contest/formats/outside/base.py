@@ -52,9 +52,9 @@ class OutsideFormat(Format):
         return super().complete(terms)
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
-        return (
-            prepare(entry, None, terms.access, terms.limits.ram_mb) if isinstance(entry, Program) else entry
-        )
+        if not isinstance(entry, Program):
+            return entry
+        return prepare(entry, None, terms.access, terms.limits.ram_mb)
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
         seed = for_secrets(seeds, seats) % 2**31  # referees read it as Java's int, or give it to numpy
