@@ -116,43 +116,42 @@ def judge(
     *,
     has_broken: bool,
 ) -> None:
-    """Ends a challenge whose games are all played. Age is the successful challenges that one has survived.
+    """Ends a challenge whose games are all played.
 
     If games broke or entries were sidelined, the outcome holds only until the game or its terms are edited.
     """
-    entries, state = {each.name: each for each in field}, registry.state()
+    state, has_played = registry.state(), challenger.name not in standings.sidelined
+    size = state.rules.size or 0
+    against = _against_each(results, challenger.name) if has_played else {}
+    told = _outcome(standings, field, challenger.name, size, against)
+    hill = hill_key(size, [each.playing or 0 for each in field if each.id != challenger.id])
+    terms = state.terms_digest if has_broken or standings.sidelined else None
+    staying = json.dumps([each.playing for each in field if each.name not in told.pushed_off])
+    text = msgspec.json.encode(told).decode() if has_played else None
+    with registry.changing(field=True):
+        now = lineup(registry)
+        due = now.challenger and (now.challenger.id, hill_key(size, [each.id for each in now.ages]))
+        if due == (challenger.playing, hill):  # or else the field has changed meanwhile
+            query = "INSERT INTO challenges (challenger, hill, terms, staying, report) VALUES (?, ?, ?, ?, ?)"
+            registry.execute(query, (challenger.playing, hill, terms, staying, text))
+
+
+def _outcome(
+    standings: Standings, field: list[Enrolled], challenger: str, size: int, against: dict[str, Score]
+) -> Challenge:
+    """Decides who stays. Age is the successful challenges that an entry has survived."""
     # A challenger must do better than the one that it ousts. An entry whose games all broke is last.
     rows = sorted(
         standings.standings,
-        key=lambda row: (not row.games, merit(row, standings.ranked_by), row.name == challenger.name),
+        key=lambda row: (not row.games, merit(row, standings.ranked_by), row.name == challenger),
     )
-    has_played = challenger.name not in standings.sidelined
-    staying = {row.name for row in rows[: state.rules.size]}
-    succeeded = challenger.name in staying
-    ages = {name: each.age + (succeeded and name in staying) for name, each in entries.items()}
-    against = _against_each(results, challenger.name) if has_played else {}
+    staying = {row.name for row in rows[: size or None]}
+    ages = {each.name: each.age + ({challenger, each.name} <= staying) for each in field}
     lines = [
         Line(row.name, row.title, Score.of_standing(row), ages[row.name], against.get(row.name))
         for row in rows
     ]
-    told = Challenge(challenger.name, lines, [name for name in entries if name not in staying])
-    hill = hill_key(state.rules.size or 0, [each.playing or 0 for each in field if each.id != challenger.id])
-    with registry.changing(field=True):
-        now = lineup(registry)
-        due = now.challenger and (
-            now.challenger.id,
-            hill_key(state.rules.size or 0, [each.id for each in now.ages]),
-        )
-        if due == (challenger.playing, hill):  # or else the field has changed meanwhile
-            registry.execute(
-                "INSERT INTO challenges (challenger, hill, terms, staying, report) VALUES (?, ?, ?, ?, ?)",
-                (
-                    *due,
-                    state.terms_digest if has_broken or standings.sidelined else None,
-                    json.dumps([entries[name].playing for name in staying]),
-                    msgspec.json.encode(told).decode() if has_played else None,
-                ),
-            )
+    return Challenge(challenger, lines, [each.name for each in field if each.name not in staying])
 
 
 def _against_each(results: Results, name: str) -> dict[str, Score]:
