@@ -99,8 +99,8 @@ def doors(replays: Replays) -> list[Door]:
         upload("POST", "/manage/submit", "host", managing.submit_for),
         Door("POST", "/manage/entrants/{entrant:id}/revoke", "host", managing.revoke),
         Door("POST", "/manage/entrants/{entrant:id}/renew", "host", managing.renew),
-        Door("POST", f"/manage{entry}/remove", "host", managing.remove),
-        Door("POST", f"/manage{entry}/let-back", "host", managing.let_back),
+        Door("POST", f"/manage{entry}/remove", "host", partial(managing.set_removed, True)),
+        Door("POST", f"/manage{entry}/let-back", "host", partial(managing.set_removed, False)),
     ]
 
 

@@ -81,11 +81,6 @@ def _entrant(visit: Visit) -> int:
     return int(visit.request.path_params["entrant"])
 
 
-def remove(visit: Visit) -> Response:
-    submissions.set_removed(visit.registry, visit.entry().id, True)
-    return see_other("/manage#entries")
-
-
-def let_back(visit: Visit) -> Response:
-    submissions.set_removed(visit.registry, visit.entry().id, False)
+def set_removed(is_removed: bool, visit: Visit) -> Response:
+    submissions.set_removed(visit.registry, visit.entry().id, is_removed)
     return see_other("/manage#entries")

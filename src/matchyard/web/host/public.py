@@ -16,15 +16,14 @@ from matchyard.contest.hosting.hill import Score
 from matchyard.contest.hosting.pickup import HANDOUTS, read_open_contest
 from matchyard.contest.hosting.registry import Refusal
 from matchyard.core.errors import Mistake
-from matchyard.web.host.visit import Visit, download
+from matchyard.web.host.visit import Visit, download, number
 
 ROWS_A_PAGE = 100
 RULES_FILES = ("rules.md", "rules.txt")
 
 
 def standings(visit: Visit) -> Response:
-    shown = visit.request.query_params.get("show", "")
-    first = int(shown[:6]) if shown.isdecimal() else 0
+    first = number(visit.request.query_params.get("show", "")) or 0
     values = table_values(visit)
     rows = values["rows"][first : first + ROWS_A_PAGE]
     return visit.page(

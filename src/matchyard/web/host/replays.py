@@ -58,10 +58,9 @@ class OpenPages(Pages):
     def _open(self, results: Results, game: int) -> tuple[Format, StoredGame]:
         names = results.summary(game).names
         with Registry.open(self.folder) as registry:
-            self._versions = dict(
-                zip(names, history.versions_in(registry, results, game, names), strict=True)
-            )
+            versions = history.versions_in(registry, results, game, names)
             playing = {(each.name, each.version) for each in submissions.playing(registry)}
+        self._versions = dict(zip(names, versions, strict=True))
         self._current = {name for name, _ in playing & self._versions.items()}
         results = results.as_played(game)
         format = stored_format(self.folder, results.plan)

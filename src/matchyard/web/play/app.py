@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from matchyard.contest.report.pages import Pages
+from matchyard.contest.report.pages import Pages, title_of
 from matchyard.core.errors import Mistake
 from matchyard.frontend import ASSETS
 from matchyard.play.channel import Channel, Post
@@ -159,7 +159,7 @@ class _App:
 
     def _page(self, page: Page, status: int = 200, **values: Any) -> Response:
         folder = self._config.folder
-        return HTMLResponse(page.html(contest=folder and Pages(folder).title, **values), status)
+        return HTMLResponse(page.html(contest=folder and title_of(folder), **values), status)
 
 
 def _answer(work: Callable[[], object]) -> Response:
