@@ -13,8 +13,9 @@ from matchyard.contest.arena.plan import Schedule
 from matchyard.contest.arena.settings import ContestSettings
 from matchyard.contest.entries import classic
 from matchyard.contest.entries.entry import Entry, Limits
+from matchyard.contest.entries.finding import entry_paths
 from matchyard.contest.entries.harness import read_harnesses
-from matchyard.contest.entries.reading import child, entry_paths, home_of, normal_name
+from matchyard.contest.entries.reading import child, home_of, normal_name
 from matchyard.contest.entries.settings import SettingsFile
 from matchyard.contest.entries.sides import builtin_entries, side_named
 from matchyard.contest.formats.base import Format, Terms

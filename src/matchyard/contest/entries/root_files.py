@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matchyard.contest.entries.commands import SCRIPTS, interpreted_file
-from matchyard.contest.entries.reading import folded, host_files
+from matchyard.contest.entries.finding import host_files
+from matchyard.contest.entries.reading import folded
 from matchyard.core.errors import Mistake
 
 # A name that holds one of these is the contest's own, which covers SQLite's side files and editors' backups.

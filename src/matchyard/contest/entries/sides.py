@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec import structs
 
 from matchyard.contest.entries.entry import Entry, Program
-from matchyard.contest.entries.reading import ENTRIES_FOLDER, folded, read_loose_entries
+from matchyard.contest.entries.finding import read_loose_entries
+from matchyard.contest.entries.reading import ENTRIES_FOLDER, folded
 from matchyard.core.errors import Mistake
 from matchyard.core.text import counted
 

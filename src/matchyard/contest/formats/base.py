@@ -8,14 +8,8 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from matchyard.contest.entries.entry import Entry, Limits
-from matchyard.contest.entries.reading import (
-    KINDS,
-    home_of,
-    read_entry_path,
-    read_programs,
-    strays,
-    with_options,
-)
+from matchyard.contest.entries.finding import read_programs, strays
+from matchyard.contest.entries.reading import KINDS, home_of, read_entry_path, with_options
 from matchyard.contest.entries.settings import Memory
 from matchyard.contest.sandbox.sandbox import Access
 from matchyard.contest.sandbox.snapshot import Size

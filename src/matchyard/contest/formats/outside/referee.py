@@ -17,7 +17,8 @@ from matchyard.contest import protocols
 from matchyard.contest.entries.builds import BUILD_SECONDS
 from matchyard.contest.entries.commands import interpreted_file
 from matchyard.contest.entries.entry import Command, Entry, Program, digest_of
-from matchyard.contest.entries.reading import normal_name, strays
+from matchyard.contest.entries.finding import strays
+from matchyard.contest.entries.reading import normal_name
 from matchyard.contest.entries.settings import SettingsFile, read_command
 from matchyard.contest.formats.base import Seat, Terms
 from matchyard.contest.formats.outside.base import SHOWN_LINES, OutsideFormat, Ruling
