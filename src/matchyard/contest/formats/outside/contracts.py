@@ -108,11 +108,11 @@ def _running(launch: Launch, sandbox: Sandbox, words: Sequence[str]) -> Iterator
     try:
         yield referee
     except RefereeError as error:
-        referee.stream.stop()
+        referee.process.stop()
         error.log = referee.log
         raise
     finally:
-        referee.stream.end()
+        referee.process.end()
 
 
 @contextmanager
@@ -166,9 +166,9 @@ def _overruled(scores: Sequence[float], stand_ins: Sequence[StandIn]) -> list[fl
 
 def brutaltester_old(launch: Launch, seated: Sequence[Seated], seed: int) -> Ruling:
     with referee_sandbox() as sandbox, _running(launch, sandbox, launch.words) as referee:
-        referee.stream.send(b"###Seed %d\n" % seed * launch.is_seeded + b"###Start %d\n" % len(seated))
+        referee.process.send(b"###Seed %d\n" % seed * launch.is_seeded + b"###Start %d\n" % len(seated))
         scores, out = _play_old(referee, seated)
-        referee.stream.finish(seated[0].time_to_exit if scores else 0)
+        referee.process.finish(seated[0].time_to_exit if scores else 0)
     for number in re.findall(r"^###Error (\d) InvalidInput", referee.log, re.MULTILINE):
         if int(number) < len(seated):
             seated[int(number)].blame(Violation("illegal", "the referee refused its answer"))
@@ -194,7 +194,7 @@ def _play_old(referee: RunningReferee, seated: Sequence[Seated]) -> tuple[list[i
             case ["###Output", seat, lines]:
                 each, wanted = seated[_number(seat, len(seated), line)], _number(lines, 10_000, line)
                 if wanted and each.seat not in out:
-                    limit = each.move_time + (0 if each.stream else START_ALLOWANCE)
+                    limit = each.move_time + (0 if each.process else START_ALLOWANCE)
                     answer = each.ask(bytes(inputs[each.seat]), wanted, limit)
                     out += [each.seat] * (answer is None)
                     if answer is None and len(out) >= len(seated) - 1:
@@ -202,7 +202,7 @@ def _play_old(referee: RunningReferee, seated: Sequence[Seated]) -> tuple[list[i
                 if wanted:
                     inputs[each.seat].clear()
                     answer = b"\n" * wanted if each.seat in out or answer is None else answer
-                    referee.stream.send(answer)
+                    referee.process.send(answer)
                     referee.add_to_log(line + answer.replace(b"###", b"# # #"))  # or it could blame a rival
                 if wanted and each.seat not in out:
                     referee.progressed()
@@ -233,8 +233,8 @@ def takes_seed(launch: Launch, players: int) -> bool:
 
     def begins(lines: bytes) -> bool:
         with referee_sandbox() as sandbox, _running(launch, sandbox, launch.words) as referee:
-            referee.stream.send(lines)
-            referee.stream.send(b"")
+            referee.process.send(lines)
+            referee.process.send(b"")
             try:
                 return any(re.match(rb"###(Input|Output|End)", line) for line in iter(referee.line, None))
             except RefereeError:

@@ -135,7 +135,7 @@ class KaggleFormat(OutsideFormat):
             while (line := _answer(referee))[0] == "ask":
                 seat, limit, request = line[1].split(b" ", 2)
                 reply = _act(seated[int(seat)], request, float(limit), remarks)
-                referee.stream.send(msgspec.json.encode(reply) + b"\n")
+                referee.process.send(msgspec.json.encode(reply) + b"\n")
             result, episode, log = json.loads(line[1]), referee.line() or b"", referee.log
         for number, status in enumerate(result["status"]):
             if number in seated and status in ("INVALID", "ERROR"):
@@ -165,7 +165,7 @@ def _seats_for(allowed: Sequence[int], entries: float) -> int:
 def _act(seated: Seated, request: bytes, limit: float, remarks: dict[str, None]) -> dict[str, object]:
     """Asks an agent for one action. As on Kaggle, sleeping uses its time."""
     start = 0.0
-    if not seated.stream:
+    if not seated.process:
         reply = seated.start(["environment"]).ask(b"", START_SECONDS, lines=1)
         if not reply.is_answer:
             seated.blame(reply.failure)
@@ -173,12 +173,12 @@ def _act(seated: Seated, request: bytes, limit: float, remarks: dict[str, None])
             return {"seconds": 0}
         if len(seated.program.run.words) > 1:  # its own command could think meanwhile
             start = reply.seconds
-    stream = seated.stream
-    if stream is None or (answer := seated.ask(request, 1, limit)) is None:
+    process = seated.process
+    if process is None or (answer := seated.ask(request, 1, limit)) is None:
         return {"seconds": limit + 1 if seated.fault and seated.fault.kind == "timeout" else 0}
     action, *said = answer.decode(errors="replace").rstrip("\n").split("\t")
     remarks.update(dict.fromkeys(said[:10] if len(remarks) < 10 else ()))
-    return {"action": action, "seconds": start + max(seated.times[-1], stream.elapsed)}
+    return {"action": action, "seconds": start + max(seated.times[-1], process.elapsed)}
 
 
 def _describe(env: str, given: dict[str, str]) -> _Environment:
@@ -237,12 +237,12 @@ def _ordering(order: dict[str, Any]) -> Iterator[RunningReferee]:
     referee: RunningReferee = _local.referee
     try:
         referee.clear_log()
-        referee.stream.send(msgspec.json.encode(order) + b"\n")
+        referee.process.send(msgspec.json.encode(order) + b"\n")
         yield referee
     except BaseException as error:
         _local.owner = None
         with _local.sandbox:
-            referee.stream.stop()
+            referee.process.stop()
         if isinstance(error, RefereeError):
             error.log = referee.log
         raise

@@ -110,10 +110,10 @@ class StandIn:
     def is_awaited(self) -> bool:
         """Whether the referee may be waiting for its answer, the end of its line, or its exit."""
         is_unfinished = self._is_mid_line or not self._has_input
-        return self.owes_reply or bool(self.seated.stream and self._pipes and is_unfinished)
+        return self.owes_reply or bool(self.seated.process and self._pipes and is_unfinished)
 
     def watched(self) -> dict[int, int]:
-        events = {self._calls: select.POLLIN} | (self.seated.stream.watched() if self.seated.stream else {})
+        events = {self._calls: select.POLLIN} | (self.seated.process.watched() if self.seated.process else {})
         if pipes := self._pipes:
             events |= {pipe: select.POLLOUT for pipe, data in pipes.unsent.items() if data} | {pipes.end: 0}
             events |= {pipes.input: select.POLLIN} if self._has_input else {}
@@ -124,14 +124,14 @@ class StandIn:
         pipes, moved = self._pipes, False
         if pipes and self._has_input and pipes.input in ready:
             moved = self._take_input(os.read(pipes.input, MAX_REPLY))
-        if stream := self.seated.stream:
-            if output := stream.pump():
+        if process := self.seated.process:
+            if output := process.pump():
                 moved = self._take_output(output)
-            if stream.is_over:
+            if process.is_over:
                 self.stop()
         if pipes:
             pipes.flush()
-            if pipes.end in ready or not (self.seated.stream or any(pipes.unsent.values())):
+            if pipes.end in ready or not (self.seated.process or any(pipes.unsent.values())):
                 self.dismiss()
         if self._calls in ready:
             self._call += os.read(self._calls, MAX_REPLY)
@@ -143,12 +143,12 @@ class StandIn:
 
     def sample(self, passed: float, *, first: bool) -> float:
         """Holds the player to its clock. Returns how many of the last `passed` seconds it slept."""
-        if not (stream := self.seated.stream):
+        if not (process := self.seated.process):
             return passed
-        worked, waited = stream.sample(passed, first=first)
+        worked, waited = process.sample(passed, first=first)
         if self.owes_reply:
             crowding.record(waited)
-        if (seconds := stream.used() - self._before) > self.limit:
+        if (seconds := process.used() - self._before) > self.limit:
             self.stop(Violation("timeout", too_slow(seconds, self.limit)))
         elif self._dismissed_at and time.monotonic() > self._dismissed_at + self.seated.time_to_exit:
             self._dismissed_at += waited
@@ -158,11 +158,11 @@ class StandIn:
 
     def stop(self, violation: Violation | None = None) -> None:
         """Ends the player. A limit that it broke is a fault, unless the referee had finished with it."""
-        if not (stream := self.seated.stream):
+        if not (process := self.seated.process):
             return
         found = self.seated.stop()
-        self._status = int(bool(violation)) or stream.stop().status
-        self._end_last_move(stream.used())
+        self._status = int(bool(violation)) or process.stop().status
+        self._end_last_move(process.used())
         violation, owed_reply, self.owes_reply = violation or found, self.owes_reply, False
         if violation and violation.kind != "crash" and self._has_input:
             self.seated.blame(violation)
@@ -186,8 +186,8 @@ class StandIn:
     def conclude(self) -> None:
         """The referee has exited. A player that is still running is left its moment to do so too."""
         self.dismiss()
-        if self.seated.stream:
-            self._end_last_move(self.seated.stream.used())
+        if self.seated.process:
+            self._end_last_move(self.seated.process.used())
 
     def _end_last_move(self, used: float) -> None:
         if self._is_playing:
@@ -212,10 +212,10 @@ class StandIn:
 
     def _take_input(self, data: bytes) -> bool:
         self._has_input = bool(data)
-        if not (stream := self.seated.stream):
+        if not (process := self.seated.process):
             return False
         if data and self._printed:
-            if (seconds := stream.used() - self._before) > self.limit:
+            if (seconds := process.used() - self._before) > self.limit:
                 self.stop(Violation("timeout", too_slow(seconds, self.limit)))
                 return True
             self._end_move(self._before + seconds)
@@ -223,7 +223,7 @@ class StandIn:
             self._printed, self.limit = 0, self.seated.move_time
         self.owes_reply |= bool(data)
         self.seated.sent(data)
-        stream.send(data)
+        process.send(data)
         return bool(data)
 
     def _take_output(self, data: bytes) -> bool:
@@ -254,10 +254,10 @@ def _awaited(owing: Sequence[StandIn]) -> StandIn:
 
 def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
     """Serves the stand-ins until the referee exits."""
-    referee.stream.send(b"")
+    referee.process.send(b"")
     sampled, idle, has_moved, is_first = time.monotonic(), 0.0, False, True
-    while not referee.stream.is_over:
-        own = referee.stream.watched()
+    while not referee.process.is_over:
+        own = referee.process.watched()
         watched = [each.watched() for each in stand_ins]
         ready = wait_for(own | {pipe: events for each in watched for pipe, events in each.items()})
         if not own.keys().isdisjoint(ready):
@@ -274,7 +274,7 @@ def relay(referee: RunningReferee, stand_ins: Sequence[StandIn]) -> None:
             idle = 0.0
             referee.progressed()
         else:
-            worked, waited = referee.stream.sample(passed, first=is_first)
+            worked, waited = referee.process.sample(passed, first=is_first)
             owing = [each for each in stand_ins if each.is_awaited]
             idle += min(slept, passed - waited - worked)
             if not owing or worked > passed / 2:

@@ -55,7 +55,7 @@ class RunningReferee:
         self.timeout, self.output = timeout, bytearray()
         self._log = bytearray()
         self._stalled = 0.0
-        self.stream = Process(sandbox, command, on_log=self.add_to_log)
+        self.process = Process(sandbox, command, on_log=self.add_to_log)
 
     @property
     def log(self) -> str:
@@ -70,7 +70,7 @@ class RunningReferee:
             del self._log[:-MAX_LOG]
 
     def pump(self) -> None:
-        self.output += self.stream.pump()
+        self.output += self.process.pump()
         if len(self.output) > MAX_OUTPUT:
             raise RefereeError(f"printed more than {MAX_OUTPUT >> 20} MB")
 
@@ -87,15 +87,15 @@ class RunningReferee:
         sampled, searched, is_first = time.monotonic(), 0, True
         while (end := self.output.find(b"\n", searched)) < 0:
             searched = len(self.output)
-            if self.stream.is_over:
+            if self.process.is_over:
                 if not self.output:
                     return None
                 self.output += b"\n"
                 continue
-            wait_for(self.stream.watched())
+            wait_for(self.process.watched())
             self.pump()
             if (passed := time.monotonic() - sampled) > TICK:
-                self.stalled(passed - self.stream.sample(passed, first=is_first)[1])
+                self.stalled(passed - self.process.sample(passed, first=is_first)[1])
                 sampled, is_first = sampled + passed, False
         line = bytes(self.output[: end + 1])
         del self.output[: end + 1]
@@ -103,6 +103,6 @@ class RunningReferee:
 
     def check_exit(self) -> None:
         """Raises RefereeError unless the referee, which has ended, ended well."""
-        ended = self.stream.stop()
+        ended = self.process.stop()
         if ended.violation or ended.status:
             raise RefereeError(ended.violation.detail if ended.violation else describe_exit(ended.status))

@@ -35,7 +35,7 @@ class Seated:
         self.seat, self.program, self._sandbox, self._data = seat, program, sandbox, data
         self.move_time = limits.move_time + limits.time_margin
         self.time_to_exit = min(self.move_time, 60) + START_ALLOWANCE if data else TIME_TO_EXIT
-        self.stream: Process | None = None
+        self.process: Process | None = None
         self.has_started = False
         self.times: list[float] = []
         self.notes: list[Note] = []
@@ -62,14 +62,14 @@ class Seated:
 
         self.has_started = True
         on_rest = self._data.on_rest if self._data else None
-        self.stream = Process(
+        self.process = Process(
             self._sandbox, [*self.program.command, *arguments], on_log=logged, on_rest=on_rest
         )
-        return self.stream
+        return self.process
 
     def ask(self, request: bytes, lines: int, limit: float) -> bytes | None:
         """Makes one move of so many lines. After a fault it returns None, and the program is gone."""
-        reply = (self.stream or self.start()).ask(request, limit, lines)
+        reply = (self.process or self.start()).ask(request, limit, lines)
         self.begin_move()
         self.sent(request)
         self.answered(reply.output)
@@ -77,7 +77,7 @@ class Seated:
         if reply.is_answer:
             return reply.output
         self.blame(reply.failure)
-        self.stream = None
+        self.process = None
         self._ended(reply.status, reply.cut_off)
         return None
 
@@ -119,25 +119,25 @@ class Seated:
 
     def stop(self) -> Violation | None:
         """Kills the program. Returns the bound that it broke, or how it crashed, if it had ended so."""
-        assert self.stream
-        stream, self.stream = self.stream, None
-        is_over, ended = stream.is_over, stream.stop()
+        assert self.process
+        process, self.process = self.process, None
+        is_over, ended = process.is_over, process.stop()
         self._ended(ended.status, bool(ended.violation) or ended.status < 0 or ended.cut_off or not is_over)
         return ended.violation or (Violation("crash", describe_exit(ended.status)) if is_over else None)
 
     def finish(self) -> Saved:
         """Ends its input, and gives it a moment to exit."""
-        if self.stream:
-            stream, self.stream = self.stream, None
-            reply = stream.finish(self.time_to_exit)
+        if self.process:
+            process, self.process = self.process, None
+            reply = process.finish(self.time_to_exit)
             self._ended(reply.status, reply.cut_off)
         self._logged(b"\n" * bool(self._unfinished))
         self._keep_log()
         return saved_data(self._data)
 
     def end(self) -> None:
-        if self.stream:
-            self.stream.end()
+        if self.process:
+            self.process.end()
 
     def _ended(self, status: int | None, cut_off: bool) -> None:
         if self._data:
