@@ -16,7 +16,7 @@ from browsing import NIM
 from matchyard.contest.arena.store import Results, Store
 from matchyard.contest.entries.packing import pack_entry
 from matchyard.contest.entries.reading import read_entry_path
-from matchyard.contest.hosting import entrants, published, submissions
+from matchyard.contest.hosting import entrants, intake, published, submissions
 from matchyard.contest.hosting.games import Games
 from matchyard.contest.hosting.offline import check_now
 from matchyard.contest.hosting.pickup import Pickup
@@ -55,7 +55,7 @@ class Hosted:
 
     def send(self, who, code, filename="bot.py", name=""):
         code = code if isinstance(code, bytes) else code.encode()
-        return submissions.submit(self.registry, self.entrant(who), name, filename, code)
+        return intake.submit(self.registry, self.entrant(who), name, filename, code)
 
     def submit(self, *arguments, **options):
         version = self.send(*arguments, **options)

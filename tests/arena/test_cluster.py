@@ -14,7 +14,7 @@ from open_contest import FIRST, LAST
 import matchyard
 from matchyard.contest.arena.cluster import check_address
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.hosting import submissions
+from matchyard.contest.hosting import intake
 from matchyard.contest.hosting.checks import Checker
 from matchyard.contest.hosting.pickup import read_open_contest
 from matchyard.contest.sandbox.sandbox import Sandbox
@@ -157,7 +157,7 @@ def test_withdrawing_an_entry_ends_its_build_on_a_worker(yard, hosted):
                 each for each in psutil.Process(worker.pid).children(recursive=True) if each.name() == "sleep"
             ]
         )
-        submissions.withdraw(hosted.registry, hosted.entry("Ada"))
+        intake.withdraw(hosted.registry, hosted.entry("Ada"))
         hosted.send("Bob", FIRST)
         while checker.step():
             pass

@@ -7,7 +7,7 @@ import pytest
 
 from matchyard.contest.arena.store import Results, saves
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.hosting import submissions
+from matchyard.contest.hosting import intake, submissions
 
 # Its hands depend on all its games so far, and it rewrites 20 kB that do not compress.
 LEARNER = """
@@ -74,7 +74,7 @@ def test_an_open_contest_keeps_only_the_data_that_may_play_again(hosted):
         hosted.registry.set_state(is_paused=True)
         hosted.play()
     assert data() == before
-    submissions.withdraw(hosted.registry, hosted.entry("Ada"))
+    intake.withdraw(hosted.registry, hosted.entry("Ada"))
     hosted.play()
     assert blob_bytes(hosted.folder) < 5_000
     assert (hosted.folder / "results.sqlite").stat().st_size < size - 15_000

@@ -11,7 +11,7 @@ from open_contest import FIRST, IMP, LAST
 
 from matchyard.contest.entries.archives import zipped
 from matchyard.contest.experiments.starter import single_files
-from matchyard.contest.hosting import entrants, submissions
+from matchyard.contest.hosting import entrants, intake, submissions
 from matchyard.contest.hosting.offline import enter_locally
 from matchyard.contest.hosting.pickup import Pickup, read_open_contest
 from matchyard.contest.hosting.registry import FILE, Refusal
@@ -88,7 +88,7 @@ def test_the_same_file_twice_is_one_version_but_going_back_is_another(hosted):
     hosted.settings(**WARRIORS)
     sent = [IMP, IMP, f"{IMP}; edited"]
     assert [hosted.submit("Ada", code, "imp.red").version for code in sent] == [1, 1, 2]
-    submissions.go_back(hosted.registry, hosted.entry("Ada"), 1)
+    intake.go_back(hosted.registry, hosted.entry("Ada"), 1)
     hosted.check()
     assert hosted.entry("Ada").version == 3
 
@@ -99,10 +99,10 @@ def test_entries_each_counts_those_that_play(hosted):
     assert [hosted.submit("Ada", IMP, f"{name}.red").name for name in "ab"] == ["a", "b"]
     with pytest.raises(Refusal, match="may have 2 entries, and you have a, b"):
         hosted.send("Ada", IMP, "c.red")
-    submissions.withdraw(hosted.registry, hosted.entry("a"))
+    intake.withdraw(hosted.registry, hosted.entry("a"))
     assert hosted.submit("Ada", IMP, "c.red").accepted
     with pytest.raises(Refusal, match="may have 2"):
-        submissions.go_back(hosted.registry, hosted.entry("a"), 1)
+        intake.go_back(hosted.registry, hosted.entry("a"), 1)
 
 
 @pytest.mark.parametrize("name", ["Ada", " ADA ", "Grace", "../x", ".hidden", "a\u202eb", "x" * 61, "random"])
@@ -116,7 +116,7 @@ def test_a_name_that_is_anothers_or_unfit_is_refused(hosted, name):
 
 def test_an_entrant_has_few_versions_waiting(hosted):
     hosted.settings()
-    for number in range(submissions.MAX_WAITING):
+    for number in range(intake.MAX_WAITING):
         hosted.send("Ada", f"# {number}")
     with pytest.raises(Refusal, match="wait for their check"):
         hosted.send("Ada", LAST)
@@ -130,8 +130,8 @@ def test_what_came_before_the_deadline_is_checked_after_it_and_nothing_else_chan
     assert [each.name for each in submissions.playing(hosted.registry)] == ["Ada"]
     for change in (
         lambda: hosted.send("Bob", IMP, "imp.red"),
-        lambda: submissions.withdraw(hosted.registry, hosted.entry("Ada")),
-        lambda: submissions.go_back(hosted.registry, hosted.entry("Ada"), 1),
+        lambda: intake.withdraw(hosted.registry, hosted.entry("Ada")),
+        lambda: intake.go_back(hosted.registry, hosted.entry("Ada"), 1),
     ):
         with pytest.raises(Refusal, match="closed"):
             change()
@@ -237,7 +237,7 @@ def test_a_file_for_one_side_does_not_replace_its_namesake_on_another(hosted):
     hosted.settings("entries_each = 2", game="game.py")
     for side in "aba":
         origin = submissions.Origin(side)
-        sent = submissions.submit(hosted.registry, hosted.entrant("Ada"), "", "bot.py", b"code", origin)
+        sent = intake.submit(hosted.registry, hosted.entrant("Ada"), "", "bot.py", b"code", origin)
         submissions.settle(hosted.registry, sent, CheckResult(True, ""))
     playing = {each.name: each.side for each in submissions.playing(hosted.registry)}
     assert playing == {"bot": "a", "Ada b bot": "b"}

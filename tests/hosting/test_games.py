@@ -17,7 +17,7 @@ from matchyard.cli import run
 from matchyard.contest.arena.pool import LocalPool
 from matchyard.contest.arena.store import Results
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.hosting import hill, published, service, sources, submissions
+from matchyard.contest.hosting import hill, intake, published, service, sources, submissions
 from matchyard.contest.hosting.registry import Registry, shows_sources
 from matchyard.contest.report.pages import Pages
 from matchyard.web.host.replays import Onlooker, OpenPages
@@ -64,10 +64,10 @@ def test_a_new_version_costs_only_the_old_ones_games_and_meets_new_dice(hosted, 
     hosted.submit("a", IMP, "w.red")
     hosted.play()
     assert len(read) == 8
-    submissions.go_back(hosted.registry, hosted.entry("a"), 1)
+    intake.go_back(hosted.registry, hosted.entry("a"), 1)
     hosted.check()
     hosted.play()
-    submissions.withdraw(hosted.registry, hosted.entry("b"))
+    intake.withdraw(hosted.registry, hosted.entry("b"))
     table = hosted.play()
     assert [row.games for row in table.standings.standings] == [6] * 4
     hosted.registry.set_state(closed_by_host=True)
@@ -309,7 +309,7 @@ def test_published_replays_show_only_the_finalists_code(hosted):
         return sum('id="trace"' in pages.replay(game) for game in range(1, 11))
 
     assert (shown(""), shown("c")) == (6, 10)  # four of the battles were of c's first version
-    submissions.withdraw(hosted.registry, hosted.entry("c"))
+    intake.withdraw(hosted.registry, hosted.entry("c"))
     hosted.play()
     assert shown("") == 2
 

@@ -14,7 +14,7 @@ from open_contest import Hosted, Server, write_settings
 
 from matchyard.contest.arena.store import Results
 from matchyard.contest.entries.archives import zipped
-from matchyard.contest.hosting import published, sources, submissions
+from matchyard.contest.hosting import intake, published, sources, submissions
 from matchyard.contest.hosting.registry import Refusal, Registry
 
 NAMES = ("Ada", "Bob", "Cy", "Di")
@@ -65,7 +65,7 @@ class History:
 
     def withdraw(self):
         with suppress(Refusal):
-            submissions.withdraw(self.hosted.registry, self.hosted.entry(name := self.rng.choice(NAMES[2:])))
+            intake.withdraw(self.hosted.registry, self.hosted.entry(name := self.rng.choice(NAMES[2:])))
             self.accepted.pop(name, None)
 
     def remove_or_let_back(self):

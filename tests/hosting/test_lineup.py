@@ -8,7 +8,7 @@ import pytest
 from browsing import NIM
 from open_contest import DEAD, DWARF, FIRST, IMP, LAST, Hosted, accept_unchecked, fragile_game
 
-from matchyard.contest.hosting import entrants, hill, sources, submissions
+from matchyard.contest.hosting import entrants, hill, intake, sources, submissions
 from matchyard.contest.hosting.offline import enter_locally
 from matchyard.contest.hosting.registry import Refusal, Registry, shows_sources
 from matchyard.contest.hosting.submissions import Origin
@@ -75,7 +75,7 @@ def test_a_hill_keeps_the_effects_of_versions_that_were_replaced_or_withdrawn(ho
     hosted.settings("size = 2", **NANO)
     enter(hosted, dead=DEAD, imp=IMP, twin=IMP)
     enter(hosted, twin=DEAD)
-    submissions.withdraw(hosted.registry, hosted.entry("imp"))
+    intake.withdraw(hosted.registry, hosted.entry("imp"))
     enter(hosted, late=DEAD)
     expected = {"dead": "pushed off", "imp": "withdrawn", "twin": 2, "late": 1}
     assert states(hosted) == expected
@@ -86,7 +86,7 @@ def test_a_hill_keeps_the_effects_of_versions_that_were_replaced_or_withdrawn(ho
 def test_letting_back_leaves_a_withdrawn_entry_withdrawn(hosted):
     hosted.settings(**NANO)
     enter(hosted, a=IMP)
-    submissions.withdraw(hosted.registry, hosted.entry("a"))
+    intake.withdraw(hosted.registry, hosted.entry("a"))
     remove(hosted, "a")
     remove(hosted, "a", False)
     assert states(hosted) == {"a": "withdrawn"}
@@ -131,14 +131,14 @@ def test_a_request_that_comes_twice_makes_one_version(hosted):
     ada = hosted.entrant("Ada")
 
     def send(code, form):
-        sent = submissions.submit(hosted.registry, ada, "", "w.red", code.encode(), Origin(form=form))
+        sent = intake.submit(hosted.registry, ada, "", "w.red", code.encode(), Origin(form=form))
         hosted.check()
         return sent.version
 
     assert [send("no redcode", form) for form in "aab"] == [1, 1, 2]
     assert [send(code, "b") for code in (IMP, DWARF)] == [3, 4]
     for _ in range(2):
-        assert submissions.go_back(hosted.registry, hosted.entry("Ada"), 3).version == 5
+        assert intake.go_back(hosted.registry, hosted.entry("Ada"), 3).version == 5
         hosted.check()
 
 
@@ -212,7 +212,7 @@ def test_detours_that_are_taken_back_leave_the_hill_as_one_without_them(tmp_path
                 name = dice.choice("abcdef")
                 enter(hosted, **{name: f"{dice.choice([IMP, DEAD])}; {step}"})
                 if dice.random() < 0.2:
-                    submissions.withdraw(registry, hosted.entry(name))
+                    intake.withdraw(registry, hosted.entry(name))
                 if detours:
                     other = detours.choice(submissions.entries(registry)).name
                     remove(hosted, other)

@@ -13,7 +13,7 @@ from contest_folder import Yard
 from open_contest import DWARF, FIRST, IMP, LAST, Hosted, Server, accept_unchecked
 
 from matchyard.contest.arena.store import Results
-from matchyard.contest.hosting import entrants, submissions, unrated
+from matchyard.contest.hosting import entrants, intake, submissions, unrated
 from matchyard.contest.hosting.registry import HOST, Registry
 from matchyard.web.host.app import doors
 from matchyard.web.host.replays import Replays
@@ -247,7 +247,7 @@ def test_unrated_games_are_only_against_levels_and_rivals_that_play_and_are_limi
     accept_unchecked(hosted, Ada=0, Bob=1, Cy=2)
     hosted.submit("Ada", "def choose(")
     ada, bob, cy = (hosted.entry(name) for name in ("Ada", "Bob", "Cy"))
-    submissions.withdraw(hosted.registry, cy)
+    intake.withdraw(hosted.registry, cy)
     hosted.registry.set_state(is_paused=True)
     token = entrants.renew(hosted.registry, ada.entrant).token
     with Server(hosted.folder) as server:

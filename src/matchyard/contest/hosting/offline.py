@@ -10,7 +10,7 @@ from matchyard.contest.arena.settings import read_settings
 from matchyard.contest.arena.store import Results
 from matchyard.contest.arena.store.database import sole_use
 from matchyard.contest.arena.worker import WorkerState
-from matchyard.contest.hosting import entrants, hill, history, published, submissions
+from matchyard.contest.hosting import entrants, hill, history, intake, published, submissions
 from matchyard.contest.hosting.checks import Check, check
 from matchyard.contest.hosting.entrants import Entrant
 from matchyard.contest.hosting.field import Field
@@ -36,7 +36,7 @@ def enter_locally(
         take_rules(registry, contest)
         try:
             entrant, origin = _sender(registry, token, whose), Origin(side, by_host=whose is not None)
-            version = submissions.submit(registry, entrant, name, filename, content, origin)
+            version = intake.submit(registry, entrant, name, filename, content, origin)
         except Refusal as refusal:
             return Receipt(name, None, False, str(refusal))
         try:

@@ -27,8 +27,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message
 
 from matchyard.contest.hosting.disk import disk_troubles
+from matchyard.contest.hosting.intake import too_large
 from matchyard.contest.hosting.registry import Refusal, Registry
-from matchyard.contest.hosting.submissions import MAX_UPLOAD, too_large
+from matchyard.contest.hosting.submissions import MAX_UPLOAD
 from matchyard.contest.report.pages import templates
 from matchyard.core.errors import HostError, Mistake
 from matchyard.core.text import without_paths

@@ -9,7 +9,7 @@ from msgspec import Struct
 from starlette.responses import PlainTextResponse, Response
 
 from matchyard.contest.entries.languages import installed
-from matchyard.contest.hosting import hill, history, submissions
+from matchyard.contest.hosting import hill, history, intake, submissions
 from matchyard.contest.hosting.registry import Refusal, Registry
 from matchyard.contest.hosting.submissions import Enrolled, Origin, Submission
 from matchyard.web.host.entry_page import results_if_any
@@ -72,7 +72,7 @@ def submit_form(visit: Visit) -> Response:
                 "Either choose a file, or paste code." + " You gave both." * bool(form.filename), 422
             )
         sent = (form.filename, form.content) if form.filename else (f"bot{form['language']}", pasted.encode())
-        submissions.submit(visit.registry, visit.entrant, form["name"], *sent, origin)
+        intake.submit(visit.registry, visit.entrant, form["name"], *sent, origin)
     except Refusal as refusal:
         return own_page(visit, refusal)
     return see_other("/me")
@@ -86,7 +86,7 @@ async def submit_api(visit: Visit) -> Response:
     def store() -> Submission:
         with Registry.open(visit.registry.folder) as registry:
             sent = form.filename, form.content, Origin(form["side"])
-            return submissions.submit(registry, visit.entrant, form["name"], *sent)
+            return intake.submit(registry, visit.entrant, form["name"], *sent)
 
     return await _verdict(visit, await asyncio.to_thread(store))
 
@@ -121,10 +121,10 @@ def build_log(visit: Visit) -> Response:
 
 def go_back(visit: Visit) -> Response:
     entry = visit.own_entry()
-    submissions.go_back(visit.registry, entry, visit.request.path_params["version"], visit.form["key"])
+    intake.go_back(visit.registry, entry, visit.request.path_params["version"], visit.form["key"])
     return see_other(f"/entries/{entry.id}")
 
 
 def withdraw(visit: Visit) -> Response:
-    submissions.withdraw(visit.registry, entry := visit.own_entry())
+    intake.withdraw(visit.registry, entry := visit.own_entry())
     return see_other(f"/entries/{entry.id}")

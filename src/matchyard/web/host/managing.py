@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 from starlette.responses import Response
 
-from matchyard.contest.hosting import entrants, published, sources, submissions
+from matchyard.contest.hosting import entrants, intake, published, sources, submissions
 from matchyard.contest.hosting.registry import HOST, Refusal
 from matchyard.contest.hosting.submissions import Origin
 from matchyard.web.host.visit import Visit, download, number, see_other
@@ -71,7 +71,7 @@ def submit_for(visit: Visit) -> Response:
     form = visit.form
     entrant = entrants.numbered(visit.registry, number(form["entrant"]) or 0)
     origin = Origin(form["side"], by_host=True, form=form["key"])
-    sent = submissions.submit(visit.registry, entrant, form["name"], form.filename, form.content, origin)
+    sent = intake.submit(visit.registry, entrant, form["name"], form.filename, form.content, origin)
     return see_other(f"/entries/{sent.entry}/versions/{sent.version}")
 
 

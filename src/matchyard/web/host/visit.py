@@ -6,7 +6,7 @@ from urllib.parse import quote
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from matchyard.contest.hosting import entrants, submissions
+from matchyard.contest.hosting import entrants, intake, submissions
 from matchyard.contest.hosting.disk import disk_troubles
 from matchyard.contest.hosting.entrants import Entrant
 from matchyard.contest.hosting.registry import Refusal, Registry
@@ -69,7 +69,7 @@ class Visit:
             "contest": title_of(self.registry.folder),
             "troubles": disk_troubles(self.registry.folder) | self.state.troubles,
             "form_key": entrants.new_key(),
-            "upload_mb": submissions.upload_limit(self.state) >> 20,
+            "upload_mb": intake.upload_limit(self.state) >> 20,
         }
         page = templates().get_template(f"host/{template}")
         return HTMLResponse(page.render(shared | values, live=True, hosted=True, assets="/assets/"), status)
