@@ -61,20 +61,7 @@ def read_contest(folder: Path, *, confined: bool = True) -> Contest:
             raise Mistake(
                 f'{file.where("games")}: "games" is for every group. With games_each, remove the line.'
             )
-        limits = Limits(settings.move_time, settings.time_margin, settings.ram_mb)
-        terms = Terms(
-            limits=limits,
-            opening=settings.opening,
-            rounds=settings.rounds,
-            games_per_process=settings.games_per_process,
-            show_names=settings.show_names,
-        )
-        with attempt(), located(file.where("harness")):
-            names = [settings.harness] if isinstance(settings.harness, str) else settings.harness
-            terms = structs.replace(terms, harnesses=read_harnesses([folder / name for name in names]))
-        if settings.protocol and format.game:
-            with attempt(), located(file.where("protocol")):
-                terms = structs.replace(terms, protocol=protocols.find(settings.protocol, format.game).name)
+        terms = _terms(folder, file, format, attempt)
         found = format.read_folder(folder, terms, settings.memory)
         entries, sidelined = sort_out(found.items())
         format = format.for_entries(len(entries) + len(settings.builtins))
@@ -110,6 +97,25 @@ def _format(folder: Path, file: SettingsFile[ContestSettings], attempt: Attempt)
         with attempt():
             raise Mistake(f'{file.where(key)}: "{key}" does not apply to this game. Remove the line.')
     return format
+
+
+def _terms(folder: Path, file: SettingsFile[ContestSettings], format: Format, attempt: Attempt) -> Terms:
+    settings = file.values
+    limits = Limits(settings.move_time, settings.time_margin, settings.ram_mb)
+    terms = Terms(
+        limits=limits,
+        opening=settings.opening,
+        rounds=settings.rounds,
+        games_per_process=settings.games_per_process,
+        show_names=settings.show_names,
+    )
+    with attempt(), located(file.where("harness")):
+        names = [settings.harness] if isinstance(settings.harness, str) else settings.harness
+        terms = structs.replace(terms, harnesses=read_harnesses([folder / name for name in names]))
+    if settings.protocol and format.game:
+        with attempt(), located(file.where("protocol")):
+            terms = structs.replace(terms, protocol=protocols.find(settings.protocol, format.game).name)
+    return terms
 
 
 def _granted(file: SettingsFile[ContestSettings], folder: Path) -> tuple[str, ...]:

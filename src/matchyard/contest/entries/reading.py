@@ -100,27 +100,7 @@ def read_entry_path(
     that has no bot.toml; with None it is a program that reads and writes for itself.
     """
     name = entry_name(path)
-    if path.is_dir():
-        settings, files = bot_settings(path), Snapshot.read(path, limit=size)
-    elif not is_loose(path):
-        raise no_entry(path)
-    elif language_of(path.name):
-        if path.stat().st_size > size.bytes:
-            raise Mistake(f"{path}: {size.exceeded()}")
-        settings = SettingsFile(None, BotSettings())
-        files = Snapshot({normal_name(path.name): path.read_bytes()})
-        if (
-            scripts == "kaggle"
-            and path.name == "main.py"
-            and folded(path.absolute().parent.name) != ENTRIES_FOLDER
-        ):
-            files = Snapshot(_with_imports(path, size).items | files.items)
-    else:
-        from matchyard.contest.entries.archives import read_archive
-
-        files = read_archive(path, size)
-        toml = next((each for each in files.items if each.lower() == "bot.toml" and files.file(each)), "")
-        settings = SettingsFile(path / toml if toml else None, BotSettings(), content=files.file(toml))
+    settings, files = _contents(path, size, scripts)
     data_path = DATA_FILE if (memory or settings.values.memory) == "keep" else None
     if settings.path is None:
         program = source_program(name, files, str(path), scripts)
@@ -135,6 +115,27 @@ def read_entry_path(
         protocol_name(settings, protocols.DEFAULT),
         data_path,
     )
+
+
+def _contents(path: Path, size: Size, scripts: str | None) -> tuple[SettingsFile[BotSettings], Snapshot]:
+    """Returns the settings and the files of a folder, a source file or an archive."""
+    if path.is_dir():
+        return bot_settings(path), Snapshot.read(path, limit=size)
+    if not is_loose(path):
+        raise no_entry(path)
+    if language_of(path.name):
+        if path.stat().st_size > size.bytes:
+            raise Mistake(f"{path}: {size.exceeded()}")
+        files = Snapshot({normal_name(path.name): path.read_bytes()})
+        is_kaggles = scripts == "kaggle" and path.name == "main.py"
+        if is_kaggles and folded(path.absolute().parent.name) != ENTRIES_FOLDER:
+            files = Snapshot(_with_imports(path, size).items | files.items)
+        return SettingsFile(None, BotSettings()), files
+    from matchyard.contest.entries.archives import read_archive
+
+    files = read_archive(path, size)
+    toml = next((each for each in files.items if each.lower() == "bot.toml" and files.file(each)), "")
+    return SettingsFile(path / toml if toml else None, BotSettings(), content=files.file(toml)), files
 
 
 def _with_imports(path: Path, size: Size) -> Snapshot:
