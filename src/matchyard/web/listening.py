@@ -43,7 +43,10 @@ def link_host(address: IPv4Address | IPv6Address) -> str:
 
 
 def _unlikeliness(address: IPv4Address | IPv6Address) -> tuple[bool, ...]:
-    """Containers' bridges take addresses from 172, and home routers from 192.168."""
+    """Sorts a home's address first.
+
+    Containers' bridges take addresses from 172, and home routers from 192.168.
+    """
     text = str(address)
     return (
         address.is_link_local,

@@ -18,7 +18,7 @@ Batch = list[tuple[int, Slot]]
 
 
 def batches(plan: Plan, slots: Iterable[Slot], games_each: int) -> Iterator[Batch]:
-    """No entry has more than `games_each` games in a batch. A game with saved data is alone, in its turn.
+    """Yields batches in which no entry has over `games_each` games. A game with saved data is alone.
 
     The entries are split into blocks, and a batch has the games between the same blocks. So each process
     gets many games, however large the field is.

@@ -31,7 +31,10 @@ _NOT_CODE = {".pyc", ".so"}  # each machine makes its own
 
 
 def check_address(address: str) -> None:
-    """Whoever can reach a scheduler can run code on its workers, and they on us."""
+    """Refuses an unsafe address.
+
+    Whoever can reach a scheduler can run code on its workers, and they on us.
+    """
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
         host, port = parts.hostname, parts.port
@@ -133,7 +136,7 @@ class ClusterPool(Pool[Task, Result]):
 
 @cache
 def code_digest() -> str:
-    """A hash of Python's version and of every file of this installation that may bear on a game."""
+    """Returns a hash of Python's version and of every file of ours that may bear on a game."""
     root, whole = Path(__file__).parents[2], sha256(repr(sys.version_info[:2]).encode())
     for path in sorted(root.rglob("*")):
         relative = path.relative_to(root)

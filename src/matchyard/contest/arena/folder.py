@@ -34,7 +34,7 @@ def is_contest(folder: Path) -> bool:
 
 
 def place_to_keep(folder: Path | None) -> Path | None:
-    """The folder, if the games of a match or a comparison may be stored there."""
+    """Returns the folder, if the games of a match or a comparison may be stored there."""
     if folder and folder.is_file():
         raise Mistake(f"{folder} is a file. Games are kept in a folder.")
     if folder and is_contest(folder):
@@ -135,7 +135,7 @@ def contest_between(
     gauntlet: bool = False,
     seed: int | None = None,
 ) -> Contest:
-    """A contest between bots, in their order. A repeated name gets a number.
+    """Returns a contest between bots, in their order. A repeated name gets a number.
 
     A BOT that names nothing is an error. One whose files are there but are wrong is sidelined.
     With `gauntlet`, the first plays the rest. In a game with sides, a BOT is on the side that its folder

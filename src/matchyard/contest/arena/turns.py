@@ -24,7 +24,7 @@ class Turns:
         return id
 
     def end(self, id: int, trouble: str = "") -> None:
-        """A task that met the machine's trouble waits a while, and longer if it took long to fail."""
+        """Ends a turn. A task that met the machine's trouble waits, and longer if it was slow to fail."""
         spent = time.monotonic() - self._last_turn[self._running.pop(id)]
         self._delayed.pop(id, None)
         if trouble:

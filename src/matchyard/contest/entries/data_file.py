@@ -90,7 +90,7 @@ class DataFile:
         return os.path.realpath(self._path.parent) != str(self._path.parent)  # `resolve` raises on a loop
 
     def _read(self) -> bytes | None:
-        """A program that is still running cannot make this block, or follow a link in the file's place."""
+        """Reads the file. A running program cannot make this block, or follow a link in its place."""
         try:
             if self._is_behind_a_link():
                 return NO_FILE

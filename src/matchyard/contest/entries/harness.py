@@ -39,7 +39,7 @@ def read_harnesses(paths: Sequence[Path]) -> dict[str, str]:
 
 
 def _check(path: Path, source: str) -> None:
-    """The host's mistake must not be charged to every entry."""
+    """Refuses a broken harness. The host's mistake must not be charged to every entry."""
     try:
         names = compile(ast.parse(source), path, "exec").co_names
     except (SyntaxError, ValueError) as error:

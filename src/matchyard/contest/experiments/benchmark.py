@@ -33,7 +33,7 @@ def compare_warriors(
     seed: int,
     jobs: int,
 ) -> Generator[Comparison, None, None]:
-    """The comparison after each batch, up to `rounds` of both warriors together."""
+    """Yields the comparison after each batch, up to `rounds` of both warriors together."""
     hill = hill_of(format)
     shorts, fulls, sources = zip(*map(_read, (new, old)), strict=True)
     warriors = [hill.assemble(source, BATCH, file) for source, file in zip(sources, fulls, strict=True)]

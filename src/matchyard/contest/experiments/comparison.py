@@ -97,7 +97,7 @@ def compare_bots(
 
 
 def _in_order(counted: Iterator[Counted]) -> Iterator[int]:
-    """The games' ids in schedule order. In the order of finishing, quick games would count first."""
+    """Yields the games' ids in schedule order. In the order of finishing, quick games would count first."""
     early: dict[int, int] = {}
     due = 0
     for each in counted:

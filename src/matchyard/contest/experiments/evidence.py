@@ -20,7 +20,7 @@ Lap = Sequence[tuple[Summary, Record]]
 
 
 def lap_games(entries: int, self_play: bool) -> int:
-    """In a lap, the two bots play a pair of games together, and each plays one with every other rival."""
+    """Counts a lap's games: a pair between the two bots, and a pair for each with every other rival."""
     return 2 * (2 * (entries - 2 + self_play) + 1)
 
 
@@ -158,7 +158,7 @@ class Leads:
 
 
 def same_bot(one: Entry, other: Entry) -> bool:
-    """Whether two entries differ in name alone."""
+    """Says whether two entries differ in name alone."""
     if isinstance(one, InProcessBot) and isinstance(other, InProcessBot):
         comparable = one.builtin and type(one.bot) is type(other.bot)
         if not comparable:

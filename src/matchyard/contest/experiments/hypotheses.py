@@ -52,11 +52,11 @@ class Hypotheses(Struct, frozen=True):
             )
 
     def verdict(self, llr: float, *, twins: bool) -> Decision:
-        """Of `twins`, which are one bot, the test would pass 1 in 20."""
+        """Returns the test's decision. `twins` are one bot, which the test alone would pass 1 time in 20."""
         return "undecided" if abs(llr) < BOUND else "not stronger" if llr < 0 or twins else "stronger"
 
     def weigh(self, counts: Sequence[float], seed: int, *, twins: bool) -> Comparison:
-        """The verdict and the figures."""
+        """Returns the verdict and the figures for so many pairs with each score."""
         llr, lead = log_likelihood_ratio(counts, self.elo0, self.elo1), difference(counts)
         return Comparison(
             verdict=self.verdict(llr, twins=twins),
@@ -93,7 +93,7 @@ def plain_claim(verdict: Decision, high: float, new: str, old: str, *, twins: bo
 def decide(
     comparisons: Generator[Comparison, None, None], watch: Callable[[Comparison], None] = lambda so_far: None
 ) -> Comparison:
-    """The first comparison that has a verdict, or else the last. `watch` is shown each one."""
+    """Returns the first comparison that has a verdict, or else the last. `watch` is shown each one."""
     with closing(comparisons):
         for so_far in comparisons:
             watch(so_far)

@@ -21,7 +21,7 @@ LONGEST_OPENING = 0.4  # as a share of a random game, so that the bots still dec
 
 
 def with_opening(contest: Contest, opening: int | None) -> Contest:
-    """The contest with so many random moves at the start, or with None as many as suit its game."""
+    """Returns the contest with so many random moves at the start, or with None as many as suit its game."""
     if opening and contest.terms.openings:
         raise Mistake("give --opening or --openings, not both.")
     if opening is None and not contest.terms.openings and (loaded := contest.format.game):
@@ -31,7 +31,7 @@ def with_opening(contest: Contest, opening: int | None) -> Contest:
 
 
 def usual_opening(game: Game[Any]) -> int:
-    """The fewest random moves that give each pair a start of its own. Dice do that with none."""
+    """Returns the fewest random moves that give each pair a start of its own. Dice do that with none."""
     if game.traits.chance:
         return 0
     rng, lengths, needed = Random(0), [], []
@@ -49,7 +49,7 @@ def usual_opening(game: Game[Any]) -> int:
 
 
 def read_openings(path: Path, format: Format) -> tuple[tuple[Move, ...], ...]:
-    """They come back shuffled, always alike: a test that stops early must not see just one kind of them."""
+    """Returns a file's openings in a fixed shuffle, so that a test that stops early sees all kinds."""
     if format.game is None:
         raise Mistake(f"{format.name} takes no openings, since matchyard does not referee its moves.")
     game, found = format.game.game, set()

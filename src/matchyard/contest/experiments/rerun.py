@@ -44,7 +44,7 @@ class RerunBot(Struct, frozen=True):
 
 
 def stored_builtin(format: Format, version: Version) -> Entry | None:
-    """The built-in that played under this name, if it was one. A stored name is never taken for a path."""
+    """Returns the built-in that played under this name, if any. A stored name is never taken for a path."""
     entry = or_mistake(format.read_builtin, version.name.partition(" #")[0])
     if isinstance(entry, Mistake):
         return None
@@ -109,7 +109,7 @@ def rerun(
 def _lead_up_to(
     step: int, seat: int, referee: Referee[object], record: Record, player: Player, limit: float | None
 ) -> tuple[Answer, int | None]:
-    """The game follows the record, whatever the bot answers on the way."""
+    """Replays the record to `step`, whatever the bot answers. Returns its answer, and where it strayed."""
     faults = {(fault.step, fault.seat): fault.kind for fault in record.faults}
     strayed = None
     while (now := len(referee.steps)) < step:

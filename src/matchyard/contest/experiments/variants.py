@@ -47,12 +47,12 @@ class Variants(Struct, frozen=True):
         return found
 
     def text(self, values: Values) -> str:
-        """The BOT with these values, as a user would write it."""
+        """Returns the BOT with these values, as a user would write it."""
         given = self.fixed | {name: str(value) for name, value in zip(self.ranges, values, strict=True)}
         return f"{self.stem}:{','.join(map('='.join, given.items()))}"
 
     def entry(self, format: Format, admitted: Entry, values: Values) -> Entry:
-        """The entry with these values. It shares the files and the build of the `admitted` one."""
+        """Returns the entry with these values. It shares the files and the build of the `admitted` one."""
         if isinstance(admitted, Program):
             bare = structs.replace(admitted, run=self.run, options=())
             return with_options(bare, self.text(values)[len(self.stem) :])
@@ -62,7 +62,7 @@ class Variants(Struct, frozen=True):
 def _first_value(
     entry: Entry, name: str, written: str | None, low: float, high: float
 ) -> tuple[float | None, bool]:
-    """An option's value, if it has one, and whether it is a whole number."""
+    """Returns an option's value, if it has one, and whether it is a whole number."""
     if isinstance(entry, Program):
         try:
             value = None if written is None else float(written)

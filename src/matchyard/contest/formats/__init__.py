@@ -13,12 +13,12 @@ from matchyard.core.plugins import offered
 
 
 def names() -> list[str]:
-    """Every GAME that can be named without a path. A format that is one has it as its module's `NAME`."""
+    """Returns every GAME that needs no path. A format that is one has it as its module's `NAME`."""
     return [*catalog.game_names(), *offered(__name__, "NAME")]
 
 
 def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Format:
-    """The format for a GAME, with no more seats than `entries` if its number of seats can change.
+    """Returns the format for a GAME, with no more seats than `entries` if its number of seats can change.
 
     A path counts from `folder`. With None, paths are refused, as they must be in stored text.
     """
@@ -26,5 +26,5 @@ def find(text: str, folder: Path | None = Path(), entries: int = 0) -> Format:
 
 
 def claimed(text: str, folder: Path | None = Path()) -> Format | None:
-    """The format for a GAME, unless that can only be a game with moves."""
+    """Returns the format for a GAME, unless that can only be a game with moves."""
     return next(filter(None, (claim(text, folder) for claim in offered(__name__, "claim"))), None)

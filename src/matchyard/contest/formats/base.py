@@ -57,7 +57,7 @@ class Seeds(Struct, frozen=True):
 
 
 def for_secrets(seeds: Seeds, seats: Sequence[Seat]) -> int:
-    """The seed for what players cannot see: the pair's, unless an entry could save it for its next game."""
+    """Returns the seed for what players cannot see: the pair's, unless an entry could save it."""
     return seeds.pair if all(seat.data is None for seat in seats) else seeds.game
 
 
@@ -131,15 +131,15 @@ class Format:
         return entry
 
     def for_entries(self, count: int) -> "Format":
-        """The same, with a number of seats that suits so many entries, if it has that choice."""
+        """Returns the format with a number of seats that suits so many entries, if it has that choice."""
         return self
 
     def as_stored(self, text: str) -> "Format":
-        """The format from the same file, with the options of a stored `text`."""
+        """Returns the format from the same file, with the options of a stored `text`."""
         return self
 
     def with_files(self, files: Mapping[str, bytes]) -> "Format":
-        """The same, with the `files` that results have kept."""
+        """Returns the format with the `files` that results have kept."""
         return self
 
     def complete(self, terms: Terms) -> Terms:
@@ -149,25 +149,25 @@ class Format:
         return terms
 
     def key(self, terms: Terms) -> str:
-        """A digest of all that decides a game, but for the entries and the seed."""
+        """Returns a digest of all that decides a game, but for the entries and the seed."""
         raise NotImplementedError
 
     def read_folder(self, folder: Path, terms: Terms, memory: Memory | None) -> dict[str, Entry | Mistake]:
-        """The entries in a contest's folder, by name. One that cannot be read has its problem instead."""
+        """Returns by name the entries in a contest's folder, or the problem of one that cannot be read."""
         return dict(read_programs(folder, partial(read_entry_path, memory=memory, scripts=self.scripts)))
 
     def read_entry(self, text: str, terms: Terms) -> Entry:
-        """The entry for a BOT on the command line."""
+        """Returns the entry for a BOT on the command line."""
         if not (home := home_of(text)):
             raise Mistake(f"{text}: there is no such entry. For {self.name}, a BOT is {KINDS}.")
         return with_options(read_entry_path(Path(home), scripts=self.scripts), text[len(home) :])
 
     def read_upload(self, path: Path, terms: Terms, memory: Memory | None, size: Size) -> Entry:
-        """The entry in a file that an entrant sent. `memory` is the host's. A zip may unpack to `size`."""
+        """Reads a file that an entrant sent. `memory` is the host's. A zip may unpack to `size`."""
         return read_entry_path(path, memory, size=size, scripts=terms.protocol or self.scripts)
 
     def read_builtin(self, text: str) -> Entry:
-        """The entry for a name under `builtins`, which is never a path."""
+        """Returns the entry for a name under `builtins`, which is never a path."""
         raise Mistake(f"{self.text} has no built-in bots.")
 
     def strays(self, folder: Path, names: Sequence[str]) -> str:
@@ -175,15 +175,15 @@ class Format:
         return strays(folder, names)
 
     def remarks(self) -> list[str]:
-        """What its host should know of it, once it is `complete`."""
+        """Returns what its host should know of it, once it is `complete`."""
         return []
 
     def admit(self, entry: Entry, terms: Terms) -> Entry:
-        """The entry, checked and built. A Mistake sidelines it. Several threads may call this at once."""
+        """Checks and builds the entry. A Mistake sidelines it. Several threads may call this at once."""
         return entry
 
     def play(self, seats: Sequence[Seat], seeds: Seeds, terms: Terms) -> Played:
-        """One game between admitted entries."""
+        """Plays one game between admitted entries."""
         raise NotImplementedError
 
     def shares_processes(self, entry: Entry) -> bool:
@@ -199,15 +199,15 @@ class Format:
         return [self.play(seats, seeds, terms) for seats, seeds in games]
 
     def ranking(self, means: Mapping[str, Mapping[str, float]]) -> dict[str, float]:
-        """Each entry's final score, from its mean points in the games with each rival."""
+        """Returns each entry's final score, from its mean points in the games with each rival."""
         raise NotImplementedError
 
     def replay(self, stored: StoredGame) -> Replay:
-        """The page that shows a game, by default only its result. It runs no entry's program."""
+        """Returns the page that shows a game, by default only its result. It runs no entry's program."""
         return Replay("result.html", {"record": stored.record})
 
     def replay_file(self, stored: StoredGame, suffix: str) -> bytes:
-        """The referee's own replay of a game, for a file with this ending."""
+        """Returns the referee's own replay of a game, for a file with this ending."""
         if not (replay := stored.record.file("replay")):
             raise Mistake("no outside referee wrote a replay of this game. `matchyard report` draws ours.")
         return replay

@@ -137,19 +137,19 @@ class BattleFormat(Format):
 
 
 def hill_of(format: Format) -> "CoreWar":
-    """For tools that only Core War has."""
+    """Returns the format's hill, for tools that only Core War has."""
     if not isinstance(format, BattleFormat):
         raise Mistake(f"this is for corewar, not for {format.text}.")
     return format.hill
 
 
 def stored_battle(format: Format, stored: StoredGame) -> tuple["CoreWar", list[bytes], int, int]:
-    """What it takes to fight a stored battle again: the hill, the sources, the rounds and the seed."""
+    """Returns the hill, the sources, the rounds and the seed, with which a battle is fought again."""
     return hill_of(format), _sources(stored), stored.rounds or 1, stored.seed
 
 
 def _sources(stored: StoredGame) -> list[bytes]:
-    """The Redcode of a battle's warriors, by seat."""
+    """Returns the Redcode of a battle's warriors, by seat."""
     sources = []
     for name in stored.names:
         if not isinstance(entry := stored.entries.get(name), WarriorEntry):

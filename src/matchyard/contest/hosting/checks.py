@@ -108,7 +108,7 @@ def _try(contest: Contest, entry: Entry, is_upload: bool) -> CheckResult:
 
 
 def _refuse_private_interpreter(upload: Program, access: Access) -> None:
-    """A path in an upload is its entrant's choice. As the machine's trouble, it would hold up the final."""
+    """Blames the entrant for a path that they chose. As the machine's trouble, it would stall the final."""
     for program in (each.words[0] for each in (upload.run, upload.build) if each):
         try:
             if program != sys.executable:

@@ -30,7 +30,7 @@ class Field:
         self._retry_at = 0.0
 
     def contest(self, playing: list[Enrolled], stage: str, format: Format | None = None) -> Contest:
-        """Each stage has dice of its own. So has a final after each further submission.
+        """Returns a stage's contest. Each stage has its own dice, as has a final after each new submission.
 
         A ladder goes on without an entry that the machine's trouble keeps from being built. Any other stage
         needs them all, and raises HostError.

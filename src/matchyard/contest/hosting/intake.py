@@ -62,7 +62,7 @@ def go_back(registry: Registry, enrolled: Enrolled, number: int, form: str = "")
 
 
 def _is_again(enrolled: Enrolled, last: Submission, origin: Origin) -> bool:
-    """Whether the file of the last version, sent once more, is only a repeat of that request."""
+    """Says whether the file of the last version, sent once more, is only a repeat of that request."""
     is_same_form = bool(origin.form) and origin.form == last.form and last.withdrawn_after is None
     return enrolled.absence != "removed" and (
         is_same_form or last.accepted is None or last.id == enrolled.playing

@@ -213,7 +213,7 @@ class _Bench:
 
 
 def _quota(plan: Plan) -> int | None:
-    """A mean score is fair only against the whole field, so there each two entries meet equally often."""
+    """Returns how often each two entries must meet, where a mean score needs the whole field."""
     if plan.rounds:
         return plan.games_a_group
     if plan.for_points:

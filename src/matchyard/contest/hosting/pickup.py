@@ -26,7 +26,7 @@ LOOK_EVERY = 1.0  # seconds, and longer for a folder that is slow to walk
 
 
 def read_open_contest(folder: Path) -> Contest:
-    """The contest in a folder, always confined. Raises Mistake for settings that it cannot be open on."""
+    """Reads a folder's contest, always confined. Raises Mistake for settings that it cannot be open on."""
     contest = read_contest(folder)
     if contest.schedule.gauntlet:
         raise Mistake(f'{folder}: an open contest has no gauntlet. Remove "gauntlet" from contest.toml.')

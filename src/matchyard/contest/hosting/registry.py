@@ -72,7 +72,7 @@ class State(Struct, frozen=True):
         return {entrant: until for entrant, until in self.extensions.items() if until > datetime.now(UTC)}
 
     def is_closed_to(self, entrant: int | None) -> bool:
-        """Whether an entrant's entries can no longer change. None stands for a visitor."""
+        """Says whether an entrant's entries can no longer change. None stands for a visitor."""
         return (self.closed_by_host or self.is_past_deadline) and entrant not in self.running_extensions
 
     @property
@@ -91,7 +91,7 @@ def is_hosted(folder: Path) -> bool:
 
 
 def refuse_hosted(folder: Path) -> None:
-    """A plain run would publish the folder's own entries in place of the open contest's table."""
+    """Refuses an open contest, whose table a plain run would replace with the folder's own entries."""
     if is_hosted(folder):
         raise Mistake(
             f"{folder}: this is an open contest, which the commands `host` and `run` play. "
@@ -100,7 +100,7 @@ def refuse_hosted(folder: Path) -> None:
 
 
 def shows_sources(folder: Path) -> bool:
-    """Whether a report may give away entries' code. In an open contest, `publish_sources` says."""
+    """Says whether a report may give away entries' code. In an open contest, `publish_sources` says."""
     if not is_hosted(folder):
         return True
     with Registry.open(folder) as registry:
@@ -152,7 +152,7 @@ class Registry:
             self._database.rollback()
 
     def rows(self, kind: type[T], query: str, *values: object) -> list[T]:
-        """The columns are the fields of `kind`, in order."""
+        """Returns a query's rows as `kind`, whose fields are its columns in order."""
         return [kind(*row) for row in self.execute(query, values)]
 
     def state(self) -> State:
@@ -165,7 +165,7 @@ class Registry:
                 self.execute("UPDATE state SET json = ?", (msgspec.json.encode(state).decode(),))
 
     def set_trouble(self, part: str, message: str) -> None:
-        """An empty message ends the trouble. A disk that cannot take it is shown by the pages themselves."""
+        """Notes a part's trouble, or with no message ends it. The pages themselves show a full disk."""
         if self.state().troubles.get(part, "") != (message := printable(message)):
             with suppress(sqlite3.OperationalError), self.changing():
                 troubles = self.state().troubles | {part: message}

@@ -50,7 +50,7 @@ def games(registry: Registry, jobs: int | None, cluster: str | None) -> Generato
 def working(
     folder: Path, jobs: int | None, cluster: str | None, closed: socket
 ) -> Iterator[list[BaseProcess]]:
-    """It forks, so call it before any thread starts, and with no database open. The forks close `closed`."""
+    """Forks the two, which close `closed`. Call it before any thread starts, with no database open."""
     os.register_at_fork(after_in_child=closed.close)
     fork = multiprocessing.get_context("fork")
     processes: list[BaseProcess] = [

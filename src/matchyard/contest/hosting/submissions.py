@@ -119,7 +119,7 @@ def entries(registry: Registry, where: str = "1", *values: object) -> list[Enrol
 
 
 def playing(registry: Registry) -> list[Enrolled]:
-    """On a hill, these are its members and those who wait to challenge it."""
+    """Returns the entries that play. On a hill, those are its members and its waiting challengers."""
     return [each for each in entries(registry) if each.playing]
 
 

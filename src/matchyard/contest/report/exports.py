@@ -30,7 +30,7 @@ def _markdown_table(table: Table) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Forums differ in what a backslash escapes, but all leave a code span alone."""
+    """Puts text that could be markup in a code span, which all forums leave alone, unlike a backslash."""
     text = " ".join(printable(text).split())
     if _PLAIN.fullmatch(text):
         return text
@@ -40,7 +40,7 @@ def _quoted(text: str) -> str:
 
 
 def as_csv(result: Standings) -> str:
-    """A row for each entry: its standing, then its points, or mean points, against each rival."""
+    """Returns a row for each entry: its standing, then its points, or their mean, against each rival."""
     counts = ["points", "wins", "draws", "losses", "rating", "low", "high"]
     if result.cross_means is not None:
         counts = ["points", "games", "mean", "mean_low", "mean_high"]

@@ -46,7 +46,7 @@ class Filter(Struct, frozen=True):
 
 
 def entry_name(text: str, names: list[str]) -> str:
-    """The name that `text` means, in any case of letters, and also as a shell completes its folder."""
+    """Returns the name that `text` means, in any case of letters, or as a shell completes its folder."""
     for spelling in (text, text.rstrip("/").rpartition("/")[2]):
         for name in names:
             if name.casefold() == spelling.casefold():
@@ -87,6 +87,6 @@ def listing_table(found: Listing) -> Table:
 
 
 def _winners(game: Listed) -> str:
-    """It is a draw only if nobody is behind."""
+    """Names those in first place. It is a draw only if nobody is behind."""
     first = [name for name, place in zip(game.names, game.places, strict=True) if place == 1]
     return "(draw)" if len(first) == len(game.names) > 1 else ", ".join(first)

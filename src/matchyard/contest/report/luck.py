@@ -12,7 +12,7 @@ MIN_REPEATS = 5  # fewer equal results could well be a coincidence
 
 
 def has_no_luck(results: Results) -> bool:
-    """Whether the whole schedule was played, and the same entries scored the same whenever they met again.
+    """Says whether the whole schedule was played, and the same entries scored the same at every meeting.
 
     Either they also scored the same in other seats, with no dice, or every seating gave just one game.
     """
@@ -38,7 +38,7 @@ def has_no_luck(results: Results) -> bool:
 
 
 def _has_no_dice(results: Results, game: int) -> bool:
-    """Whether the entries chose every move of a game, so that there was no roll and no random opening."""
+    """Says whether the entries chose every move of a game, with no roll and no random opening."""
     found = or_mistake(results.game, game)
     if isinstance(found, Mistake):
         return False

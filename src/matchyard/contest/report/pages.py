@@ -43,7 +43,7 @@ SEARCHED_GAMES = 20_000
 
 
 def _in_order(value: object) -> object:
-    """Escaping leaves the controls that reverse text, with which a name could reword the line around it."""
+    """Spells out the controls that reverse text. Escaping leaves them, and a name could reword a line."""
     return printable(value) if type(value) is str else value
 
 
@@ -132,7 +132,7 @@ class Pages:
         )
 
     def export(self, name: str) -> bytes:
-        """One of EXPORTS."""
+        """Returns the content of one of EXPORTS."""
         write, encoding = EXPORTS[name]
         with Results.read(self.folder) as results:
             return write(published_standings(results, logs=self._logs)).encode(encoding)
@@ -189,7 +189,7 @@ class Pages:
         return format, stored if self._logs else without_logs(stored, results.plan)
 
     def _games_of(self, results: Results, name: str) -> Iterable[tuple[int, tuple[str, ...]]]:
-        """An entry's games that have a page, each with its names by seat."""
+        """Returns an entry's games that have a page, each with its names by seat."""
         if self._included is None:
             return ((game, names) for game, _, names in islice(results.seatings(name), SEARCHED_GAMES))
         return ((game, names) for game, names in self._included.items() if name in names)
@@ -205,7 +205,7 @@ class Pages:
         return found
 
     def _related(self, results: Results, names: tuple[str, ...]) -> list[tuple[int, Summary]]:
-        """The games in which the first of these entries meets another, those in which all meet first."""
+        """Returns the first entry's games with any of the others. Those that have them all come first."""
         shared = ((len({*names} & {*seated}), game) for game, seated in self._games_of(results, names[0]))
         fewest = min(2, len({*names}))
         games = [game for count, game in sorted(shared, key=lambda each: -each[0]) if count >= fewest]

@@ -61,7 +61,7 @@ def write_site(
 
 
 def _chosen(results: Results, replays: int) -> dict[int, tuple[str, ...]]:
-    """Every group's first game, then every second one, and each time those of the best entries first."""
+    """Picks every group's first game, then every second one, each time with the best entries first."""
     result = standings(results, crossed=0)
     rank = {row.name: place for each in result.by_side().values() for place, row in enumerate(each.standings)}
     best = nsmallest(
@@ -73,7 +73,7 @@ def _chosen(results: Results, replays: int) -> dict[int, tuple[str, ...]]:
 def _write_replays(
     pages: Pages, games: list[int], folder: Path, progress: Callable[[int, int], None]
 ) -> None:
-    """On all cores, since each verdict is a search."""
+    """Writes the games' pages on all cores, since each verdict is a search."""
     with closing(LocalPool(pages.replay, cores())) as pool:
         for game in games:
             pool.submit(game)

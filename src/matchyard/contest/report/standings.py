@@ -151,7 +151,7 @@ def _within_sides(ratings: list[Rating], plan: Plan) -> list[Rating]:
 def _with_intervals(
     rows: list[Standing], totals: list[Total], between: list[tuple[int, float]]
 ) -> list[Standing]:
-    """An entry with few games might yet score like any other, so the field's spread widens its interval."""
+    """Adds the means' intervals. The field's spread widens them, as an entry might yet score like any."""
     games = sum(total.games for total in totals) or 1
     middle = sum(total.points for total in totals) / games
     reach = round(2 * math.sqrt(max(sum(total.squares for total in totals) / games - middle**2, 0)), 4)
@@ -200,7 +200,7 @@ class _Meetings:
                 self._games[cells] = games
 
     def between_rivals(self, plan: Plan) -> list[tuple[int, float]]:
-        """For each entry, its rivals and the part of its squared points that their differences explain.
+        """Returns each entry's count of rivals, and how much of its squared points their differences explain.
 
         That part is no luck where every pairing is played alike. Elsewhere it is, and both are 0.
         """

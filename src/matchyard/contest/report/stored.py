@@ -78,7 +78,7 @@ def written(encoding: Encoding[Any], move: Move) -> str:
 
 
 def without_logs(stored: StoredGame, plan: Plan) -> StoredGame:
-    """The game less its referee's files, the entrants' logs and the host's paths. Built-ins' notes stay."""
+    """Leaves out a referee's files, the entrants' logs and the host's paths. Built-ins' notes stay."""
     record = stored.record
     faults = [
         structs.replace(each, stderr="", detail=without_paths(each.detail), reply=without_paths(each.reply))
@@ -90,7 +90,7 @@ def without_logs(stored: StoredGame, plan: Plan) -> StoredGame:
 
 
 def published_standings(results: Results, crossed: int | None = None, logs: bool = False) -> Standings:
-    """The standings for others. Only with `logs` do they have the host's paths and builds' output."""
+    """Returns the standings for others. Only with `logs` do they have the host's paths and builds' output."""
     result = standings(results, crossed=crossed)
     reasons = {name: published_reason(why) for name, why in result.sidelined.items()}
     return result if logs else structs.replace(result, sidelined=reasons)

@@ -57,7 +57,7 @@ def standings_title(side: str) -> str:
 
 
 def titles(entries: Sequence[Standing | Version]) -> dict[str, str]:
-    """By name, what each entry is called. Two warriors with one `;name` are told apart by their files."""
+    """Returns what each entry is called. Two warriors with one `;name` are told apart by their files."""
     uses = Counter(each.title or each.name for each in entries)
     return {
         each.name: f"{each.title} ({each.name})" if uses[each.title] > 1 else each.title or each.name
@@ -66,7 +66,7 @@ def titles(entries: Sequence[Standing | Version]) -> dict[str, str]:
 
 
 def _names(result: Standings) -> tuple[list[str], list[list[str]]]:
-    """The header and the cells that begin each row."""
+    """Returns the header and the cells that begin each row."""
     called = titles(result.standings)
     rows = [[str(rank), called[row.name]] for rank, row in zip(ranks(result), result.standings, strict=True)]
     if not result.rounds:
@@ -88,7 +88,7 @@ def _leaderboard(result: Standings, side: str) -> Table:
 
 
 def figures(row: Standing, result: Standings) -> dict[str, str]:
-    """An entry's figures by their headings. The first ranks it, and the last is an interval."""
+    """Returns an entry's figures by their headings. The first ranks it, and the last is an interval."""
     found = {} if row.score is None else {"Score": f"{row.score:.4g}"}
     if result.cross_means is None:
         found |= {"Mean": mean(row.mean)} if result.ranked_by == "mean" else {}
@@ -102,7 +102,7 @@ def figures(row: Standing, result: Standings) -> dict[str, str]:
 
 
 def bars(result: Standings) -> list[list[float]]:
-    """Each entry's interval with its middle, on one scale from -1 to 1."""
+    """Returns each entry's interval with its middle, on one scale from -1 to 1."""
     found = [[row.low, row.rating, row.high] for row in result.standings]
     if result.cross_means is not None:
         means = [row.mean for row in result.standings if row.mean is not None] or [0]
@@ -144,7 +144,7 @@ def _cross_table(result: Standings) -> Table:
 
 
 def average_keys(result: Standings) -> list[str]:
-    """The columns of averages. Where there are too many, those that the most entries have come first."""
+    """Returns the columns of averages. Of too many, it keeps those that the most entries have."""
     counts = Counter(key for row in result.standings for key in row.averages)
     return sorted(sorted(counts, key=lambda key: (-counts[key], key))[:MAX_AVERAGES])
 
@@ -172,7 +172,7 @@ def points(value: float) -> str:
 
 
 def mean(value: float | None) -> str:
-    """Four figures, but no more than three decimals."""
+    """Writes a mean with four figures, but no more than three decimals."""
     return "" if value is None else f"{value:.{max(4 - len(str(int(abs(value)))), 1)}f}"
 
 

@@ -28,7 +28,7 @@ class Chart(Struct, frozen=True):
 
 
 def chart(points: list[Point]) -> Chart | None:
-    """Every version gets the same width, however long it played."""
+    """Lays out the ratings. Every version gets the same width, however long it played."""
     if not points:
         return None
     versions = [list(each) for _, each in groupby(points, key=lambda point: point.version)]

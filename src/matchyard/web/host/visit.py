@@ -42,7 +42,7 @@ class Visit:
         return self.viewer
 
     def may_see(self, entry: Enrolled) -> bool:
-        """Whether the entry's logs and files are the viewer's affair."""
+        """Says whether the entry's logs and files are the viewer's affair."""
         return self.viewer is not None and (self.viewer.is_host or self.viewer.id == entry.entrant)
 
     def entry(self) -> Enrolled:
@@ -75,7 +75,7 @@ class Visit:
         return HTMLResponse(page.render(shared | values, live=True, hosted=True, assets="/assets/"), status)
 
     def sign_in(self, response: Response, token: str | None) -> Response:
-        """With None, it signs out."""
+        """Sets the token's cookie, or with None signs out."""
         is_secure = self.state.url.startswith("https:") or self.request.url.scheme == "https"
         age = _YEAR if token else 0
         response.set_cookie(
@@ -103,7 +103,7 @@ def see_other(address: str) -> Response:
 
 
 def download(name: str, content: bytes) -> Response:
-    """A browser saves it, and never shows or runs it."""
+    """Returns a file that a browser saves, and never shows or runs."""
     disposition = f"attachment; filename*=utf-8''{quote(name, safe='', errors='replace')}"
     return Response(
         content, media_type="application/octet-stream", headers={"content-disposition": disposition}

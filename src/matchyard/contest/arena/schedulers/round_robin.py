@@ -56,7 +56,7 @@ class RoundRobin:
 
 
 def in_order(group: tuple[str, ...], lap: int) -> tuple[str, ...]:
-    """Behind the first entry, the others follow in another order on each lap, until all orders are used."""
+    """Returns a group's order for a lap. The first stays first, and the others go through all orders."""
     if len(group) < 3 or not lap:
         return group
     picks = []

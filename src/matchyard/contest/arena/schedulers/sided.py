@@ -17,7 +17,7 @@ def claim(plan: Plan) -> Scheduler | None:
 
 
 def _alone(plan: Plan, side: str, names: list[str]) -> list[list[str]]:
-    """With `self_play`, an entry also makes a team by itself, in all the seats of its side."""
+    """Returns the teams in which, with `self_play`, one entry takes all the seats of its side."""
     seats = len(plan.seats_by_side[side])
     return [[name] * seats for name in names if plan.schedule.self_play and seats > 1]
 

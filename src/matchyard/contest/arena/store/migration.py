@@ -220,7 +220,7 @@ class _Migration:
                     self._data[key] = blobs.put(self._database, zlib.decompress(packed), self._data.get(key))
 
     def _keep_warriors(self) -> None:
-        """Format 1 replayed battles from the contest's folder, and today's results hold the warriors."""
+        """Stores the warriors' files, which format 1 read from the contest's folder for each replay."""
         for path in self._folder.iterdir() if self._last.rounds else ():
             with suppress(OSError):
                 if path.suffix.lower() in SUFFIXES and (

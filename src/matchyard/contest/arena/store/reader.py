@@ -117,7 +117,7 @@ class Results:
         return self._database.execute(query, (self._board,))
 
     def _check_meetings(self) -> None:
-        """To SQLite, any text or blob is greater than infinity."""
+        """Raises Damaged for an unsound meeting. To SQLite, any text or blob is greater than infinity."""
         query = (
             "WITH ids AS (SELECT value FROM json_each(?)) SELECT 1 FROM meetings WHERE board = ? AND "
             f"(first NOT IN ids OR second NOT IN ids OR max({_MEETING_SUMS}) >= 9e999 "

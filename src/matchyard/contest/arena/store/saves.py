@@ -73,7 +73,7 @@ class Saves:
         self._drop("version IN (SELECT value FROM json_each(?))", str(gone))
 
     def _drop(self, where: str, *values: object) -> None:
-        """What a board shows as an entry's latest data stays in any case, so flush its totals first."""
+        """Deletes states. A board's latest data for an entry always stays, so flush its totals first."""
         if self._database.execute(f"DELETE FROM saves WHERE {where}", values).rowcount:
             self._database.execute(_SWEEP)
         self._used.clear()

@@ -103,7 +103,7 @@ def _start_of(output: str) -> str:
 
 @contextmanager
 def _running(launch: Launch, sandbox: Sandbox, words: Sequence[str]) -> Iterator[RunningReferee]:
-    """A RefereeError from the block gets the referee's log."""
+    """Runs the referee. A RefereeError from the block gets the referee's log."""
     referee = RunningReferee(sandbox, in_folder(launch.folder, words), launch.timeout)
     try:
         yield referee

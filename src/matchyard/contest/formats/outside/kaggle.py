@@ -182,7 +182,7 @@ def _act(seated: Seated, request: bytes, limit: float, remarks: dict[str, None])
 
 
 def _describe(env: str, given: dict[str, str]) -> _Environment:
-    """Options are read in any case of letters, so the environment is first asked how it spells them."""
+    """Asks what an environment offers. Options are read in any case, so it first asks their spelling."""
     order: dict[str, Any] = {"do": "describe", "env": env, "configuration": {}, "written": {}}
     word, answer = _consult(order)
     if word == "refused":
@@ -227,7 +227,7 @@ def _answer(referee: RunningReferee) -> tuple[str, bytes]:
 
 @contextmanager
 def _ordering(order: dict[str, Any]) -> Iterator[RunningReferee]:
-    """The library is slow to import, so each thread keeps one referee's process until that fails."""
+    """Sends an order to this thread's referee, which is kept, since the library is slow to import."""
     if find_spec("kaggle_environments") is None:
         raise HostError('Kaggle\'s environments need an extra. In the checkout, run: pip install ".[kaggle]"')
     if getattr(_local, "owner", None) != os.getpid():

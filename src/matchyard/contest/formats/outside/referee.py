@@ -160,7 +160,10 @@ class _Referee:
         self._launch = structs.replace(launch, is_seeded=is_seeded)
 
     def launch(self) -> Launch:
-        """On another machine, the referee runs in a copy of its files, which is built there."""
+        """Returns how to start it.
+
+        On another machine, the referee runs in a copy of its files, which is built there.
+        """
         assert self._launch
         if platform.node() == self._machine and self.folder.is_dir():
             return self._launch
