@@ -28,7 +28,7 @@ from matchyard.contest.arena.schedulers import scheduler_for
 from matchyard.contest.arena.store import FILE, Results, Store
 from matchyard.contest.arena.store.rows import Finished
 from matchyard.contest.entries.packing import pack_entry
-from matchyard.contest.hosting import published, submissions
+from matchyard.contest.hosting import intake, published, submissions
 from matchyard.contest.hosting.field import Field
 from matchyard.contest.hosting.pickup import Pickup
 from matchyard.contest.hosting.registry import Registry
@@ -165,7 +165,7 @@ async def open_contest(folder, server, port, registry):
     with Results.read(folder) as results:
         stored = results.last_game()
     for entry in submissions.entries(registry, "entries.id <= 10"):  # new versions keep the games going
-        submissions.go_back(registry, entry, 1)
+        intake.go_back(registry, entry, 1)
     while not is_shown(first.version + 1):
         await asyncio.sleep(0.1)
     paths = ["/" if each % 4 else f"/entries/{1 + each // 4}" for each in range(VIEWERS)]

@@ -21,6 +21,7 @@ from matchyard.contest.hosting import (
     field,
     hill,
     history,
+    intake,
     ladder,
     published,
     service,
@@ -133,7 +134,7 @@ def test_hanging_builds_hold_up_no_check_and_end_with_their_entries(hosted):
         step_until(steps.__next__, lambda: hosted.entry("quick").playing)
         submissions.set_removed(hosted.registry, hosted.entry("a").id, True)
         for name in "bc":
-            submissions.withdraw(hosted.registry, hosted.entry(name))
+            intake.withdraw(hosted.registry, hosted.entry(name))
         assert not next(steps)
         assert psutil.wait_procs(held, 60)[1] == []
 
