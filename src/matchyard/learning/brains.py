@@ -12,7 +12,14 @@ from matchyard.core.game import Game, Move, S
 from matchyard.core.options import join_options
 from matchyard.learning.beads import Box, Count, Learner, position_id
 from matchyard.learning.training import Point, Training, open_positions
-from matchyard.learning.userdata import read_if_there, set_aside, updating, user_file, write_atomically
+from matchyard.learning.userdata import (
+    NETWORK_HEADER,
+    read_if_there,
+    set_aside,
+    updating,
+    user_file,
+    write_atomically,
+)
 
 Weights = list[int] | dict[Move, int]
 Weight = Count | Annotated[float, Meta(ge=0, le=2**53, multiple_of=1)]
@@ -106,6 +113,11 @@ class Brain(Generic[S]):
     def _parse(self, content: bytes | None) -> Learner[S]:
         if content is None:
             return Learner(self._game, {}, where=str(self.path))
+        if content.startswith(NETWORK_HEADER):
+            raise Mistake(
+                f"{self.path}: this is a network's brain, not the bead learner's. "
+                f"Train it with --bot network, and play it with --bot network:brain={self.path}"
+            )
         try:
             return self._read(content.decode("utf-8-sig"))
         except UnicodeDecodeError:

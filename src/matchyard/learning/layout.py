@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from enum import Enum
+from functools import cache
 from numbers import Real
 from typing import Annotated, Any
 
@@ -30,7 +31,7 @@ class Unreadable(Exception):
 
 
 class Symbol(Struct, frozen=True, tag=True):
-    """One code: a value's place among these reprs, or 0 for any other."""
+    """One code: a value's place among these labels, or 0 for any other."""
 
     values: Annotated[tuple[str, ...], Meta(min_length=1, max_length=MAX_VALUES)]
 
@@ -51,7 +52,7 @@ class Bits(Struct, frozen=True, tag=True):
 
 
 class Members(Struct, frozen=True, tag=True):
-    """A code for each of these reprs, which is 1 if a set holds that value."""
+    """A code for each of these labels, which is 1 if a set holds that value."""
 
     values: Names
 
@@ -121,7 +122,7 @@ def layout_of(examples: Sequence[Any], depth: int = 0) -> Part:
         common = [member for member, _ in _by_frequency([each for held in present for each in held])]
         with suppress(TypeError):  # numbers and coordinates then lie in the order of their grid
             common = sorted(common[:MAX_MEMBERS])
-        return Members(tuple(map(repr, common[:MAX_MEMBERS])))
+        return Members(tuple(map(label, common[:MAX_MEMBERS])))
     if kinds == {"record"}:
         records = [fields(each) for each in present]
         names = tuple(dict.fromkeys(name for record in records for name in record))[:MAX_MEMBERS]
@@ -138,27 +139,41 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
+def label(value: Any) -> str:
+    """Returns a text that is the same for equal values in every process, which a set's repr is not."""
+    own: type = type(value)
+    kind = _kind(own)
+    if kind == "set":
+        return f"{{{', '.join(sorted(map(label, value)))}}}"
+    if kind == "sequence":
+        return f"({', '.join(map(label, value))})"
+    if kind == "record" and (parts := fields(value)):
+        return f"{own.__name__}({', '.join(map(label, parts.values()))})"
+    return repr(plain(value))
+
+
 def fields(value: Any) -> dict[str, Any]:
-    """Returns a mapping's values by the reprs of their keys, or an object's fields by name."""
+    """Returns a mapping's values by the labels of their keys, or an object's fields by name."""
     if isinstance(value, Mapping):
-        return {repr(key): each for key, each in value.items()}
+        return {label(key): each for key, each in value.items()}
     names = getattr(value, "__struct_fields__", None) or getattr(value, "__dataclass_fields__", None)
     names = names or getattr(value, "__slots__", None) or getattr(value, "__dict__", ())
     return {name: getattr(value, name, None) for name in names if not name.startswith("__")}
 
 
+@cache
 def _kind(kind: type) -> str:
     kinds = {"symbol": Enum, "number": Real, "text": str, "sequence": Sequence, "set": Set}
     return next((name for name, base in kinds.items() if issubclass(kind, base)), "record")
 
 
 def _by_frequency(values: list[Any]) -> list[tuple[Any, int]]:
-    return sorted(Counter(values).items(), key=lambda each: (-each[1], repr(each[0])))
+    return sorted(Counter(values).items(), key=lambda each: (-each[1], label(each[0])))
 
 
 def _symbol(values: list[Any]) -> Symbol:
     try:
-        common = [repr(value) for value, _ in _by_frequency(values)]
+        common = [label(value) for value, _ in _by_frequency(values)]
     except TypeError:
         raise Unreadable("one of its parts changes its type") from None
     return Symbol(tuple(common[:MAX_VALUES]) or ("None",))

@@ -100,6 +100,12 @@ class NetworkBot(Analyst[S]):
     def analyse(self, ask: Ask[S]) -> Analysis:
         return self._search(ask, every_move=True)
 
+    def chances(self, state: S) -> list[float]:
+        """Returns what a position is worth to each seat, from -1 to 1, by a look one step ahead."""
+        self._tree.start(state)
+        self._tree.search(1)
+        return [self._tree.worth(seat) for seat in range(self.home.game.seats)]
+
     def _search(self, ask: Ask[S], every_move: bool) -> Analysis:
         budget = Budget(self.nodes or (None if self.seconds else USUAL_NODES), self.seconds)
         self._tree.move_to(ask.state, () if every_move else ask.history[self._steps :])
@@ -122,7 +128,9 @@ class NetworkBot(Analyst[S]):
     def _content(self) -> bytes:
         content: bytes | None = self.home.read(self.path)
         if content is None:
-            game, brain = self.home.file or self.home.text, f" --brain {self.path}" * bool(self.brain)
+            name, *options = self.home.text.partition(":")
+            game = f"{self.home.file or name}{''.join(options)}"
+            brain = f" --brain {self.path}" * bool(self.brain)
             raise Mistake(
                 f"{self.path}: there is no such brain. Make it: matchyard train {game} --bot network{brain}"
             )
@@ -162,7 +170,7 @@ def network_bots(loaded: LoadedGame) -> dict[str, Preset]:
     about = "Judges positions with a network that learnt the game by playing itself."
     try:
         if not os.path.isfile(bot.path):
-            return {"network": Preset(bot, f"{about} It needs training first.")}
+            return {"network": Preset(bot, f"{about} Until it is trained, it plays at random.")}
         home.network(home.read(bot.path) or b"", bot.path)
     except Exception:  # `network` itself says why, and a broken game must load so that `check` can
         return {"network": Preset(bot, f"{about} Its brain does not fit this game.")}

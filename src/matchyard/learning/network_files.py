@@ -15,10 +15,11 @@ from matchyard.core.moves import random_game
 from matchyard.learning.features import Draw, Features
 from matchyard.learning.layout import Unreadable
 from matchyard.learning.networks import Network
+from matchyard.learning.userdata import NETWORK_HEADER
 
 T = TypeVar("T")
 
-HEADER, FORMAT = b"matchyard network ", 1
+FORMAT = 1
 MAX_BYTES = 128 << 20  # once unpacked; about twice the training state of the largest network
 PROBE_GAMES, PROBE_STEPS = 20, 300
 
@@ -56,7 +57,7 @@ def probe(game: Game[Any], network: Network, board: Draw | None) -> int:
 
 
 def pack(saved: Saved[Any], level: int = 6) -> bytes:
-    return HEADER + b"%d\n" % FORMAT + zlib.compress(msgspec.msgpack.encode(saved), level)
+    return NETWORK_HEADER + b"%d\n" % FORMAT + zlib.compress(msgspec.msgpack.encode(saved), level)
 
 
 def unpack(
@@ -69,11 +70,11 @@ def unpack(
         return Mistake(f"{path}: not a network for {text}: {problem}. {advice}")
 
     header, _, packed = content.partition(b"\n")
-    if not header.startswith(HEADER):
+    if not header.startswith(NETWORK_HEADER):
         raise refusal(
             "it may be the bead learner's" if b'"boxes"' in content[:999] else "it is another kind of file"
         )
-    if header != HEADER + b"%d" % FORMAT:
+    if header != NETWORK_HEADER + b"%d" % FORMAT:
         raise refusal("its format needs a later release of matchyard")
     try:
         plain = (stream := zlib.decompressobj()).decompress(packed, MAX_BYTES)

@@ -28,6 +28,7 @@ AVERAGED = 10
 GATE_GROWTH = 1.4
 """The gate is tried whenever the games have grown by this factor, and when the budget ends."""
 GATE_SHARE, RIVALS_SHARE = 0.12, 0.05  # of the games, and of the time, since the last gate
+FEWEST_GAMES = 4  # against a rival, for a score that is shown. Fewer only make the curve leap from 0 to 100%
 
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -174,7 +175,11 @@ class NetworkTraining(Loop[LoadedGame, int, Round]):
         seconds = max(RIVALS_SHARE * (row.cpu_seconds - self._last_gate().cpu_seconds), 0.05)
         (results,) = self.workers.start([partial(selfplay.against_rivals, self.network(), seconds)])()
         scores = zip(selfplay.RIVALS, results, strict=False)
-        row.rivals = {name: Score(round(fmean(each), 3), len(each)) for name, each in scores if each}
+        row.rivals = {
+            name: Score(round(fmean(each), 3), len(each))
+            for name, each in scores
+            if len(each) >= FEWEST_GAMES
+        }
         row.gated, row.against_best, row.passed = True, round(gate.score, 3) if gate else None, passed
         row.cpu_seconds = self._seconds()
 

@@ -1,6 +1,7 @@
 """A network for one game, as plain data."""
 
 from array import array
+from collections.abc import Iterable
 from random import Random
 from statistics import fmean, pstdev
 from typing import Annotated, Any
@@ -58,6 +59,10 @@ def blank_network(game: Game[Any], board: Draw | None, rng: Random) -> Network:
         raise Mistake(
             f"a network learns from how games end, but no random game ended in {LONGEST_GAME:,} steps."
         )
+    if symmetries := getattr(game, "symmetries", None):
+        images = symmetries(state := states[-1])
+        if not isinstance(images, Iterable) or any(type(each) is not type(state) for each in images):
+            raise Mistake("the game's `symmetries` must return a list of states, even if it has only one.")
     features = features_of(game, board, states)
     wiring = wiring_of(features, states)
     scored = [points for end in ends if end for points in end.points]

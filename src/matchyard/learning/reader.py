@@ -12,9 +12,21 @@ from cython.cimports.cpython.long import PyLong_AsUnsignedLongLongMask as low_wo
 from cython.cimports.libc.string import memset
 
 from matchyard.compiled.decorators import inlined, kernel
-from matchyard.learning.layout import Bits, Members, Number, Part, Record, Row, Symbol, counts, fields, plain
+from matchyard.learning.layout import (
+    Bits,
+    Members,
+    Number,
+    Part,
+    Record,
+    Row,
+    Symbol,
+    counts,
+    fields,
+    label,
+    plain,
+)
 
-REMEMBERED: Final[cython.int] = 4096  # values whose reprs need not be written again
+REMEMBERED: Final[cython.int] = 4096  # values whose labels need not be written again
 
 
 @cython.cclass
@@ -35,13 +47,13 @@ class Reader:
 @cython.final
 @cython.cclass
 class Places:
-    """Finds a value's place among some reprs, or -1."""
+    """Finds a value's place among some labels, or -1."""
 
-    by_repr: dict[str, int]
+    by_label: dict[str, int]
     by_value: dict[Any, int]
 
-    def __init__(self, reprs: Sequence[str]) -> None:
-        self.by_repr, self.by_value = {text: place for place, text in enumerate(reprs)}, {}
+    def __init__(self, labels: Sequence[str]) -> None:
+        self.by_label, self.by_value = {text: place for place, text in enumerate(labels)}, {}
 
     @inlined(gil=True)
     def find(self, value: Any) -> Py_ssize_t:
@@ -50,7 +62,7 @@ class Places:
         except TypeError:  # it has no hash
             return -1
         if place is None:
-            place = self.by_repr.get(repr(plain(value)), -1)
+            place = self.by_label.get(label(value), -1)
             if len(self.by_value) < REMEMBERED:
                 self.by_value[value] = place
         return place

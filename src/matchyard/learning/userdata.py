@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 from matchyard.core.errors import Mistake
 
 MAX_BYTES = 256 * 2**20  # several times a full brain
+NETWORK_HEADER = b"matchyard network "  # tells a network's brain from the bead learner's
 
 
 def user_file(kind: str, name: str, suffix: str = ".json") -> Path:

@@ -76,7 +76,8 @@ export class Review {
     /** @param {number} seat */
     const line = (seat) => points.map(([step, each]) => `${this.#x(step)},${y(each[seat])}`).join(" ");
     const start = this.#x(points[0][0]);
-    /** Chances are one area, of which each seat shows the half on its side of the middle. @param {number} seat */
+    const halved = kind === "chances" && points[0][1].length === 2;
+    /** Two seats' chances are one area, of which each seat shows the half on its side of the middle. @param {number} seat */
     const half = (seat) => {
       const box = { y: seat * y(0), height: y(0), viewBox: `0 ${seat * y(0)} ${WIDTH} ${y(0)}` };
       const area = `${start},${y(0)} ${line(0)} ${WIDTH},${y(0)}`;
@@ -89,13 +90,13 @@ export class Review {
       const known = step + 1 >= points[0][0];
       return svg("circle", {
         cx: this.#x(step + 1),
-        cy: y(known ? after[kind === "chances" ? 0 : seat] : 0),
+        cy: y(known ? after[halved ? 0 : seat] : 0),
         r: 3.5,
       });
     });
     const unknown = start > WIDTH / 4 ? [svg("text", { x: start / 2, y: y(0) - 8 }, "cannot tell")] : [];
     const top = kind === "chances" ? [] : [svg("text", { x: 4, y: 12, class: "top" }, figure(high))];
-    const series = [...points[0][1].keys()].map((seat) => (kind === "chances" ? half : trace)(seat));
+    const series = [...points[0][1].keys()].map((seat) => (halved ? half : trace)(seat));
     const level = svg("path", { d: `M0 ${y(0)}H${WIDTH}` });
     find("lead").replaceChildren(level, ...unknown, ...top, ...series, ...dots, this.#cursor);
   }

@@ -7,6 +7,7 @@ import { Picture, outlined } from "matchyard/picture.js";
 /** @type {Record<string, Point>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+const TILE_FOOT = 33; // where a note goes on a move's tile, in a game that has no board
 const GOLDEN_ANGLE = 2.39996; // radians, by which a sunflower packs its seeds
 
 export class Board extends Picture {
@@ -151,9 +152,9 @@ export class Board extends Picture {
 
   /** A note's text, below any beads or large words. @param {Target} target @param {Note} note */
   #label({ x, y }, { text, beads }) {
-    const size =
-      Math.min(this.scene.width, this.scene.height) /
-      (this.#notes.size > 30 || this.scene.width > 1000 ? 36 : 26);
+    const { width, height } = this.scene;
+    const side = Math.max(Math.min(width, height), 0.8 * width); // a flat scene is shrunk to fit its width
+    const size = side / (this.#notes.size > 30 || width > 1000 ? 36 : 26);
     const heaped = beads !== undefined;
     const heap = Array.from({ length: heaped ? beads : 0 }, (_, bead) => {
       const [far, angle] = [0.36 * size * Math.sqrt(bead + 0.4), bead * GOLDEN_ANGLE];
@@ -166,7 +167,7 @@ export class Board extends Picture {
     const words = svg(
       "text",
       {
-        y: heaped ? 2.5 * size : 0.62 * (large > 2 * size ? large : 0),
+        y: this.scene.text ? TILE_FOOT : heaped ? 2.5 * size : 0.62 * (large > 2 * size ? large : 0),
         "font-size": size,
         "stroke-width": size / 5,
       },
