@@ -147,8 +147,14 @@ def test_a_folder_that_each_game_makes_does_not_count(yard, beside):
 
 
 @pytest.mark.parametrize("beside", [""], indirect=True)
-def test_the_hosts_own_log_and_handouts_do_not_count(yard, beside):
+def test_the_hosts_own_files_and_handouts_do_not_count(yard, beside):
     for text, games in (("first", 2), ("second", 0)):
-        for name in ("host.log", "handouts/rules.txt", f"handouts/{text}.txt"):
+        for name in (
+            "host.log",
+            "roster.csv",
+            f"{text} marks.csv",
+            "handouts/rules.txt",
+            f"handouts/{text}.txt",
+        ):
             beside(name, text)
         assert yard.play() == games

@@ -39,6 +39,7 @@ class RefereeData:
         """`code` is the digest of the rest of the referee, whose files are `left_out` here."""
         self._folder, self._left_out = folder, frozenset(left_out)
         self._notes = user_data_path("matchyard") / "referees" / code
+        self._is_contests = (folder / "contest.toml").exists()
         self.digest, self._facts = self._latest_note() or self._new_note()
 
     def _latest_note(self) -> tuple[str, set[Fact]] | None:
@@ -59,12 +60,16 @@ class RefereeData:
     def _holds(self, facts: set[Fact]) -> bool:
         """Says whether all that has changed or come since is of the games' own making."""
         there, written = ({name for verb, name, _ in facts if verb == each} for each in ("there", "written"))
-        free = written | {name for name in there if _FOR_PEOPLE.intersection(_kinds(name))}
+        names, for_people = self._names(), set(_FOR_PEOPLE)
+        if self._is_contests:  # the host keeps rosters and marks there
+            read = {_kinds(name)[0] for verb, name, _ in facts if verb == "read"}
+            for_people |= {_kinds(name)[0] for name in (*there, *names) if "/" not in name} - read
+        free = written | {name for name in there if for_people.intersection(_kinds(name))}
         fixed = {(name, was) for verb, name, was in facts if verb == "read" or name not in free}
         if any(name not in self._left_out and self._hash(name) != was for name, was in fixed):
             return False
-        free_kinds = written | _FOR_PEOPLE
-        return all(free_kinds.intersection(_kinds(name)) for name in self._names() if name not in there)
+        free_kinds = written | for_people
+        return all(free_kinds.intersection(_kinds(name)) for name in names if name not in there)
 
     def _names(self) -> list[str]:
         names = (os.path.relpath(path, self._folder) for path in walk(self._folder))
