@@ -189,7 +189,8 @@ class _Judge:
             trusted = [
                 each for each in found.values() if each.result or each.move in (analysis.best, played.move)
             ]
-            best = max(found.values() if found[analysis.best].result == "loss" else trusted, key=preference)
+            own = found[analysis.best]  # of equal moves it names the one that a hint would
+            best = max([own, *(found.values() if own.result == "loss" else trusted)], key=preference)
             drop = best.score - max(played.score, later.score)  # so that the curve shows each slip
             is_clear = (best.result and played.result) or (informed and drop >= CLEAR_DROP)
             settled = best.result == "win" or all(each.result for each in found.values())
