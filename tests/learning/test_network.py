@@ -14,6 +14,7 @@ from matchyard import Referee
 from matchyard.catalog import find_game
 from matchyard.core.errors import Mistake
 from matchyard.core.moves import position
+from matchyard.core.record import Record
 from matchyard.learning.features import survey
 from matchyard.learning.loop import Workers
 from matchyard.learning.network_files import pack
@@ -21,6 +22,8 @@ from matchyard.learning.network_training import NetworkTraining, state_path
 from matchyard.learning.networks import blank_network
 from matchyard.learning.training import open_positions
 from matchyard.learning.tree import Tree
+from matchyard.play.config import Config
+from matchyard.play.review import review
 from matchyard.search.judge import informed_analyst, question
 
 PIG = '''
@@ -294,6 +297,33 @@ def test_a_brain_gives_its_game_a_judge_and_a_ladder_of_levels(tmp_path):
     judge = structs.replace(informed_analyst(loaded, 1), nodes=100)
     found = judge.analyse(question(loaded.game, position(loaded.game, steps), steps))
     assert (found.best, [each.result for each in found.moves]) == ("bank", [None, "win"])
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_brain_draws_the_reviews_curve_of_a_game_with_dice(tmp_path, players):
+    plain = written(tmp_path, PIG, f"players={players}")
+    steps = ["roll", "6"] * 4 + ["bank"]
+    names, record = "abc"[:players], Record(plain.game.outcome(position(plain.game, steps)), steps)
+    assert review(plain, names, record).curve.points == []
+    train(plain, 2500)
+    curve = review(find_game(f"{tmp_path}/game.py:players={players}"), names, record).curve
+    first = [values[0] for _, values in curve.points]
+    assert (curve.kind, len(first), len(curve.points[0][1])) == ("chances", 10, players)
+    assert first[0] < first[4] < first[-1] == 1
+
+
+def test_a_served_game_gets_its_levels_from_a_brain_that_is_trained_meanwhile(tmp_path):
+    config = Config(worker=None, own=written(tmp_path, PIG))
+    assert "expert" not in config.game("pig").bots
+    train(config.own, 20)
+    assert "expert" in config.game("pig").bots
+
+
+def test_check_says_when_a_brain_no_longer_fits(cli, tmp_path):
+    train(written(tmp_path, PIG), 20)
+    assert "not a network" not in cli("check", tmp_path / "game.py").stdout
+    written(tmp_path, PIG.replace(">= 20", ">= 25"))
+    assert "moves, results or state have changed" in cli("check", tmp_path / "game.py").stdout
 
 
 def test_a_game_keeps_its_own_levels():

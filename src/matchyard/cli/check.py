@@ -39,6 +39,7 @@ from matchyard.contest.sandbox.snapshot import Snapshot
 from matchyard.core.definition import LoadedGame
 from matchyard.core.errors import Mistake, or_mistake
 from matchyard.core.text import counted
+from matchyard.learning.network_bot import brain_warning
 from matchyard.terminal.review import print_exchange, say
 from matchyard.testing import GAMES_CHECKED, check_game, leak_warning
 
@@ -172,7 +173,7 @@ def _check_game_file(path: Path, options: str, access: Access) -> None:
 def _check_rules(loaded: LoadedGame) -> None:
     bots = catalog.load_game(loaded.definition, loaded.game, loaded.source, check_game(loaded)).bots
     say(f"{loaded.text}: OK in {GAMES_CHECKED} random games. Its bots: {', '.join(bots)}.")
-    if warning := leak_warning(loaded.game):
+    for warning in filter(None, [leak_warning(loaded.game), brain_warning(loaded)]):
         say(warning, "bold")
     if bots.keys() != loaded.bots.keys():
         say("So that no others are offered, annotate what `turn` returns, as in `-> Choice | Chance`.")

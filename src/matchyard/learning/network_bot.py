@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from matchyard.core.bot import Analysis, Analyst, Ask, MoveScore, Preset, Role
 from matchyard.core.definition import LoadedGame
-from matchyard.core.errors import Mistake
+from matchyard.core.errors import Mistake, or_mistake
 from matchyard.core.game import Game, Move, S
 from matchyard.core.text import counted
 from matchyard.search.budget import Budget, Count, Seconds, Spent
@@ -158,6 +158,15 @@ def _analysis(tree: "Tree", ask: Ask[Any], budget: Budget, every_move: bool) -> 
             scores[move] = MoveScore(move, 0.0, "draw")
     best = children[tree.pick(ask.rng, NEARLY_EQUAL * tree.is_luckless)][0]
     return Analysis(best, tuple(scores[move] for move in ask.legal), budget.nodes, budget.seconds)
+
+
+def brain_warning(loaded: LoadedGame) -> str | None:
+    """Says why the game's own brain gives it nothing, if it has one that does not fit."""
+    home = Home.of(loaded)
+    if "network" not in loaded.bots or not os.path.isfile(home.path):
+        return None
+    found = or_mistake(NetworkBot[Any](home).fingerprint)
+    return str(found) if isinstance(found, Mistake) else None
 
 
 def network_bots(loaded: LoadedGame) -> dict[str, Preset]:

@@ -50,7 +50,8 @@ class Config(Struct, frozen=True, kw_only=True):
                 raise Mistake(
                     f"{name}: a browser cannot set {asked.name} to that. Set it in the GAME you serve."
                 )
-        return catalog.load_game(base.definition, game, base.source) if game != base.game else base
+        is_stale = game != base.game or (own and "network" in own.bots)  # training changes the levels
+        return catalog.load_game(base.definition, game, base.source) if is_stale else base
 
     def learnable_game(self, text: str) -> LoadedGame:
         if "network" not in (loaded := self.game(text)).bots:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import partial
 from itertools import chain, takewhile
 from math import ceil, inf
 from typing import Any, Literal
@@ -16,6 +17,7 @@ from matchyard.core.moves import positions
 from matchyard.core.record import Fault, Record
 from matchyard.core.source import blaming
 from matchyard.core.text import counted
+from matchyard.learning.network_bot import NetworkBot
 from matchyard.search.alphabeta import AlphaBeta
 from matchyard.search.judge import informed_analyst, question
 from matchyard.search.values import describe, preference
@@ -32,6 +34,8 @@ CLEAR_DROP = 0.25  # on the scale from -1 to 1; a brief search's smaller differe
 CLEAR_SHARE = 0.1  # of the greatest lead in the game
 _OPPOSITE: dict[Any, Any] = {"win": "loss", "loss": "win"}
 
+CurveKind = Literal["chances", "lead", "score"]
+
 
 class Verdict(Struct, frozen=True):
     kind: Literal["fault", "blunder", "lost already", "none"]
@@ -46,7 +50,7 @@ class Verdict(Struct, frozen=True):
 
 
 class Curve(Struct, frozen=True):
-    kind: Literal["chances", "lead", "score"]
+    kind: CurveKind
     """Chances run from -1, a proven loss, to 1. A lead and a score are in the game's own units."""
     points: list[tuple[int, Sequence[float]]]
     """After so many steps, each seat's value. It is empty where the judge cannot tell."""
@@ -206,15 +210,7 @@ class _Judge:
         A win in one is proven in any game that is played in the open, to win.
         """
         game, lead = self.game, self.loaded.definition.lead
-        has_curve = lead or scores(self.loaded, self.states[len(self.turns)])
-        measured = [(step, self.states[step]) for step in self.spread if has_curve]
-        values = [
-            (step, lead(game, state) if lead else scores(self.loaded, state)) for step, state in measured
-        ]
-        curve = Curve(
-            "lead" if lead else "score",
-            [(step, [round(x, 2) for x in each]) for step, each in values if each],
-        )
+        curve = self._curve()
         clear = CLEAR_SHARE * max((max(each) for _, each in curve.points), default=0)
         decisions = []
         for step, turn in self._choices(0 if game.hides else MAX_STEPS if lead else MAX_POINTS):
@@ -230,6 +226,21 @@ class _Judge:
                 if best.score - played.score > clear:
                     decisions.append(_Decision(turn.seat, step, played, best, best.score - played.score))
         return curve, decisions
+
+    def _curve(self) -> Curve:
+        """Returns the game's own lead, or else the chances that its network sees, or else its scores."""
+        loaded, lead = self.loaded, self.loaded.definition.lead
+
+        def measured(kind: CurveKind, measure: Callable[[Any], Sequence[float] | None]) -> Curve:
+            values = ((step, measure(self.states[step])) for step in self.spread)
+            return Curve(kind, [(step, [round(x, 2) for x in each]) for step, each in values if each])
+
+        if lead:
+            return measured("lead", partial(lead, self.game))
+        if not self.game.for_points and isinstance(judge := informed_analyst(loaded, SECONDS), NetworkBot):
+            return measured("chances", judge.chances)
+        has_scores = scores(loaded, self.states[len(self.turns)])
+        return measured("score", partial(scores, loaded)) if has_scores else Curve("score", [])
 
     def _forfeits(self) -> Iterator[Verdict]:
         """Yields what ended the game early, and then the faults after which a seat made no legal move."""
