@@ -121,3 +121,9 @@ def test_nan_is_no_time(words):
 def test_a_path_in_a_systems_error_cannot_drive_the_terminal(cli, tmp_path):
     (taken := tmp_path / "\x1b[2J").mkdir()
     assert "\\x1b[2J: File exists" in cli("examples", taken, status=1).stderr
+
+
+@pytest.mark.parametrize(("opening", "is_said"), [(3, True), (0, False)])
+def test_compare_says_which_moves_the_bots_did_not_choose(cli, opening, is_said):
+    said = cli("compare", "tictactoe", "easy", "random", "--games", 4, "--opening", opening).stderr
+    assert ("Neither bot chose a game's first 3 moves" in said, "Neither" in said) == (is_said, is_said)

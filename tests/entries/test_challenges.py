@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from matchyard import Definition, Game
 from matchyard.contest.arena.store import Results
+from matchyard.core.definition import LoadedGame
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -238,3 +240,11 @@ def test_a_quick_function_that_thinks_between_moves_does_not_pay_for_its_rivals_
     ((summary, record),) = yard.games()
     assert max(record.times[summary.names.index("slow")]) > 0.5
     assert max(record.times[summary.names.index("ponder")][1:]) < 0.2
+
+
+def test_seats_with_no_names_are_called_after_their_sides():
+    class Chase(Game, frozen=True):
+        sides = ("hunter", "prey", "hunter")
+
+    loaded = LoadedGame(Definition(name="chase", rules=Chase), Chase(), {})
+    assert [loaded.seat_name(seat) for seat in range(3)] == ["Hunter 1", "Prey", "Hunter 2"]

@@ -13,6 +13,7 @@ from matchyard.contest.arena.store import Results
 from matchyard.contest.report.exports import as_csv, as_markdown
 from matchyard.contest.report.pages import Pages
 from matchyard.contest.report.standings import standings
+from matchyard.contest.report.tables import leads
 from matchyard.stats.means import mean_score
 from matchyard.stats.sprt import BOUND, NORMAL_ELO, normalised_ratio
 
@@ -78,6 +79,13 @@ def test_pages_and_exports_give_means_in_place_of_ratings(yard):
     assert "Mean points against each rival" in page
     assert "Elo" not in page + markdown
     assert as_csv(result).splitlines()[4].startswith('4,"defector","","",72,6,12,')
+
+
+def test_the_cross_table_is_coloured_by_score_and_not_by_who_won(yard):
+    found = leads(played(yard))
+    assert found["defector", "mirror"] == pytest.approx(-2 / 3)  # it won 12 to 9, where the others score 20
+    assert found["mirror:twin=1", "mirror"] == pytest.approx(1 / 3)
+    assert found["mirror", "defector"] == 0
 
 
 def test_a_games_own_ranking_is_stored_as_data(yard):

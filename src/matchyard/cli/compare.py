@@ -139,6 +139,8 @@ def _print(result: Comparison, keep: Path | None) -> None:
         f"{pairs if result.pairs else ''}LLR {result.llr:+.2f} of ±{BOUND:.2f}.",
         f"To play these games again, add --seed {result.seed}",
     ]
+    if result.opening:
+        notes.insert(1, f"Neither bot chose a game's first {counted(result.opening, 'move')}: see --opening.")
     if keep:
         notes.append(f"To see them: matchyard review {shlex.quote(str(keep))}")
     elif result.first_faults:

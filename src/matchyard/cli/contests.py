@@ -145,7 +145,7 @@ def play_and_print(
     for name, why in sorted(unsaved.items()):
         print_note(f"{name}, {why}")
     if played < run.total:
-        print_note(f"Played {counted(played, unit)}; {run.total - played:,} were stored already.")
+        print_note(f"Played {counted(played, unit)}, beside {run.total - played:,} stored already.")
     _print(store, played, as_json)
 
 

@@ -64,8 +64,13 @@ class LoadedGame(Struct, frozen=True):
         return self.definition.title or self.definition.name.capitalize()
 
     def seat_name(self, seat: int) -> str:
-        names = self.definition.seat_names
-        return names[seat] if seat < len(names) else f"Player {seat + 1}"
+        names, sides = self.definition.seat_names, self.game.sides
+        if seat < len(names):
+            return names[seat]
+        if not sides:
+            return f"Player {seat + 1}"
+        number = f" {sides[: seat + 1].count(sides[seat])}" * (sides.count(sides[seat]) > 1)
+        return sides[seat].capitalize() + number
 
     def move_name(self, seat: int, move: Move) -> str:
         return self.definition.move_name(seat, move) if self.definition.move_name else move

@@ -126,6 +126,7 @@ class Pages:
             averages=tables.average_keys(result),
             cross_title=tables.cross_title(result),
             totals=tables.totals(result),
+            leads=tables.leads(result),
             crossed=[row for row in result.standings if row.name in result.cross],
             opens=opens,
             replays=replays,

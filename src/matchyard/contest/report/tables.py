@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -126,6 +127,24 @@ def totals(result: Standings) -> dict[str, list[str]]:
         best = max((row.points for row in table.standings), default=0)
         for row in table.standings:
             found[row.name] = [points(row.points), f"{100 * row.points / best:.1f}" if best > 0 else ""]
+    return found
+
+
+def leads(result: Standings) -> dict[tuple[str, str], float]:
+    """Returns how good each cell of the cross table is, from -1 to 1.
+
+    In a game for points the aim is not to beat the rival, so a cell is set against the rest of its column.
+    """
+    cross = result.cross_means or result.cross
+    cells = {(name, rival): own for name, row in cross.items() for rival, own in row.items()}
+    found = {}
+    for rival in {rival for _, rival in cells}:
+        column = {name: cells[name, rival] for name in cross if (name, rival) in cells}
+        usual, spread = fmean(column.values()), max(column.values()) - min(column.values())
+        for name, own in column.items():
+            par = usual if result.cross_means else cells.get((rival, name), 0)
+            scale = spread if result.cross_means else abs(own) + abs(par)
+            found[name, rival] = (own - par) / scale if scale else 0
     return found
 
 

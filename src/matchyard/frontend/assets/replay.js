@@ -72,7 +72,8 @@ function moveDetail(step) {
     const seconds = times[step][place];
     const untimed = seconds === false ? "given opening" : "retired: the referee's move";
     const took = html("span", { class: "soft" }, typeof seconds === "number" ? duration(seconds) : untimed);
-    const played = html("span", {}, `${film.names[seat]} played `, html("b", {}, move.split(" ")[place]));
+    const who = missed.length ? `For ${film.names[seat]}, the referee` : film.names[seat];
+    const played = html("span", {}, `${who} played `, html("b", {}, move.split(" ")[place]));
     const said = (notes.get(step) ?? []).filter((note) => note[1] === seat);
     return [
       html("p", { class: "row" }, chip(colours[seat]), played, took),
