@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 from contest_folder import Yard
+from small_programs import OBEDIENT, Obedient
 
 from matchyard.contest.sandbox import cores, crowding
 
@@ -176,3 +177,37 @@ def test_no_thread_works_during_a_pause(either_counter, programs):
     bot.do("threading.Thread(target=burn, args=[20], daemon=True).start()")
     time.sleep(0.6)
     assert bot.do("pass").seconds < 0.2
+
+
+@pytest.fixture
+def quick_bot(programs):
+    """A program that is not paused between quick moves. The limit of its last was long, as a first one is."""
+    with programs.sandbox() as sandbox:
+        bot = Obedient(sandbox, ["python3", "-S", "-c", OBEDIENT], idles=True)
+        try:
+            bot.do("(asked, ask), (told, tell) = os.pipe(), os.pipe()")
+            bot.do("pass")
+            yield bot
+        finally:
+            bot.end()
+
+
+def test_quick_moves_that_a_child_makes_are_not_all_charged_to_a_later_one(quick_bot):
+    helper = """
+    if not os.fork():
+        for _ in range(100):
+            os.read(asked, 1), burn(0.002), os.write(tell, b"x")
+        os._exit(0)
+    """
+    quick_bot.do(helper)
+    charged = [quick_bot.do("os.write(ask, b'x'); os.read(told, 1)").seconds for _ in range(99)]
+    assert max(charged) < 0.03
+    assert sum(charged) > 0.19
+
+
+def test_a_quick_bots_child_is_found_within_a_quarter_of_the_present_limit(quick_bot):
+    child = psutil.Process(int(quick_bot.do("reply = os.fork() or time.sleep(8) or os._exit(0)", 0.1).text))
+    time.sleep(0.03)
+    quick_bot.do("pass", 0.1)
+    stopped = {psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP}
+    Yard.until(lambda: child.status() in stopped, patience=3)

@@ -104,7 +104,8 @@ class Process:
             os.set_blocking(stream, False)
         self._unsent, self._refused = bytearray(), 0
         self._output = self._log = b""
-        self._used = self._look_at = self._asked_at = 0.0
+        self._used = self._looked_at = self._asked_at = 0.0
+        self._unexplained = 0.0  # seconds of its quick moves that its known processes did not use
         self._only_output = [(self._out, select.POLLIN)]
         self._is_paused = self._is_closed = self._is_input_over = False
         self._ended: Ended | None = None
@@ -131,7 +132,8 @@ class Process:
         if self._idles and not self._is_paused:
             if started > before + TICK:
                 self._idles = self._meter.glance() - self._used < TICK  # or it thinks between its moves
-            if self._idles and started < self._look_at and not self._output:
+            # Until the next look for new processes, they can do less than one move may.
+            if self._idles and started < self._looked_at + min(limit / 4, LOOK_EVERY) and not self._output:
                 return self._quick_reply(limit) or self._wait(limit, lines, started)
         return self._wait(limit, lines, started)
 
@@ -232,6 +234,9 @@ class Process:
         self._output = output = os.read(self._out, MAX_REPLY)
         seconds = (used := self._meter.glance()) - self._used
         if seconds > QUICK or seconds > limit or output.find(b"\n") != len(output) - 1 or output[:1] <= b" ":
+            return None
+        self._unexplained += time.monotonic() - self._asked_at - seconds
+        if self._unexplained > TICK:  # a new child may be making its moves, and one move would pay for all
             return None
         self._output, self._used = b"", used
         return Reply(output, "", seconds)
@@ -368,8 +373,7 @@ class Process:
         may_go_on = self._idles and not self._ended and (used := self._meter.read()) - self._used < QUICK
         if may_go_on and len(self._sandbox.tree.members) == 1:
             _unpaused.processes.add(self)
-            # Until then nobody looks for new processes, which can do less by then than one move may.
-            self._look_at = time.monotonic() + min(limit / 4, LOOK_EVERY)
+            self._looked_at, self._unexplained = time.monotonic(), 0.0
         else:
             used = self.pause()
         seconds, self._used = self._charge(used, started), used
