@@ -27,6 +27,20 @@ def test_standings_follow_a_run_keep_the_focus_and_say_when_they_stop(page, serv
     expect(page.locator("#frozen")).to_be_visible()
 
 
+def test_the_focus_stays_on_its_two_entries_when_a_newcomer_moves_them(page, serving, tmp_path, cli, expect):
+    def run(*bots):
+        (tmp_path / "contest.toml").write_text(f'game = "tictactoe"\nseed = 1\nbuiltins = {list(bots)}\n')
+        cli("run", tmp_path, "--games", 20, "--jobs", 1)
+
+    run("easy", "random")
+    with serving(tmp_path) as (address, _):
+        page.goto(f"{address}/contest/")
+        page.get_by_title("easy against random").focus()
+        run("easy", "random", "perfect")
+        expect(page.locator("#cross tbody th").first).to_have_text("perfect")
+        expect(page.get_by_title("easy against random")).to_be_focused()
+
+
 def test_a_replay_gives_the_losers_seat_before_the_blunder(page, server, contest, expect, markup):
     page.goto(f"{server}/contest/")
     expect(page.locator("#standings tbody th")).to_have_text(["hard", markup])

@@ -53,5 +53,6 @@ function identity(node) {
   const link = node.matches("tr, li") ? node.querySelector("[href]")?.getAttribute("href") : null;
   const heading = node.matches("tr") ? node.querySelector("th[scope=row]")?.textContent : null;
   const named = node.matches("option") ? "value" : node.matches("form") ? "action" : "aria-label";
-  return `${node.nodeName} ${node.getAttribute("id") || node.getAttribute(named) || heading || link || ""}`;
+  const key = node.getAttribute("id") || node.getAttribute("data-key") || node.getAttribute(named);
+  return `${node.nodeName} ${key || heading || link || ""}`;
 }
