@@ -48,7 +48,7 @@ def test_format_1_opens(tmp_path):
         (FORMAT_1.replace('"format":1', '"format":2'), "later release"),
         (FORMAT_1.replace("tictactoe", "misere"), "trained on misere"),
         ("[1, 2]", "Expected `object`"),
-        ('{"a":' + "[" * 100_000, "recursion"),
+        ('{"a":' + "[" * 100_000, "(recursion|truncated)"),  # Python 3.14 can nest this deep
         ('{"name": "notes"}', '"name" is not the ID'),
         ('{"111111111": [1, 2, 3]}', "position 111111111: .*length"),
         ('{"111111111": [1, 1, 1, 1, -1, 1, 1, 1, 1]}', ">= 0"),

@@ -20,6 +20,7 @@ _PYCONFIG = "".join(
         "#define _GNU_SOURCE 1\n",
         *(f"#define SIZEOF_{kind} {size}\n" for kind, size in _SIZES.items()),
         *(f"#define HAVE_{name} 1\n" for name in _HAS),
+        "#include <time.h>\n",  # Cython's clocks expect it, and Python.h has left it out since 3.13
     ]
 )
 """It describes wasm32, in place of the header that describes this machine."""
