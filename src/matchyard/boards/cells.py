@@ -19,6 +19,7 @@ def place(cells: str, cell: cython.Py_ssize_t, mark: str) -> str:
 def free_moves(cells: str, moves_by_cell: tuple[tuple[str, ...], ...]) -> list[str]:
     """Returns the moves of all the empty cells."""
     found: list[str] = []
+    mark: cython.Py_UCS4
     for cell, mark in enumerate(cells):
         if mark == _EMPTY:
             found.extend(moves_by_cell[cell])

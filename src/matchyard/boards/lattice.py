@@ -79,6 +79,7 @@ class Lattice(Marking):
         wanted: cython.Py_UCS4 = MARKS[seat]
         marks: ulonglong = 0
         cell: cython.int
+        mark: cython.Py_UCS4
         for cell, mark in enumerate(cells):
             marks |= only(cell) if mark == wanted else 0
         return marks
