@@ -50,7 +50,7 @@ def entry(visit: Visit) -> Response:
     values = table_values(visit)
     rivals = [(rank, row, meetings[row.name]) for rank, row in values["rows"] if row.name in meetings]
     has_version = "EXISTS (SELECT 1 FROM submissions WHERE entry = entries.id AND accepted)"
-    others = submissions.entries(registry, f"entries.id != ? AND NOT is_removed AND {has_version}", entry.id)
+    is_other = f"entries.id != ? AND NOT is_removed AND {has_version}"
     may_ask = visit.viewer is not None and visit.viewer.id == entry.entrant and entry.absence != "removed"
     return visit.page(
         "entry.html",
@@ -65,7 +65,8 @@ def entry(visit: Visit) -> Response:
         has_older=len(games) == history.PAGE,
         wanted=wanted,
         rivals=rivals[:ROWS_A_PAGE],
-        others=others,
+        other_names=registry.column(f"SELECT name FROM entries WHERE {is_other} ORDER BY folded", entry.id),
+        others=submissions.entries(registry, is_other, entry.id) if may_ask else [],
         may_ask=may_ask,
         builtins=_builtins(visit, entry) if may_ask else [],
         requests=requests,

@@ -99,8 +99,10 @@ class Results:
     @cached_property
     def version_ids(self) -> dict[str, int]:
         """The id of each entry's version in the plan, by name."""
-        query = "SELECT id FROM versions WHERE digest = ?"
-        ids = {each.name: self._database.value(query, each.digest) for each in self.plan.versions}
+        query = "SELECT digest, versions.id FROM json_each(?) JOIN versions ON digest = value"
+        digests = msgspec.json.encode([each.digest for each in self.plan.versions]).decode()
+        by_digest = dict(self._database.execute(query, (digests,)))
+        ids = {each.name: by_digest.get(each.digest, 0) for each in self.plan.versions}
         if not all(ids.values()):
             raise self._damaged("the list of versions")
         return ids
