@@ -140,7 +140,11 @@ async def viewer(port, path, times):
 
 
 def cpu_of(*processes):
-    return sum(sum(each.cpu_times()[:2]) for each in processes)
+    seconds = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # a game's process may have just ended
+            seconds += sum(process.cpu_times()[:2])
+    return seconds
 
 
 async def open_contest(folder, server, port, registry):
