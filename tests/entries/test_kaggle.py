@@ -11,8 +11,9 @@ from matchyard.contest import protocols
 from matchyard.contest.entries.entry import Limits
 from matchyard.contest.entries.players import seat_player
 from matchyard.contest.entries.reading import read_entry_path
-from matchyard.contest.experiments.checker import check_bot
-from matchyard.contest.sandbox.sandbox import Access
+from matchyard.contest.experiments.checker import check_program
+from matchyard.contest.formats.base import Terms
+from matchyard.contest.formats.game import GameFormat
 from matchyard.core.referee import Referee
 
 COMMON_KEYS = {"episodeSteps", "actTimeout", "runTimeout", "agentTimeout", "__raw_path__"}
@@ -120,5 +121,6 @@ def test_check_names_what_would_fail_or_differ_on_kaggle(bench):
 def test_check_tells_an_agent_that_is_too_slow_of_kaggles_clock(bench):
     code = "def agent(obs):\n  while obs.step: pass\n  return 0"
     bench.program("bot", code, protocol="kaggle", run="bot.py")
-    checkup = check_bot(read_entry_path(Path("bot")), find_game("connect4"), Limits(0.05), Access())
+    bot, terms = read_entry_path(Path("bot")), Terms(limits=Limits(0.05))
+    checkup = check_program(bot, GameFormat(find_game("connect4")), terms)
     assert "Kaggle allows 2 s a move and 60 s of overage" in checkup.problem

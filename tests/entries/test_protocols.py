@@ -12,8 +12,9 @@ from matchyard.contest import protocols
 from matchyard.contest.entries.entry import Limits
 from matchyard.contest.entries.players import seat_player
 from matchyard.contest.entries.reading import read_entry_path
-from matchyard.contest.experiments.checker import check_bot
-from matchyard.contest.sandbox.sandbox import Access
+from matchyard.contest.experiments.checker import check_program
+from matchyard.contest.formats.base import Terms
+from matchyard.contest.formats.game import GameFormat
 from matchyard.core.errors import Mistake
 from matchyard.core.referee import Referee
 
@@ -64,7 +65,7 @@ def test_a_new_protocol_is_one_new_file(bench, monkeypatch):
     bench.write("protocols/listed.py", LISTED)
     monkeypatch.setattr(protocols, "__path__", [os.path.abspath("protocols")])
     bench.program("bot", "while True: print(input().split()[-1], flush=True)", protocol="Listed")
-    checkup = check_bot(read_entry_path(Path("bot")), find_game("tictactoe"), Limits(), Access())
+    checkup = check_program(read_entry_path(Path("bot")), GameFormat(find_game("tictactoe")), Terms())
     assert (checkup.problem, checkup.moves > 4) == (None, True)
 
 
