@@ -41,13 +41,16 @@ def own_page(visit: Visit, problem: Refusal | None = None) -> Response:
                 )
     cards.sort(key=lambda card: -card.version.id)
     suffixes = current_contest(visit).format.suffixes
-    languages = {each.suffixes[0]: each.name for each in installed().values()}
+    if suffixes:
+        languages = {suffixes[0]: ""}
+    else:
+        languages = {each.suffixes[0]: each.name for each in installed().values()}
     return visit.page(
         "me.html",
         problem.status if problem else 200,
         **table_values(visit),
         cards=cards,
-        languages={suffixes[0]: ""} if suffixes else languages,
+        languages=languages,
         problem=problem and str(problem),
         form=visit.form if problem or not cards else _refilled(visit, cards[0]),
     )
