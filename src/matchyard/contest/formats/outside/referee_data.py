@@ -59,10 +59,10 @@ class RefereeData:
 
     def _holds(self, facts: set[Fact]) -> bool:
         """Says whether all that has changed or come since is of the games' own making."""
-        there, written = ({name for verb, name, _ in facts if verb == each} for each in ("there", "written"))
+        there, written = _named(facts, "there"), _named(facts, "written")
         names, for_people = self._names(), set(_FOR_PEOPLE)
         if self._is_contests:  # the host keeps rosters and marks there
-            read = {_kinds(name)[0] for verb, name, _ in facts if verb == "read"}
+            read = {_kinds(name)[0] for name in _named(facts, "read")}
             for_people |= {_kinds(name)[0] for name in (*there, *names) if "/" not in name} - read
         free = written | {name for name in there if for_people.intersection(_kinds(name))}
         fixed = {(name, was) for verb, name, was in facts if verb == "read" or name not in free}
@@ -88,7 +88,7 @@ class RefereeData:
         yield
         heard = (watch and watch.take()) or (set(self._names()), set[str]())
         read, written = (set(filter(self._is_data, names)) for names in heard)
-        there, known = ({name for verb, name, _ in self._facts if verb == each} for each in ("there", "read"))
+        there, known = _named(self._facts, "there"), _named(self._facts, "read")
         facts = {("read", name, self._hash(name)) for name in read - known}
         facts |= {("written", name if name in there else _kinds(name)[0], "") for name in written}
         note, facts = self._notes / self.digest, facts - self._facts
@@ -102,6 +102,10 @@ class RefereeData:
 
     def _is_data(self, name: str) -> bool:
         return name not in self._left_out and is_referees(os.path.basename(name))
+
+
+def _named(facts: set[Fact], verb: str) -> set[str]:
+    return {name for own, name, _ in facts if own == verb}
 
 
 def _kinds(name: str) -> list[str]:
